@@ -1,0 +1,1 @@
+"""Test orchestrator for SHMEM collective kernels on Ascend NPUs."""

@@ -1,0 +1,125 @@
+"""Facts about each chip: the one table that the lint, the planners and the model read."""
+
+from dataclasses import dataclass
+
+from shmemtest.errors import UsageError, unknown_name
+
+KIB = 1024
+
+# The same on every chip.
+EVENT_IDS = 8
+RESERVED_EVENT_IDS = (6, 7)
+CROSS_CORE_FLAG_IDS = 16
+RESERVED_CROSS_CORE_FLAG_IDS = (11, 12, 13, 14)
+QUEUE_BUFFERS_PER_POSITION = 8
+SHMEM_MAX_VECTOR_CORES = 48
+SHMEM_MAX_HEAP_BYTES = 40 * KIB**3
+
+
+@dataclass(frozen=True)
+class Chip:
+    name: str
+    npu_arch: int
+    # The architecture's name for compilers that predate --npu-arch.
+    legacy_arch: str
+    # Physical cores of the largest known part.
+    cube_cores: int
+    vector_cores: int
+    # Usable bytes, after the runtime's reserve.
+    ub_bytes: int
+    l1_bytes: int
+    l0a_bytes: int
+    l0b_bytes: int
+    l0c_bytes: int
+    buffers_per_pipe: int
+    max_pad_block_count: int
+    has_udma: bool
+    vector_pipe_in_order: bool
+    # Whether CrossCoreWaitFlag stalls only the pipe that it names.
+    cross_core_wait_is_per_pipe: bool
+    # The edges needed before and after a read of L0C.
+    l0c_read_edges: tuple[str, str]
+    # Ascend C and SHMEM calls that the chip lacks; a trailing * matches any ending.
+    missing_apis: tuple[str, ...]
+
+
+CHIPS = {
+    chip.name: chip
+    for chip in (
+        Chip(
+            name="950",
+            npu_arch=3510,
+            legacy_arch="dav-c310",
+            cube_cores=36,
+            vector_cores=72,
+            ub_bytes=248 * KIB,
+            l1_bytes=512 * KIB,
+            l0a_bytes=64 * KIB,
+            l0b_bytes=64 * KIB,
+            l0c_bytes=256 * KIB,
+            buffers_per_pipe=63,
+            max_pad_block_count=65535,
+            has_udma=True,
+            vector_pipe_in_order=True,
+            cross_core_wait_is_per_pipe=True,
+            l0c_read_edges=("M_FIX", "FIX_M"),
+            missing_apis=(),
+        ),
+        Chip(
+            name="910b",
+            npu_arch=2201,
+            legacy_arch="dav-c220",
+            cube_cores=25,
+            vector_cores=50,
+            ub_bytes=184 * KIB,
+            l1_bytes=512 * KIB,
+            l0a_bytes=64 * KIB,
+            l0b_bytes=64 * KIB,
+            l0c_bytes=128 * KIB,
+            buffers_per_pipe=64,
+            max_pad_block_count=4095,
+            has_udma=False,
+            vector_pipe_in_order=False,
+            cross_core_wait_is_per_pipe=False,
+            l0c_read_edges=("M_FIX", "FIX_M"),
+            missing_apis=("aclshmemx_udma_*", "MmadMx", "LoadData2DParamsV2"),
+        ),
+        Chip(
+            name="310p",
+            npu_arch=2002,
+            legacy_arch="dav-m200",
+            cube_cores=8,
+            vector_cores=8,
+            ub_bytes=248 * KIB,
+            l1_bytes=1024 * KIB,
+            l0a_bytes=64 * KIB,
+            l0b_bytes=64 * KIB,
+            l0c_bytes=256 * KIB,
+            buffers_per_pipe=64,
+            max_pad_block_count=0,
+            has_udma=False,
+            vector_pipe_in_order=False,
+            cross_core_wait_is_per_pipe=False,
+            l0c_read_edges=("M_V", "V_M"),
+            missing_apis=(
+                "aclshmemx_udma_*",
+                "MmadMx",
+                "LoadData2DParamsV2",
+                "Fixpipe",
+                "DataCopyPad",
+                "CrossCoreSetFlag",
+                "CrossCoreWaitFlag",
+            ),
+        ),
+    )
+}
+DEFAULT_CHIP = "950"
+
+
+def find_chip(name: str) -> Chip:
+    """Look a chip up by its short name or its SoC name, such as Ascend910B3."""
+    short = name.strip().lower().removeprefix("ascend").lstrip(" _-")
+    for chip in CHIPS.values():
+        if short.startswith(chip.name):
+            return chip
+    raise UsageError(unknown_name("chip", name, CHIPS))

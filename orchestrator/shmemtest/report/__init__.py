@@ -1,0 +1,1 @@
+"""Reports, each drawn from one `Result`."""

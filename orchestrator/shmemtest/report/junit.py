@@ -1,0 +1,70 @@
+"""The JUnit XML report."""
+
+import re
+from collections import defaultdict
+from xml.etree import ElementTree
+
+from shmemtest.errors import ExitCode
+from shmemtest.report.text import finding_lines, finding_title, short_path
+from shmemtest.results import CaseResult, Finding, Result
+
+# XML 1.0 cannot hold these at all, not even as character references.
+_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def _describe(findings: list[Finding]) -> str:
+    return "\n\n".join("\n".join([finding_title(f), *finding_lines(f)]) for f in findings)
+
+
+def _add_findings(test: ElementTree.Element, findings: list[Finding], footer: str = "") -> None:
+    errors = [finding for finding in findings if finding.severity == "error"]
+    if errors:
+        headline = errors[0].message.partition("\n")[0]
+        failure = ElementTree.SubElement(test, "failure", type=errors[0].kind, message=headline)
+        failure.text = _describe(findings) + footer
+    elif findings:
+        ElementTree.SubElement(test, "system-err").text = _describe(findings)
+
+
+def _add_case(test: ElementTree.Element, case: CaseResult, findings: list[Finding]) -> None:
+    test.set("time", f"{case.wall_seconds:.3f}")
+    _add_findings(test, findings, f"\n\nrerun: {case.rerun}" if case.rerun else "")
+    if case.status in ("skipped", "not-run"):
+        ElementTree.SubElement(test, "skipped", message=case.reason or case.status)
+    if case.output:
+        ElementTree.SubElement(test, "system-out").text = "\n".join(
+            f"[rank {rank}] {line}"
+            for rank, text in sorted(case.output.items())
+            for line in text.splitlines()
+        )
+
+
+def render_junit(result: Result) -> str:
+    name = ".".join(part for part in ("shmemtest", result.command, result.backend) if part)
+    suite = ElementTree.Element("testsuite", name=name)
+
+    def add_test(test_name: str) -> ElementTree.Element:
+        return ElementTree.SubElement(suite, "testcase", classname=name, name=test_name)
+
+    by_case: dict[str | None, list[Finding]] = defaultdict(list)
+    for finding in result.findings:
+        by_case[finding.case].append(finding)
+    for case in result.cases:
+        _add_case(add_test(case.id), case, by_case[case.id])
+    for finding in by_case[None]:
+        places = (f"{short_path(at.file)}:{at.line}" for at in finding.locations[:1])
+        _add_findings(add_test(" ".join([finding.rule, *places])), [finding])
+    if result.error or result.exit_code == ExitCode.USAGE:
+        message = result.error or "nothing was checked"
+        ElementTree.SubElement(add_test(result.command), "error", message=message)
+    elif not len(suite):
+        add_test(result.command)
+
+    suite.set("tests", str(len(suite)))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    ElementTree.indent(root)
+    text = ElementTree.tostring(root, encoding="unicode")
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("\ufffd", text) + "\n"

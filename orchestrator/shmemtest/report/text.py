@@ -1,0 +1,36 @@
+"""Findings as plain text, shared by the terminal and the JUnit report."""
+
+from pathlib import Path
+
+from shmemtest.results import Finding, Location
+
+
+def short_path(file: str) -> str:
+    """Show a path relative to the working folder when it lies below it."""
+    path, here = Path(file), Path.cwd()
+    return str(path.relative_to(here)) if path.is_relative_to(here) else file
+
+
+def location_line(location: Location) -> str:
+    rank = None if location.rank is None else f"rank {location.rank}"
+    pipe = location.pipe and f"pipe {location.pipe}"
+    place = f"{location.action or ''} at {short_path(location.file)}:{location.line}".lstrip()
+    return ", ".join(part for part in (place, rank, location.core, pipe) if part)
+
+
+def finding_lines(finding: Finding) -> list[str]:
+    """What happened, where, and what would fix it."""
+    lines = finding.message.splitlines()
+    for location in finding.locations:
+        lines.append(location_line(location))
+        lines += [f"  called from {short_path(caller)}" for caller in location.callers]
+    if finding.fix:
+        first, *rest = finding.fix.splitlines()
+        lines += [f"fix: {first}", *(f"  {line}" for line in rest)]
+    return lines
+
+
+def finding_title(finding: Finding) -> str:
+    title = finding.kind if finding.rule == finding.kind else f"{finding.kind} [{finding.rule}]"
+    warning = "warning: " if finding.severity == "warning" else ""
+    return warning + title + (f" ({finding.count} times)" if finding.count > 1 else "")

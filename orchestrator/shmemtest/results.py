@@ -1,0 +1,118 @@
+"""The one result object that every report is drawn from."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from shmemtest.errors import ExitCode
+
+Kind = Literal[
+    "wrong-value",
+    "wrong-offset",
+    "out-of-bounds",
+    "uninitialized",
+    "race",
+    "deadlock",
+    "timeout",
+    "crash",
+    "capacity",
+    "misuse",
+    "environment",
+    "lint",
+]
+Severity = Literal["error", "warning"]
+CaseStatus = Literal["passed", "failed", "skipped", "not-run"]
+
+_EXIT_BY_KIND: dict[Kind, ExitCode] = {
+    "deadlock": ExitCode.HANG,
+    "timeout": ExitCode.HANG,
+    "environment": ExitCode.ENVIRONMENT,
+}
+
+
+@dataclass(frozen=True)
+class Location:
+    """A line of the user's source, and who was executing it."""
+
+    file: str
+    line: int
+    column: int | None = None
+    rank: int | None = None
+    core: str | None = None
+    pipe: str | None = None
+    action: str | None = None
+    callers: tuple[str, ...] = ()
+
+
+@dataclass
+class Finding:
+    kind: Kind
+    rule: str
+    message: str
+    severity: Severity = "error"
+    case: str | None = None
+    locations: list[Location] = field(default_factory=list)
+    fix: str | None = None
+    count: int = 1
+
+
+@dataclass
+class CaseResult:
+    id: str
+    op: str
+    ranks: int
+    status: CaseStatus = "not-run"
+    bytes: int = 0
+    time_us: float | None = None
+    wall_seconds: float = 0.0
+    rerun: str | None = None
+    reason: str | None = None
+    output: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass
+class Result:
+    command: str
+    backend: str | None = None
+    chip: str | None = None
+    seed: int | None = None
+    cases: list[CaseResult] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    # What was left unchecked, in words for the user.
+    notes: list[str] = field(default_factory=list)
+    # Counts that only one command has, such as the files that lint scanned.
+    figures: dict[str, int] = field(default_factory=dict)
+    # Things checked and found good that are not cases: files linted, libraries built.
+    other_checks: int = 0
+    error: str | None = None
+    error_code: ExitCode = ExitCode.PASSED
+
+    def stop(self, message: str, code: ExitCode) -> None:
+        """Record why the command ended early."""
+        self.error, self.error_code = message, code
+
+    def count(self, status: CaseStatus) -> int:
+        return sum(case.status == status for case in self.cases)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        errors = (finding for finding in self.findings if finding.severity == "error")
+        worst = max(
+            [self.error_code, *(_EXIT_BY_KIND.get(f.kind, ExitCode.FAILED) for f in errors)]
+        )
+        if worst != ExitCode.PASSED:
+            return worst
+        if self.count("failed") or self.count("not-run"):
+            return ExitCode.FAILED
+        return ExitCode.PASSED if self.count("passed") or self.other_checks else ExitCode.USAGE
+
+    @property
+    def status(self) -> Literal["passed", "failed", "error", "interrupted"]:
+        match self.exit_code:
+            case ExitCode.PASSED:
+                return "passed"
+            case ExitCode.FAILED | ExitCode.HANG:
+                return "failed"
+            case ExitCode.USAGE | ExitCode.ENVIRONMENT:
+                return "error"
+            case _:
+                return "interrupted"
