@@ -1,0 +1,1 @@
+"""Static checks: the HCCL ban and the synchronisation checklist. Needs no compiler."""

@@ -1,0 +1,25 @@
+"""The lint as other commands call it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from shmemtest.chips import Chip
+from shmemtest.errors import UsageError
+from shmemtest.lint.config import Options
+from shmemtest.lint.engine import run_lint
+from shmemtest.lint.rules import HCCL_RULES, SELECTABLE_RULES
+from shmemtest.results import Finding
+
+
+def lint_paths(paths: Sequence[Path], chip: Chip, *, hccl_only: bool = False) -> list[Finding]:
+    """Lint files and folders, obeying the project's config file, baseline and suppressions.
+
+    Raises `UsageError` for a missing path, a bad config file, or paths that hold no file.
+    Paths that the project has opted out of give no findings.
+    """
+    within = HCCL_RULES if hccl_only else SELECTABLE_RULES
+    outcome = run_lint(paths, Options(chip=chip), within=within)
+    opted_out = outcome.skipped["excluded"] or outcome.skipped["no selected rule applies"]
+    if not (outcome.checked or outcome.findings or opted_out):
+        raise UsageError(f"no files to lint in {', '.join(map(str, paths))}")
+    return outcome.findings

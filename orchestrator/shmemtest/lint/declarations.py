@@ -1,0 +1,175 @@
+"""What each name in a C++ file is declared as: objects, aliases, classes, functions, macros."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from shmemtest.lint.outline import MAX_TEMPLATE_TOKENS, Block, Outline
+from shmemtest.lint.source import Source
+
+_QUALIFIERS = {
+    *("const", "volatile", "static", "extern", "inline", "constexpr", "mutable", "typename"),
+    *("struct", "class", "thread_local", "public", "protected", "private", "virtual", "final"),
+    *("__gm__", "__ubuf__", "__restrict__", "__restrict", "__aicore__", "*", "&"),
+}
+_NOT_TYPES = {
+    *("return", "else", "do", "case", "goto", "new", "delete", "throw", "sizeof", "using"),
+    *("namespace", "template", "operator", "struct", "class", "enum", "union", "typename"),
+}
+# Templates whose objects behave as their argument.
+_HOLDERS = {
+    *("unique_ptr", "shared_ptr", "optional", "array", "vector", "reference_wrapper"),
+    *("conditional", "conditional_t", "make_unique", "make_shared", "static_cast"),
+    *("reinterpret_cast",),
+}
+_AFTER_DECLARATOR = (";", ",", ")", "=", "{", "(", "[", ":", "#end", "__attribute__")
+
+
+@dataclass(eq=False)
+class Declaration:
+    source: Source
+    # The token that holds the name.
+    index: int
+    # The tokens whose type it takes: a type's name, a base class, or an `auto`'s initialiser.
+    origins: list[int]
+    is_type: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.source.outline.words[self.index]
+
+    @property
+    def block(self) -> Block:
+        return self.source.outline.blocks[self.index]
+
+
+def declarations(source: Source) -> Iterator[Declaration]:
+    outline = source.outline
+    words = outline.words
+    for index, word in enumerate(words[:-1]):
+        if not word.isidentifier() or index == 0:
+            continue
+        before, after = words[index - 1], words[index + 1]
+        if before == "#define":
+            yield Declaration(source, index, _macro_origins(outline, index), is_type=True)
+        elif before in ("using", "class", "typename") and after == "=":
+            yield Declaration(source, index, _type_at(outline, index + 2), is_type=True)
+        elif before in ("class", "struct") and after in (":", "{", "final"):
+            yield Declaration(source, index, _bases(outline, index + 1), is_type=True)
+        elif after == ")" and before == "(" and _is_macro_statement(outline, index - 2):
+            yield Declaration(source, index, [index - 2])
+        elif after in _AFTER_DECLARATOR and (kind := _type_before(outline, index)) is not None:
+            is_type = "typedef" in words[max(0, kind - 5) : kind]
+            for name in _declarators(outline, index):
+                yield Declaration(source, name, _origins(outline, kind, name), is_type)
+
+
+def value_before(outline: Outline, index: int) -> int:
+    """The name that gives the expression ending at `index` its type: `b` in `(*a.b[0])`."""
+    while outline.word(index) in (")", "]") and index in outline.partner:
+        opener = outline.partner[index]
+        callee = outline.across_template(opener - 1)
+        name = outline.word(callee)
+        is_call = name.isidentifier() and name not in _NOT_TYPES
+        if outline.word(index) == "]":
+            index = opener - 1
+        elif name in _HOLDERS:
+            return next(iter(_type_at(outline, callee + 2)), callee)
+        elif name in ("get", "value", "at") and outline.word(callee - 1) in (".", "->"):
+            index = callee - 2
+        elif is_call and name not in ("decltype", "move"):
+            return callee
+        else:
+            index -= 1
+    return outline.across_template(index)
+
+
+def _is_macro_statement(outline: Outline, index: int) -> bool:
+    """As in `DECLARE_COMM(name);`, which may declare `name`."""
+    return outline.word(index).isupper() and outline.word(index - 1) in (";", "{", "}", ":", "#end")
+
+
+def _type_before(outline: Outline, name: int) -> int | None:
+    at = name - 1
+    while outline.word(at) in _QUALIFIERS and name - at < 8:
+        at -= 1
+    if outline.word(at) == ")" and outline.word(outline.partner.get(at, 0) - 1) == "decltype":
+        return outline.partner[at] - 1
+    if outline.word(at) == "type" and outline.word(at - 1) == "::":
+        at -= 2
+    at = outline.across_template(at)
+    word = outline.word(at)
+    if word in _NOT_TYPES or outline.word(at - 1) in ("#define", ".", "->"):
+        return None
+    return at if word.isidentifier() and outline.word(name) not in _QUALIFIERS else None
+
+
+def _expression_end(outline: Outline, at: int) -> int:
+    for _ in range(MAX_TEMPLATE_TOKENS):
+        word = outline.word(at)
+        if word in ("", ";", ",", ")", ":", "#end"):
+            break
+        if word == "{" and at not in outline.partner:
+            if outline.blocks[at].kind != "other":
+                break
+            at = outline.blocks[at].end
+        at = max(at + 1, outline.partner.get(at, 0) + 1, outline.across_template(at))
+    return at
+
+
+def _declarators(outline: Outline, first: int) -> Iterator[int]:
+    """The names in `Type a, *b = c, d[2];`."""
+    name = first
+    for _ in range(MAX_TEMPLATE_TOKENS):
+        yield name
+        name = _expression_end(outline, name + 1)
+        if outline.word(name) != ",":
+            return
+        name += 1
+        while outline.word(name) in ("*", "&"):
+            name += 1
+        if not outline.word(name).isidentifier() or outline.word(name + 1) not in _AFTER_DECLARATOR:
+            return
+
+
+def _origins(outline: Outline, kind: int, name: int) -> list[int]:
+    if outline.words[kind] != "auto":
+        return _type_at(outline, kind)
+    end = _expression_end(outline, name + 1) + (outline.word(name + 1) == ":")
+    if outline.word(name + 1) == ":":
+        end = _expression_end(outline, end)
+    if outline.word(end - 2) == "{":
+        end -= 2
+    value = value_before(outline, end - 1)
+    return [value] if value > name else []
+
+
+def _type_at(outline: Outline, at: int) -> list[int]:
+    """The name of the type that is spelled from `at` on, without its namespace or arguments."""
+    while outline.word(at) in _QUALIFIERS or "::" in (outline.word(at), outline.word(at + 1)):
+        at += 1
+    word = outline.word(at)
+    if word == "decltype":
+        return [value_before(outline, outline.partner.get(at + 1, at))]
+    if word in _HOLDERS:
+        inside = range(at + 2, outline.across_template(at + 1))
+        return [i for i in inside if outline.words[i].isidentifier()]
+    return [at] if word.isidentifier() else []
+
+
+def _bases(outline: Outline, at: int) -> list[int]:
+    bases = []
+    for index in range(at, at + MAX_TEMPLATE_TOKENS):
+        if outline.word(index) in ("{", ";", ""):
+            break
+        if index >= at and outline.word(index) in (":", ","):
+            bases += _type_at(outline, index + 1)
+        at = max(at, outline.across_template(index))
+    return bases
+
+
+def _macro_origins(outline: Outline, name: int) -> list[int]:
+    body = name + 1
+    touching = outline.offsets[body] == outline.offsets[name] + len(outline.words[name])
+    if outline.word(body) == "(" and touching:
+        body = outline.partner.get(body, body) + 1
+    return [at for at in _type_at(outline, body) if outline.word(at + 1) not in (".", "->", "(")]

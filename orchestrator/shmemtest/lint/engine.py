@@ -1,0 +1,166 @@
+"""One lint run: read the files, apply the rules, then the suppressions and the baseline."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from shmemtest.chips import Chip
+from shmemtest.lint.baseline import Entry, hash_line, load_baseline, was_checked
+from shmemtest.lint.config import Configs, Options, Settings
+from shmemtest.lint.files import Walk
+from shmemtest.lint.hccl.build_files import check_build_file
+from shmemtest.lint.hccl.names import check_literal, check_names
+from shmemtest.lint.hccl.objects import check_objects
+from shmemtest.lint.operators import Operators
+from shmemtest.lint.rules import RULES, SELECTABLE_RULES, SYNC_RULES
+from shmemtest.lint.source import Hit, Language, Source
+from shmemtest.lint.suppress import Suppressions
+from shmemtest.lint.sync.chip_apis import check_chip_apis
+from shmemtest.lint.sync.flags import check_flags
+from shmemtest.lint.sync.l0c import check_l0c_reads
+from shmemtest.lint.sync.udma import check_udma
+from shmemtest.results import Finding, Location
+
+_RULES_BY_LANGUAGE: dict[Language, frozenset[str]] = {
+    "c++": SELECTABLE_RULES - {"hccl-python-backend"},
+    "python": frozenset(["hccl-literal", "hccl-link", "hccl-host-api", "hccl-python-backend"]),
+    "cmake": frozenset(["hccl-literal", "hccl-link"]),
+    "script": frozenset(["hccl-literal", "hccl-link"]),
+    "text": frozenset(["hccl-literal"]),
+}
+
+
+@dataclass
+class Outcome:
+    findings: list[Finding] = field(default_factory=list)
+    # The rules that ran on each file.
+    checked: dict[Path, frozenset[str]] = field(default_factory=dict)
+    skipped: Counter[str] = field(default_factory=Counter)
+    chips: set[str] = field(default_factory=set)
+    suppressed: int = 0
+    baselined: Counter[Entry] = field(default_factory=Counter)
+    stale_baseline_entries: int = 0
+
+
+def run_lint(
+    paths: Sequence[Path],
+    options: Options,
+    *,
+    within: frozenset[str] = SELECTABLE_RULES,
+    baseline_everything: bool = False,
+) -> Outcome:
+    """`within` caps the rules, whatever the config files select."""
+    return _Run(options, within, baseline_everything).lint(paths)
+
+
+class _Run:
+    def __init__(self, options: Options, within: frozenset[str], baseline_everything: bool) -> None:
+        self._configs = Configs(options)
+        self._within = within
+        self._baseline_everything = baseline_everything
+        self._baselines: dict[Path, Counter[Entry]] = {}
+        self._outcome = Outcome()
+
+    def lint(self, paths: Sequence[Path]) -> Outcome:
+        walk = Walk(self._configs)
+        outcome = self._outcome
+        outcome.skipped = walk.skipped
+        # Only C++ is checked across files, so nothing else is kept in memory.
+        scanned = []
+        for source in walk.sources(paths):
+            if source.language == "c++":
+                scanned.append(source)
+            else:
+                self._report(source, [*check_literal(source), *check_build_file(source)])
+
+        operators = Operators(scanned, paths, self._configs)
+        linted = dict.fromkeys([*scanned, *operators.included])
+        hits: dict[Source, list[Hit]] = defaultdict(list)
+        for hit in self._check_across_files(operators, list(linted)):
+            hits[hit.source].append(hit)
+        for source in linted:
+            self._report(source, [*check_literal(source), *check_names(source), *hits[source]])
+
+        for source in {source for scope in operators.scopes for source in scope}:
+            if source.failure and not self._configs.excludes(source.real_path):
+                reason = f"not checked: {source.failure}"
+                self._add(Hit(source, source.failure.offset, "unreadable-file", reason))
+        for hit in {hit.source.path: hit for hit in operators.problems + walk.problems}.values():
+            self._add(hit)
+        outcome.stale_baseline_entries = sum(
+            count
+            for unused in self._baselines.values()
+            for entry, count in unused.items()
+            if was_checked(entry, outcome.checked)
+        )
+        outcome.findings.sort(key=_reading_order)
+        return outcome
+
+    def _settings(self, source: Source) -> Settings:
+        return self._configs.of_folder(source.real_path.parent)
+
+    def _check_across_files(self, operators: Operators, linted: list[Source]) -> Iterator[Hit]:
+        yield from check_objects(operators)
+        chips: dict[Source, Chip] = {
+            source: settings.chip
+            for source in linted
+            if (settings := self._settings(source)).rules & self._within & SYNC_RULES
+        }
+        if chips:
+            neighbourhoods = list(operators.neighbourhoods())
+            yield from check_flags(neighbourhoods)
+            yield from check_udma(neighbourhoods)
+            yield from check_chip_apis(neighbourhoods, chips)
+            yield from check_l0c_reads(neighbourhoods, chips)
+
+    def _report(self, source: Source, hits: list[Hit]) -> None:
+        settings = self._settings(source)
+        rules = settings.rules & self._within & _RULES_BY_LANGUAGE[source.language]
+        if not rules:
+            self._outcome.skipped["no selected rule applies"] += 1
+            return
+        self._outcome.checked[source.real_path] = rules
+        self._outcome.chips.add(settings.chip.name)
+        accepted = self._baseline(settings)
+        suppressions = Suppressions(source)
+        line_hash: Callable[[int], str] = cache(lambda line: hash_line(source.line_text(line)))
+        seen = set()
+        for hit in sorted(hits, key=lambda hit: hit.offset):
+            line, _ = source.position(hit.offset)
+            # Every call counts. For the other rules one finding a line says it all.
+            key = (hit.rule, hit.offset if hit.rule == "hccl-call" else line)
+            if hit.rule not in rules or key in seen:
+                continue
+            seen.add(key)
+            entry = Entry(source.real_path, hit.rule, line_hash(line))
+            if suppressions.hide(hit.rule, line):
+                self._outcome.suppressed += 1
+            elif self._baseline_everything or accepted[entry] > 0:
+                accepted[entry] -= 1
+                self._outcome.baselined[entry] += 1
+            else:
+                self._add(hit)
+        for complaint in suppressions.complaints(settings.rules & self._within):
+            self._add(complaint)
+
+    def _baseline(self, settings: Settings) -> Counter[Entry]:
+        """The entries that no finding has used yet."""
+        if not settings.baseline or self._baseline_everything:
+            return Counter()
+        if settings.baseline not in self._baselines:
+            self._baselines[settings.baseline] = load_baseline(settings.baseline)
+        return self._baselines[settings.baseline]
+
+    def _add(self, hit: Hit) -> None:
+        location = Location(hit.source.path, *hit.source.position(hit.offset))
+        severity = RULES[hit.rule].severity
+        self._outcome.findings.append(
+            Finding("lint", hit.rule, hit.message, severity, locations=[location], fix=hit.fix)
+        )
+
+
+def _reading_order(finding: Finding) -> tuple[str, int, int, str]:
+    place = finding.locations[0]
+    return place.file, place.line, place.column or 0, finding.rule

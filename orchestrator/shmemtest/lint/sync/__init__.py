@@ -1,0 +1,1 @@
+"""The synchronisation rules. Each stays silent where the text alone cannot tell."""
