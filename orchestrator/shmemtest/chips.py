@@ -43,6 +43,17 @@ class Chip:
     missing_apis: tuple[str, ...]
 
 
+_ONLY_ON_950 = (
+    "aclshmemx_udma_*",
+    "MmadMx",
+    "LoadData2DParamsV2",
+    "LoadData2DMxParams",
+    "LoadDataWithStride",
+    "AllocMutexID",
+    "ReleaseMutexID",
+    "asc_vf_call",
+)
+
 CHIPS = {
     chip.name: chip
     for chip in (
@@ -63,7 +74,7 @@ CHIPS = {
             vector_pipe_in_order=True,
             cross_core_wait_is_per_pipe=True,
             l0c_read_edges=("M_FIX", "FIX_M"),
-            missing_apis=(),
+            missing_apis=("MmadWithSparse", "LoadDataWithSparse", "LoadDataUnzip"),
         ),
         Chip(
             name="910b",
@@ -82,7 +93,7 @@ CHIPS = {
             vector_pipe_in_order=False,
             cross_core_wait_is_per_pipe=False,
             l0c_read_edges=("M_FIX", "FIX_M"),
-            missing_apis=("aclshmemx_udma_*", "MmadMx", "LoadData2DParamsV2"),
+            missing_apis=(*_ONLY_ON_950, "LoadDataUnzip"),
         ),
         Chip(
             name="310p",
@@ -102,9 +113,14 @@ CHIPS = {
             cross_core_wait_is_per_pipe=False,
             l0c_read_edges=("M_V", "V_M"),
             missing_apis=(
-                "aclshmemx_udma_*",
-                "MmadMx",
-                "LoadData2DParamsV2",
+                *_ONLY_ON_950,
+                "MmadWithSparse",
+                "LoadDataWithSparse",
+                "LoadDataWithTranspose",
+                "ReadGmByPassDCache",
+                "WriteGmByPassDCache",
+                "SetAtomicMax",
+                "SetAtomicMin",
                 "Fixpipe",
                 "DataCopyPad",
                 "CrossCoreSetFlag",

@@ -1,5 +1,6 @@
 """`shmemtest lint`."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -60,12 +61,13 @@ def lint(
     from shmemtest.lint.engine import run_lint
 
     with command("lint", [*standard_reports(json, junit), (sarif, _render_sarif)]) as result:
+        anchors = {Path(os.path.realpath(path)) for path in [Path(), *paths]}
         options = Options(
             config=config,
             chip=None if chip is None else find_chip(chip),
             select=expand_rules(select) if select else None,
             ignore=expand_rules(ignore or []),
-            exclude=tuple(Exclude.parse(pattern, Path.cwd()) for pattern in exclude or []),
+            exclude=tuple(Exclude.parse(glob, at) for glob in exclude or [] for at in anchors),
             baseline=baseline,
         )
         if not (options.select or SELECTABLE_RULES) - options.ignore:

@@ -1,5 +1,7 @@
 """The config file. Each linted file obeys the nearest one above it."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -16,6 +18,8 @@ from shmemtest.lint.source import ReadError, read_text
 
 CONFIG_NAMES = (".shmemtest-lint.yaml", ".shmemtest-lint.yml")
 MAX_CONFIG_CHARACTERS = 1024 * 1024
+# Spaces and punctuation from a web page or a Chinese keyboard, outside a comment.
+_LOOK_ALIKE = re.compile(r"^[^#\n]*?([\u00a0\u3000\uff1a\uff0c])", re.MULTILINE)
 _KEYS = ("chip", "select", "ignore", "exclude", "baseline")
 
 T = TypeVar("T")
@@ -126,13 +130,22 @@ def load_config(path: Path) -> Settings:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         hint = "; quote a pattern that starts with *" if "alias" in str(error) else ""
-        raise UsageError(f"{path}:{line}: not valid YAML: {error.problem}{hint}") from error
+        complaint = f"{path}:{line}: not valid YAML: {error.problem}{hint}"
+        raise UsageError(complaint + _look_alike_hint(text)) from error
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise UsageError(f"{path}:{line}: not valid YAML: {error.reason}") from error
     except RecursionError as error:
         raise UsageError(f"{path}: nested too deeply; a value is a word or a list") from error
     return Settings() if root is None else _ConfigReader(path).settings(root)
+
+
+def _look_alike_hint(text: str) -> str:
+    match = _LOOK_ALIKE.search(text)
+    if not match:
+        return ""
+    line = text.count("\n", 0, match.start()) + 1
+    return f"; line {line} has a {unicodedata.name(match[1]).lower()} where YAML needs ASCII"
 
 
 @dataclass
@@ -175,7 +188,7 @@ class _ConfigReader:
 
     def _word(self, node: yaml.Node, convert: Callable[[str], T]) -> T:
         if not isinstance(node.value, str) or not node.value.strip():
-            raise self._error(node, "expected one word here")
+            raise self._error(node, "expected one word here, not a list or nothing")
         if "\ufffd" in node.value or "\0" in node.value:
             raise self._error(node, "this value is not UTF-8 text; save the file as UTF-8")
         try:

@@ -18,8 +18,8 @@ _NOT_TYPES = {
 # Templates whose objects behave as their argument.
 _HOLDERS = {
     *("unique_ptr", "shared_ptr", "optional", "array", "vector", "reference_wrapper"),
-    *("conditional", "conditional_t", "make_unique", "make_shared", "static_cast"),
-    *("reinterpret_cast",),
+    *("conditional", "conditional_t", "make_unique", "make_shared"),
+    *("static_cast", "reinterpret_cast", "const_cast"),
 }
 _AFTER_DECLARATOR = (";", ",", ")", "=", "{", "(", "[", ":", "#end", "__attribute__")
 
@@ -65,7 +65,9 @@ def declarations(source: Source) -> Iterator[Declaration]:
 
 def value_before(outline: Outline, index: int) -> int:
     """The name that gives the expression ending at `index` its type: `b` in `(*a.b[0])`."""
-    while outline.word(index) in (")", "]") and index in outline.partner:
+    for _ in range(MAX_TEMPLATE_TOKENS):
+        if outline.word(index) not in (")", "]") or index not in outline.partner:
+            break
         opener = outline.partner[index]
         callee = outline.across_template(opener - 1)
         name = outline.word(callee)
@@ -78,9 +80,15 @@ def value_before(outline: Outline, index: int) -> int:
             index = callee - 2
         elif is_call and name not in ("decltype", "move"):
             return callee
+        elif _is_pointer_cast(outline, opener + 1):
+            return next(iter(_type_at(outline, opener + 2)), callee)
         else:
             index -= 1
     return outline.across_template(index)
+
+
+def _is_pointer_cast(outline: Outline, index: int) -> bool:
+    return outline.word(index) == "(" and outline.word(outline.partner.get(index, 0) - 1) == "*"
 
 
 def _is_macro_statement(outline: Outline, index: int) -> bool:

@@ -118,6 +118,8 @@ class _Run:
     def _report(self, source: Source, hits: list[Hit]) -> None:
         settings = self._settings(source)
         rules = settings.rules & self._within & _RULES_BY_LANGUAGE[source.language]
+        # A file with an unknown ending comes here twice if C++ includes it.
+        earlier = self._outcome.checked.get(source.real_path, frozenset())
         if not rules:
             self._outcome.skipped["no selected rule applies"] += 1
             return
@@ -131,7 +133,7 @@ class _Run:
             line, _ = source.position(hit.offset)
             # Every call counts. For the other rules one finding a line says it all.
             key = (hit.rule, hit.offset if hit.rule == "hccl-call" else line)
-            if hit.rule not in rules or key in seen:
+            if hit.rule not in rules or hit.rule in earlier or key in seen:
                 continue
             seen.add(key)
             entry = Entry(source.real_path, hit.rule, line_hash(line))

@@ -83,7 +83,8 @@ def tokens(code: str) -> Iterator[tuple[str, int]]:
         if not match.lastgroup:
             yield match[0], match.start()
             continue
-        yield "#" + match["directive"], match.start()
+        if match["directive"] != "end":
+            yield "#" + match["directive"], match.start()
         if match["directive"] == "define":
             for inner in _MACRO_TOKEN.finditer(code, match.end("directive"), match.end()):
                 yield inner[0], inner.start()

@@ -12,7 +12,6 @@ from shmemtest.lint.files import Walk, unreadable
 from shmemtest.lint.source import HEADER_SUFFIXES, Hit, ReadError, Source, language_of, read_text
 from shmemtest.report.text import short_path
 
-_OPERATOR_MARKERS = ("spec.py", "op_kernel", "op_host")
 _OPERATOR_PARTS = ("src", "include", "inc", "kernel", "kernels", "host", "impl")
 # A copy of the SDK is not part of any operator: its own quiets and waits are nobody's partner.
 _SDK_HEADERS = ("kernel_operator.h", "shmem.h", "acl.h")
@@ -33,13 +32,16 @@ class Operators:
         self._sources = {source.real_path: source for source in scanned}
         self._includes: dict[Source, list[Source]] = {}
         self._marked_folder = cache(self._find_marked_folder)
+        self._is_operator = cache(_is_operator)
+        self._index = cache(self._index_by_folder)
+        self._upwards = cache(_upwards)
         self._resolve = cache(self._find_header)
         self.problems: list[Hit] = []
 
         members = self._members(scanned, [path.resolve() for path in paths])
-        self._by_name: dict[str, dict[Path, Path | None]] = defaultdict(dict)
+        self._by_name: dict[str, list[Path]] = defaultdict(list)
         for path in self._sources:
-            self._index(path)
+            self._by_name[path.name].append(path)
         # Headers outside the given paths that the scanned files pull in. They are linted too.
         self.included = [
             source
@@ -81,15 +83,24 @@ class Operators:
             if self._marked_folder(folder) and given.isdisjoint([folder, *folder.parents]):
                 sources += self._read_new(real for _, real in Walk(self._configs).files([folder]))
         # A header that is named alone may be completed by the files beside it that include it.
-        for folder in {root.parent for root in roots if root.suffix in HEADER_SUFFIXES}:
-            beside = (p for p in sorted(folder.glob("*")) if not self._configs.excludes(p))
+        headers = {root for root in roots if root.suffix in HEADER_SUFFIXES}
+        for folder in {header.parent for header in headers}:
+            beside = (path for path in folder.glob("*") if self._includes_any(path, headers))
             members.update({source.real_path: [source] for source in self._read_new(beside)})
         return members
 
+    def _includes_any(self, path: Path, headers: set[Path]) -> bool:
+        if not _is_cpp_file(path) or self._configs.excludes(path):
+            return False
+        try:
+            source = Source(str(path), path, read_text(path), "c++")
+        except ReadError:
+            return False
+        return any(path.parent / name in headers for name in source.included_names)
+
     def _read_new(self, paths: Iterable[Path]) -> Iterator[Source]:
         for path in paths:
-            is_new = path not in self._sources and language_of(path.name) == "c++"
-            if is_new and _is_file(path) and (source := self._read(path)):
+            if path not in self._sources and _is_cpp_file(path) and (source := self._read(path)):
                 yield source
 
     def _read(self, path: Path) -> Source | None:
@@ -104,25 +115,25 @@ class Operators:
 
     def _find_marked_folder(self, folder: Path) -> Path | None:
         for above in (folder, *folder.parents):
-            if any(os.path.lexists(f"{above}/{marker}") for marker in _OPERATOR_MARKERS):
+            if self._is_operator(above):
                 return above
             if os.path.lexists(f"{above}/.git"):
                 break
         return None
 
-    def _index(self, path: Path) -> None:
-        """Under its name and each folder above it, note the file, or None if there are several."""
-        below = self._by_name[path.name]
-        for folder in path.parents:
-            if below.get(folder, path) is None:
-                break
-            below[folder] = None if folder in below else path
+    def _index_by_folder(self, name: str) -> dict[str, Path | None]:
+        """For each folder, the file below it that an include of `name` fits. None if several."""
+        below: dict[str, Path | None] = {}
+        for path in self._by_name[name.rpartition("/")[2]]:
+            if str(path).endswith(f"/{name}"):
+                for folder in self._upwards(path.parent):
+                    below[folder] = None if folder in below else path
+        return below
 
     def _included_by(self, source: Source) -> list[Source]:
         if source not in self._includes:
-            names = (source.text[start:end] for start, end in source.lexed.includes)
             folder = source.real_path.parent
-            headers = (self._resolve(folder, name) for name in names)
+            headers = (self._resolve(folder, name) for name in source.included_names)
             self._includes[source] = [header for header in headers if header]
         return self._includes[source]
 
@@ -130,13 +141,27 @@ class Operators:
         file_name = name.rpartition("/")[2]
         if file_name in _SDK_HEADERS or "hccl" in name.split("/") or "." not in file_name:
             return None
-        folders = [folder, *folder.parents]
+        folders = self._upwards(folder)
         for above in folders[: 1 if name.startswith(".") else 1 + _INCLUDE_SEARCH_DEPTH]:
             if _is_file(candidate := f"{above}/{name}"):
                 return self._read(Path(candidate).resolve())
-        below = self._by_name.get(file_name, {})
+        below = self._index(name)
         nearest = next((below[above] for above in folders if above in below), None)
-        return self._read(nearest) if nearest and str(nearest).endswith(f"/{name}") else None
+        return self._read(nearest) if nearest else None
+
+
+def _upwards(folder: Path) -> list[str]:
+    return [str(above) for above in (folder, *folder.parents)]
+
+
+def _is_operator(folder: Path) -> bool:
+    if os.path.lexists(f"{folder}/op_kernel") or os.path.lexists(f"{folder}/op_host"):
+        return True
+    return _is_file(f"{folder}/spec.py") and any(map(_is_cpp_file, folder.glob("*")))
+
+
+def _is_cpp_file(path: Path) -> bool:
+    return language_of(path.name) == "c++" and _is_file(path)
 
 
 def _is_file(path: str | Path) -> bool:

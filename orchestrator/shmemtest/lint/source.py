@@ -82,6 +82,10 @@ class Source:
     def code(self) -> str:
         return self.lexed.code
 
+    @property
+    def included_names(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.lexed.includes]
+
     @cached_property
     def outline(self) -> Outline:
         try:

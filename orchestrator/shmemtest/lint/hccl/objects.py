@@ -60,11 +60,11 @@ class _Resolver:
 
     def __init__(self, known: Iterable[Declaration], operators: Operators) -> None:
         self._in_block: dict[tuple[str, Block], list[Declaration]] = defaultdict(list)
-        self._in_class: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
-        self._shared: dict[str, list[Declaration]] = defaultdict(list)
+        # What other functions can see, by name and class. "" stands for any class or none.
+        self._shared: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
         self._verdicts: dict[Declaration, bool] = {}
         self._visible = cache(lambda source: set(operators.with_includes([source])))
-        self._elsewhere = cache(self._is_hccl_elsewhere)
+        self._is_shared_hccl = cache(self._judge_shared)
         self._depth = 0
         self.types: set[str] = set()
         self.declared_at: set[tuple[Source, int]] = set()
@@ -75,9 +75,9 @@ class _Resolver:
                 self.types.add(name)
             self._in_block[name, block].append(declaration)
             if block.kind == "class":
-                self._in_class[name, block.name].append(declaration)
+                self._shared[name, block.name].append(declaration)
             if block.kind in ("file", "namespace", "class", "macro"):
-                self._shared[name].append(declaration)
+                self._shared[name, ""].append(declaration)
 
     def is_hccl(self, source: Source, index: int) -> bool:
         outline = source.outline
@@ -87,23 +87,20 @@ class _Resolver:
         is_member = outline.word(index - 1) in (".", "->")
         if not is_member or outline.word(index - 2) == "this":
             for block in outline.blocks[index].outwards():
-                if block.kind in ("function", "loop", "other"):
-                    local = [] if is_member else self._in_block.get((name, block), [])
-                    earlier = bisect_left(local, index, key=lambda d: d.index)
-                    found = local[max(0, earlier - 1) : earlier]
-                else:
-                    found = self._in_block.get((name, block), []) if block.kind == "class" else []
-                if found := found or self._in_class.get((name, block.owner or "?"), []):
-                    return any(map(self._leads_to_hccl, self._nearest(found, source)))
-        return self._elsewhere(name, source)
+                declared = self._in_block.get((name, block), [])
+                if block.kind in ("function", "loop", "other") and not is_member:
+                    if earlier := bisect_left(declared, index, key=lambda d: d.index):
+                        return self._leads_to_hccl(declared[earlier - 1])
+                elif block.kind == "class" and declared:
+                    return any(map(self._leads_to_hccl, declared))
+                if block.owner and (name, block.owner) in self._shared:
+                    return self._is_shared_hccl(name, block.owner, source)
+        return self._is_shared_hccl(name, "", source)
 
-    def _is_hccl_elsewhere(self, name: str, source: Source) -> bool:
-        return any(map(self._leads_to_hccl, self._nearest(self._shared.get(name, []), source)))
-
-    def _nearest(self, found: list[Declaration], source: Source) -> list[Declaration]:
-        if len(found) < 2:
-            return found
-        return [d for d in found if d.source in self._visible(source)] or found
+    def _judge_shared(self, name: str, owner: str, source: Source) -> bool:
+        found = self._shared.get((name, owner), [])
+        visible = [d for d in found if d.source in self._visible(source)]
+        return any(map(self._leads_to_hccl, visible or found))
 
     def _leads_to_hccl(self, declaration: Declaration) -> bool:
         if declaration not in self._verdicts:

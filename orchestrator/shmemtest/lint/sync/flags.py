@@ -14,7 +14,7 @@ from shmemtest.lint.sync.calls import Call, calls
 _FLAG_CALLS = re.compile(r"SetFlag|WaitFlag|set_flag|wait_flag|CrossCore(?:Set|Wait)Flag")
 _PIPE = "(?:MTE[123]|FIX|[MVS])"
 _EDGE = re.compile(rf"{_PIPE}_{_PIPE}\b")
-_PIPE_PAIR = re.compile(rf"PIPE_({_PIPE})\s*,\s*(?:\w+::)*PIPE_({_PIPE})\b")
+_PIPE_PAIR = re.compile(rf"(?:PIPE_)?({_PIPE})\s*,\s*(?:\w+::)*(?:PIPE_)?({_PIPE})\b")
 # Naming an edge to these says nothing about whether it is set or awaited elsewhere.
 _DIRECT_USE = re.compile(r"(?:(?:Set|Wait)Flag|EventID|_flag)\s*[<(]\s*[\w:]*$")
 _LITERAL_ID = re.compile(

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from shmemtest.chips import Chip
 from shmemtest.lint.lexer import find_words
@@ -22,15 +22,18 @@ _DECLARED_NAME = re.compile(r">\s*(\w+)\s*(?:$|[({\[])")
 _ASSIGNED_NAME = re.compile(r"(\w+)\s*(?:\[\w*\]\s*)?$")
 # Other ways to order the two pipes: a queue of L0C buffers, a mutex, or the unit flag.
 _ORDERED_WITHOUT_EDGES = re.compile(
-    r"TQue\w*<[^;]{0,80}?CO1|Mutex::|get_buf\b|[uU]nitFlag(?!\s*=\s*(?:0|false)\s*[;,])|UNIT_FLAG"
+    r"TQue\w*<[^;]{0,80}?CO1|Mutex::|get_buf\b|UNIT_FLAG"
+    r"|[uU]nitFlag(?!\s*=\s*(?:0|false)\s*[;,])"
 )
+# A cross-core flag on the FIX pipe, set directly or by a helper.
+_RELEASED_THROUGH_ANOTHER_CORE = re.compile(r"PIPE_FIX(?<!Barrier<PIPE_FIX)\s*>")
 # Calls that cannot hide an edge. Any other call might.
 _TRANSPARENT = re.compile(
     r"(?:Set|Wait)Flag|(?:set|wait)_flag|PipeBarrier|pipe_barrier|\w+EventID|GetTPipePtr|Fixpipe"
     r"|DataCopy\w*|LoadData\w*|\w*Params\w*|Mmad\w*|Ceil\w*|Align\w*|Get|Alloc|ReinterpretCast"
     r"|LocalTensor|sizeof|static_cast|if|for|while|constexpr"
 )
-_MAX_CALLERS = 32
+_MAX_CALLERS = 256
 
 
 def _l0c_names(source: Source) -> set[str]:
@@ -61,12 +64,12 @@ def _reads(source: Source) -> list[Call]:
 
 @cache
 def _edge_pattern(edge: str) -> re.Pattern[str]:
+    """As `M_FIX`, or as two arguments of an intrinsic or a macro."""
     source, destination = edge.split("_")
-    return re.compile(rf"{edge}\b|PIPE_{source}\s*,\s*(?:\w+::)*PIPE_{destination}\b")
-
-
-def _mentions(source: Source, pattern: re.Pattern[str]) -> bool:
-    return any(find_words(pattern, source.code))
+    # The cube pipe waits for the load pipes, so an edge from FIX to one of them reaches it too.
+    if source == "FIX":
+        destination = "(?:M|MTE[12]|S)"
+    return re.compile(rf"(?:PIPE_)?{source}(?:_|\s*,\s*(?:\w+::)*(?:PIPE_)?){destination}\b")
 
 
 def _any_between(indices: list[int], start: int, end: int) -> bool:
@@ -77,122 +80,160 @@ class _File:
     """Token indices of what matters in one file, so that each question is a bisection."""
 
     def __init__(self, source: Source) -> None:
-        self.source, self.outline = source, source.outline
+        self.source = source
+        self.outline = outline = source.outline
         self.mmads = [self.index(call.offset) for call in calls(source, _MMAD)]
-        self.barriers = [i for i, word in enumerate(self.outline.words) if word == "PIPE_ALL"]
+        self.barriers = [
+            index
+            for index, word in enumerate(outline.words)
+            if word == "PIPE_ALL" and not self._ends_a_kernel(index)
+        ]
         self.edges = cache(self._find_edges)
-        self.repeats = cache(self._function_repeats)
-        self.call_sites: dict[str, list[int]] = defaultdict(list)
+        self.call_sites: dict[str, list[Block]] = defaultdict(list)
         self.opaque_calls: list[int] = []
-        for index, word in enumerate(self.outline.words):
-            is_call = self.outline.word(self.outline.across_template(index + 1)) == "("
-            if is_call and word.isidentifier() and self.outline.blocks[index].function:
-                self.call_sites[word].append(index)
-                if not _TRANSPARENT.fullmatch(word):
-                    self.opaque_calls.append(index)
-            elif word.isupper() and self.outline.word(index - 1) in (";", "{", "}"):
+        for index, word in enumerate(outline.words):
+            if not word.isidentifier():
+                continue
+            is_call = outline.word(outline.across_template(index + 1)) == "("
+            if is_call and outline.blocks[index].function:
+                self.call_sites[word].append(outline.blocks[index])
+            is_macro = word.isupper() and outline.word(index - 1) in (";", "{", "}")
+            if is_macro or (is_call and not _TRANSPARENT.fullmatch(word)):
                 self.opaque_calls.append(index)
 
     def index(self, offset: int) -> int:
         return bisect_left(self.outline.offsets, offset)
 
+    def is_kernel(self, function: Block) -> bool:
+        return "__global__" in self.outline.words[function.head : function.head + 32]
+
+    def _ends_a_kernel(self, barrier: int) -> bool:
+        """Most kernels end in a full barrier, which orders nothing inside them."""
+        block = self.outline.blocks[barrier]
+        is_last = block.end - barrier <= len(["PIPE_ALL", ">", "(", ")", ";"])
+        return is_last and block.kind == "function" and self.is_kernel(block)
+
     def _find_edges(self, edge: str) -> list[int]:
         return [self.index(m.start()) for m in find_words(_edge_pattern(edge), self.source.code)]
 
-    def is_ordered(self, start: int, end: int, edge: str, helpers_may: bool) -> bool:
+
+def _loop_around(block: Block) -> Block | None:
+    return next((outer for outer in block.outwards() if outer.kind == "loop"), None)
+
+
+class _Operator:
+    def __init__(self, sources: Sequence[Source], file_of: Callable[[Source], _File]) -> None:
+        self._sources, self._file_of = sources, file_of
+        self.mentions = cache(self._mentions)
+        self._may_repeat = cache(self._trace_callers)
+
+    def _mentions(self, pattern: re.Pattern[str]) -> bool:
+        return any(any(find_words(pattern, source.code)) for source in self._sources)
+
+    def has_raw_cube_code(self) -> bool:
         return (
-            _any_between(self.edges(edge), start, end)
-            or _any_between(self.barriers, start, end)
-            or (helpers_may and _any_between(self.opaque_calls, start, end))
+            self.mentions(_MMAD)
+            and not any(_ORDERED_WITHOUT_EDGES.search(source.code) for source in self._sources)
+            and not any(declared_names(source, _FIXPIPE) for source in self._sources)
         )
 
-    def loop_around(self, index: int) -> Block | None:
-        return next((b for b in self.outline.blocks[index].outwards() if b.kind == "loop"), None)
+    @cached_property
+    def _has_barrier(self) -> bool:
+        return any(self._file_of(s).barriers for s in self._sources if "PIPE_ALL" in s.code)
 
-    def _function_repeats(self, function: Block) -> bool:
-        """False only if one chain of single calls, outside loops, leads here from the kernel."""
-        for _ in range(_MAX_CALLERS):
-            if "__global__" in self.outline.words[function.head : function.head + 32]:
-                return False
-            sites = self.call_sites[function.name]
-            caller = self.outline.blocks[sites[0]].function if len(sites) == 1 else None
-            if not caller or self.loop_around(sites[0]):
-                break
-            function = caller
-        return True
+    @cached_property
+    def _call_sites(self) -> dict[str, list[tuple[_File, Block]]]:
+        sites: dict[str, list[tuple[_File, Block]]] = defaultdict(list)
+        for file in map(self._file_of, self._sources):
+            for name, blocks in file.call_sites.items():
+                sites[name] += [(file, block) for block in blocks]
+        return sites
 
+    def missing_edges(self, file: _File, read: int, chip: Chip) -> list[str]:
+        block = file.outline.blocks[read]
+        if not (function := block.function):
+            return []
+        before, after = chip.l0c_read_edges
+        following = bisect_left(file.mmads, read)
+        last = file.mmads[following - 1] if following else -1
+        upcoming = file.mmads[following] if following < len(file.mmads) else function.end
+        loop = _loop_around(block)
 
-def _missing_edges(
-    file: _File, read: int, chip: Chip, in_operator: Callable[[str], bool]
-) -> Iterator[str]:
-    function = file.outline.blocks[read].function
-    if not function:
-        return
-    before, after = chip.l0c_read_edges
-    following = bisect_left(file.mmads, read)
-    last = file.mmads[following - 1] if following else -1
-    if last > function.head:
-        ordered = file.is_ordered(last, read, before, in_operator(before) or bool(file.barriers))
-    else:
-        ordered = in_operator(before) or bool(file.barriers)
-    if not ordered:
-        yield f"{before} between the Mmad and this read"
+        if last > function.head:
+            is_ready = self._is_ordered(file, before, (last, read))
+        else:
+            is_ready = self._may_order(before) or not self._call_sites[function.name]
 
-    helpers_may = in_operator(after) or bool(file.barriers)
-    if following < len(file.mmads) and file.mmads[following] < function.end:
-        ordered = file.is_ordered(read, file.mmads[following], after, helpers_may)
-    elif (loop := file.loop_around(read)) and last > loop.head:
-        ordered = file.is_ordered(read, loop.end, after, helpers_may) or file.is_ordered(
-            loop.head, last, after, helpers_may
-        )
-    else:
-        runs_once = not loop and not file.repeats(function)
-        ordered = runs_once or in_operator(after) or _barrier_follows(file, read, last, function)
-    if not ordered:
-        yield f"{after} between this read and the next Mmad"
+        if upcoming < function.end:
+            is_safe = self._is_ordered(file, after, (read, upcoming))
+        elif loop and last > loop.head:
+            is_safe = self._is_ordered(file, after, (read, loop.end), (loop.head, last))
+        elif last > function.head:
+            is_safe = (
+                self.mentions(_edge_pattern(after))
+                or _any_between(file.barriers, 0, last)
+                or _any_between(file.barriers, read, len(file.outline.words))
+                or not (loop or self._may_repeat(file, function))
+            )
+        else:
+            is_safe = (
+                self._may_order(after)
+                or self.mentions(_RELEASED_THROUGH_ANOTHER_CORE)
+                or not self._call_sites[function.name]
+                or not (loop or self._may_repeat(file, function))
+            )
+        return [
+            *([] if is_ready else [f"{before} between the Mmad and this read"]),
+            *([] if is_safe else [f"{after} between this read and the next Mmad"]),
+        ]
 
+    def _may_order(self, edge: str) -> bool:
+        return self.mentions(_edge_pattern(edge)) or self._has_barrier
 
-def _barrier_follows(file: _File, read: int, last_mmad: int, function: Block) -> bool:
-    """One between this function's Mmad and its read is spent on the other side."""
-    spent_from = last_mmad if last_mmad > function.head else function.head
-    return _any_between(file.barriers, 0, spent_from) or _any_between(
-        file.barriers, read, len(file.outline.words)
-    )
+    def _is_ordered(self, file: _File, edge: str, *spans: tuple[int, int]) -> bool:
+        markers = [file.edges(edge), file.barriers]
+        if self._may_order(edge):
+            markers.append(file.opaque_calls)
+        return any(_any_between(indices, *span) for indices in markers for span in spans)
+
+    def _trace_callers(self, file: _File, function: Block) -> bool:
+        """Whether a loop, a second call in one block, or an unknown caller leads here."""
+        callers, seen = [(file, function)], {function}
+        for file, function in callers:
+            if file.is_kernel(function):
+                continue
+            sites = self._call_sites[function.name]
+            if not sites or len(set(sites)) < len(sites) or len(seen) > _MAX_CALLERS:
+                return True
+            for caller_file, block in sites:
+                if _loop_around(block):
+                    return True
+                if (caller := block.function) and caller not in seen:
+                    seen.add(caller)
+                    callers.append((caller_file, caller))
+        return False
 
 
 def check_l0c_reads(
     neighbourhoods: Sequence[Neighbourhood], chips: Mapping[Source, Chip]
 ) -> Iterator[Hit]:
-    mentions = cache(_mentions)
+    file_of = cache(_File)
     for sources, context in neighbourhoods:
         readers = {s: reads for s in sources if s in chips and (reads := _reads(s))}
-        if (
-            not readers
-            or not any(mentions(source, _MMAD) for source in context)
-            or any(declared_names(source, _FIXPIPE) for source in context)
-        ):
-            continue
-
-        @cache
-        def in_operator(edge: str, context: Sequence[Source] = tuple(context)) -> bool:
-            return any(mentions(source, _edge_pattern(edge)) for source in context)
-
-        if any(_ORDERED_WITHOUT_EDGES.search(source.code) for source in context):
-            continue
-        for source, reads in readers.items():
-            yield from _check_file(source, reads, chips[source], in_operator)
+        operator = _Operator(context, file_of)
+        if readers and operator.has_raw_cube_code():
+            for source, reads in readers.items():
+                yield from _check_file(file_of(source), reads, chips[source], operator)
 
 
-def _check_file(
-    source: Source, reads: list[Call], chip: Chip, in_operator: Callable[[str], bool]
-) -> Iterator[Hit]:
-    file = _File(source)
-    # Code under an #if may be meant for a chip with other edges.
-    is_conditional = conditional_test(source)
+def _check_file(file: _File, reads: list[Call], chip: Chip, operator: _Operator) -> Iterator[Hit]:
+    is_conditional = conditional_test(file.source)
     for read in reads:
-        if source.failure or read.name in chip.missing_apis or is_conditional(read.offset):
+        # A DataCopy under an #if may be meant for a chip with other edges.
+        for_other_chip = read.name == "DataCopy" and is_conditional(read.offset)
+        if file.source.failure or read.name in chip.missing_apis or for_other_chip:
             continue
-        if missing := list(_missing_edges(file, file.index(read.offset), chip, in_operator)):
+        if missing := operator.missing_edges(file, file.index(read.offset), chip):
             message = f"{read.name} reads L0C, and the {chip.name} needs {' and '.join(missing)}"
             fix = "add a SetFlag and a WaitFlag on each edge named"
-            yield Hit(source, read.offset, "l0c-read-unsynced", message, fix)
+            yield Hit(file.source, read.offset, "l0c-read-unsynced", message, fix)

@@ -8,7 +8,7 @@ from shmemtest.lint.source import Hit
 from shmemtest.lint.sync.calls import calls
 
 # Not put_signal: its receiver learns of the arrival from the signal.
-_TRANSFER = re.compile(r"aclshmemx_udma_(?:relay_)?(?:put|get)_nbi")
+_TRANSFER = re.compile(r"aclshmemx_udma_(?:(?:relay_)?(?:put|get)_nbi|atomic_add|atomic_inc)")
 # The atomics other than add and inc quiet their peer themselves.
 _QUIET = re.compile(r"aclshmemx_udma_(?:quiet|atomic_(?!add|inc))")
 
