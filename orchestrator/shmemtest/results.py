@@ -53,6 +53,8 @@ class Finding:
     locations: list[Location] = field(default_factory=list)
     fix: str | None = None
     count: int = 1
+    # With --schedules: under how many of them it was found.
+    schedules: int | None = None
 
 
 @dataclass
@@ -83,6 +85,8 @@ class Result:
     figures: dict[str, int] = field(default_factory=dict)
     # Things checked and found good that are not cases: files linted, libraries built.
     other_checks: int = 0
+    # The cases were only listed.
+    listing: bool = False
     error: str | None = None
     error_code: ExitCode = ExitCode.PASSED
 
@@ -99,17 +103,17 @@ class Result:
         worst = max(
             [self.error_code, *(_EXIT_BY_KIND.get(f.kind, ExitCode.FAILED) for f in errors)]
         )
-        if worst != ExitCode.PASSED:
+        if worst != ExitCode.PASSED or self.listing:
             return worst
         if self.count("failed") or self.count("not-run"):
             return ExitCode.FAILED
         return ExitCode.PASSED if self.count("passed") or self.other_checks else ExitCode.USAGE
 
     @property
-    def status(self) -> Literal["passed", "failed", "error", "interrupted"]:
+    def status(self) -> Literal["passed", "failed", "error", "interrupted", "listed"]:
         match self.exit_code:
             case ExitCode.PASSED:
-                return "passed"
+                return "listed" if self.listing else "passed"
             case ExitCode.FAILED | ExitCode.HANG:
                 return "failed"
             case ExitCode.USAGE | ExitCode.ENVIRONMENT:

@@ -13,6 +13,7 @@ from shmemtest.errors import UsageError
 from shmemtest.lint.rules import RULES, SELECTABLE_RULES, expand_rules
 from shmemtest.report.github import annotation
 from shmemtest.results import Finding, Result
+from shmemtest.units import plural
 
 if TYPE_CHECKING:
     from shmemtest.lint.engine import Outcome
@@ -60,7 +61,8 @@ def lint(
     from shmemtest.lint.config import Exclude, Options
     from shmemtest.lint.engine import run_lint
 
-    with command("lint", [*standard_reports(json, junit), (sarif, _render_sarif)]) as result:
+    with command("lint", [*standard_reports(json, junit), (sarif, _render_sarif)]) as run:
+        result = run.result
         anchors = {Path(os.path.realpath(path)) for path in [Path(), *paths]}
         options = Options(
             config=config,
@@ -78,7 +80,7 @@ def lint(
             print(_printable(annotation(finding) if github else _finding_line(finding)))
         print(*result.notes, _summary(result), sep="\n", flush=True)
         if unread := sum(finding.rule == "unreadable-file" for finding in result.findings):
-            raise UsageError(f"{_count(unread, 'path')} could not be checked")
+            raise UsageError(f"{plural(unread, 'path')} could not be checked")
         if not outcome.checked:
             raise UsageError(f"no files to lint in {', '.join(map(str, paths))}")
         if write_baseline:
@@ -107,7 +109,7 @@ def _record(outcome: "Outcome", result: Result, strict: bool) -> None:
         result.notes.append(f"not scanned: {reasons}")
     if stale := outcome.stale_baseline_entries:
         result.notes.append(
-            f"{_count(stale, 'finding')} in the baseline can go; renew it with --write-baseline"
+            f"{plural(stale, 'finding')} in the baseline can go; renew it with --write-baseline"
         )
 
 
@@ -124,12 +126,8 @@ def _printable(line: str) -> str:
     return line if line.isprintable() else repr(line)[1:-1]
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
-
-
 def _summary(result: Result) -> str:
     errors = sum(finding.severity == "error" for finding in result.findings)
-    parts = [_count(errors, "error"), _count(len(result.findings) - errors, "warning")]
+    parts = [plural(errors, "error"), plural(len(result.findings) - errors, "warning")]
     parts += [f"{n} {name}" for name in ("suppressed", "baselined") if (n := result.figures[name])]
-    return f"{_count(result.other_checks, 'file')} scanned: {', '.join(parts)}"
+    return f"{plural(result.other_checks, 'file')} scanned: {', '.join(parts)}"

@@ -1,8 +1,10 @@
 """The `shmemtest` command."""
 
+from typing import Annotated
+
 import typer
 
-from shmemtest.cli import lint
+from shmemtest.cli import build, exec, lint, plan, run
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -12,11 +14,27 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command("run")(run.run)
+app.command("exec")(exec.execute)
+app.command("build")(build.build)
 app.command("lint")(lint.lint)
+app.add_typer(plan.app, name="plan")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"shmemtest {version('shmemtest')}")
+        raise typer.Exit
 
 
 @app.callback()
-def _options() -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     pass
 
 

@@ -1,5 +1,6 @@
 """The wrapper around every command: errors become exit codes, and reports are always written."""
 
+import io
 import os
 import signal
 import sys
@@ -14,6 +15,7 @@ import typer
 from shmemtest.errors import CommandError, ExitCode, Interrupted, UsageError
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
+from shmemtest.report.text import print_error
 from shmemtest.results import Result
 
 JsonOption = Annotated[
@@ -54,34 +56,46 @@ def _check_writable(path: Path) -> None:
         raise UsageError(f"cannot write {path}: permission denied")
 
 
+class Invocation:
+    """One use of a command: the result to fill in, and what to do with it at the end."""
+
+    def __init__(self, name: str) -> None:
+        self.result = Result(name)
+        self.summarise: Callable[[Result], None] = print_error
+        self._reports: list[tuple[Path, Callable[[Result], str]]] = []
+
+    def add_report(self, path: Path | None, render: Callable[[Result], str]) -> None:
+        if path:
+            _check_writable(path)
+            self._reports.append((path, render))
+
+    def write_reports(self) -> None:
+        for path, render in self._reports:
+            try:
+                path.write_text(render(self.result), encoding="utf-8")
+            except OSError as error:
+                self.result.stop(f"cannot write {path}: {error.strerror}", ExitCode.ENVIRONMENT)
+
+
 @contextmanager
-def command(
-    name: str, reports: list[Report], summarise: Callable[[Result], None] | None = None
-) -> Iterator[Result]:
-    """Yield a result to fill in. Afterwards write its reports, print its verdict and exit."""
-    result = Result(name)
-    writable = []
-    for number in _STOP_SIGNALS:
-        signal.signal(number, _interrupt)
+def command(name: str, reports: list[Report]) -> Iterator[Invocation]:
+    """However the body ends, write the reports, print the verdict and exit."""
+    invocation = Invocation(name)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
+        for number in _STOP_SIGNALS:
+            signal.signal(number, _interrupt)
         for path, render in reports:
-            if path:
-                _check_writable(path)
-                writable.append((path, render))
-        yield result
+            invocation.add_report(path, render)
+        yield invocation
         _ignore_stop_signals()
     except (CommandError, Interrupted) as error:
         _ignore_stop_signals()
-        result.stop(str(error), error.exit_code)
+        invocation.result.stop(str(error), error.exit_code)
     except BrokenPipeError:
-        result.stop("the output was closed", ExitCode.USAGE)
-    for path, render in writable:
-        try:
-            path.write_text(render(result), encoding="utf-8")
-        except OSError as error:
-            result.stop(f"cannot write {path}: {error.strerror}", ExitCode.ENVIRONMENT)
-    if result.error:
-        print(f"error: {result.error}", file=sys.stderr)
-    if summarise:
-        summarise(result)
-    raise typer.Exit(int(result.exit_code))
+        invocation.result.stop("the output was closed", ExitCode.USAGE)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    invocation.write_reports()
+    invocation.summarise(invocation.result)
+    raise typer.Exit(int(invocation.result.exit_code))

@@ -1,8 +1,15 @@
 """Findings as plain text, shared by the terminal and the JUnit report."""
 
+import sys
 from pathlib import Path
 
-from shmemtest.results import Finding, Location
+from shmemtest.results import Finding, Location, Result
+from shmemtest.units import plural
+
+
+def print_error(result: Result) -> None:
+    if result.error:
+        print(f"error: {result.error}", file=sys.stderr)
 
 
 def short_path(file: str) -> str:
@@ -33,4 +40,6 @@ def finding_lines(finding: Finding) -> list[str]:
 def finding_title(finding: Finding) -> str:
     title = finding.kind if finding.rule == finding.kind else f"{finding.kind} [{finding.rule}]"
     warning = "warning: " if finding.severity == "warning" else ""
-    return warning + title + (f" ({finding.count} times)" if finding.count > 1 else "")
+    often = [f"{finding.count} times"] * (finding.count > 1)
+    often += [f"in {plural(finding.schedules, 'schedule')}"] if finding.schedules else []
+    return warning + title + (f" ({', '.join(often)})" if often else "")

@@ -1,0 +1,32 @@
+"""AllGather of `count` elements from each rank."""
+
+from typing import Any
+
+from shmemtest.spec import Array, Block, Case, Collective, Region, Slots
+
+
+class AllGather(Collective):
+    same_on_every_rank = True
+
+    def input_count(self, case: Case, rank: int) -> int:
+        return case.count
+
+    def output_blocks(self, case: Case, rank: int) -> list[Block]:
+        return [
+            Block(f"rank {source}'s block", case.count, {source: 0}) for source in range(case.ranks)
+        ]
+
+    def window_bytes(self, case: Case) -> int:
+        return Slots(case).window_bytes
+
+    def rounds(self, case: Case) -> int:
+        return Slots(case).rounds
+
+    def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
+        return Slots(case).fill(round_index, rank, lambda source: (0, case.bytes))
+
+    def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
+        world.Allgather(send, receive)
+
+
+OPERATOR = AllGather()

@@ -1,0 +1,39 @@
+// AllToAll: block p of rank r's input becomes block r of rank p's output.
+#include "common/exchange.h"
+
+using namespace collectives;
+
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all(
+    GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes, uint64_t blockBytes) {
+    const int me = aclshmem_my_pe();
+    const int ranks = aclshmem_n_pes();
+    const uint64_t slotBytes = windowBytes / ranks;
+    AscendC::TPipe pipe;
+    Copier copier(pipe);
+
+    for (uint64_t done = 0; done < blockBytes; done += slotBytes) {
+        const uint64_t bytes = Smaller(slotBytes, blockBytes - done);
+        for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
+            if (peer == me) continue;
+            Put(window + me * slotBytes, input + peer * blockBytes + done, bytes, peer);
+            aclshmemx_udma_quiet(peer);
+        }
+        aclshmemx_barrier_all_vec();
+
+        for (int source = 0; source < ranks; ++source) {
+            GM_ADDR block =
+                source == me ? input + me * blockBytes + done : window + source * slotBytes;
+            copier.Copy(output + source * blockBytes + done, block, bytes);
+        }
+        // No peer may refill the window, in the next round or call, while it is being read.
+        AscendC::PipeBarrier<PIPE_ALL>();
+        aclshmemx_barrier_all_vec();
+    }
+}
+
+int shmemtest_launch(const shmemtest::Call* call) {
+    all_to_all<<<call->cores, nullptr, call->stream>>>(call->input, call->output, call->window,
+                                                       call->window_bytes,
+                                                       call->count * call->element_bytes);
+    return 0;
+}

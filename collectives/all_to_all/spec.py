@@ -1,0 +1,31 @@
+"""AllToAll of `count` elements per peer."""
+
+from typing import Any
+
+from shmemtest.spec import Array, Block, Case, Collective, Region, Slots
+
+
+class AllToAll(Collective):
+    def input_count(self, case: Case, rank: int) -> int:
+        return case.ranks * case.count
+
+    def output_blocks(self, case: Case, rank: int) -> list[Block]:
+        return [
+            Block(f"rank {source}'s block for rank {rank}", case.count, {source: rank * case.count})
+            for source in range(case.ranks)
+        ]
+
+    def window_bytes(self, case: Case) -> int:
+        return Slots(case).window_bytes
+
+    def rounds(self, case: Case) -> int:
+        return Slots(case).rounds
+
+    def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
+        return Slots(case).fill(round_index, rank, lambda source: (rank * case.bytes, case.bytes))
+
+    def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
+        world.Alltoall(send, receive)
+
+
+OPERATOR = AllToAll()

@@ -1,0 +1,17 @@
+description: Every operator once or twice, in a few seconds.
+ranks: 4
+cases:
+  - op: [all_to_all, all_gather]
+    dtype: [fp16, fp8_e4m3]
+    count: 1027
+
+  - op: [all_reduce, reduce_scatter]
+    dtype: [fp32, bf16]
+    count: 1027
+
+  - name: several rounds on fewer cores than ranks
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter]
+    dtype: int32
+    count: 20001
+    window: 64 KiB
+    cores: 3

@@ -1,0 +1,38 @@
+#include "checker/arena.h"
+
+namespace shmemtest::model {
+namespace {
+
+struct SizeClass {
+    size_t index;
+    size_t bytes;
+};
+
+// Steps of 16 bytes up to 512, then powers of two.
+SizeClass size_class(size_t bytes) {
+    if (bytes <= 512) {
+        const size_t steps = (bytes + 15) / 16;
+        return {steps, steps * 16};
+    }
+    const size_t power = 64 - __builtin_clzll(bytes - 1);
+    return {32 + power, size_t{1} << power};
+}
+
+}  // namespace
+
+void* Arena::allocate(size_t bytes) {
+    const SizeClass size = size_class(bytes);
+    if (void* block = free_lists_[size.index]) {
+        free_lists_[size.index] = *static_cast<void**>(block);
+        return block;
+    }
+    if (size.bytes > static_cast<size_t>(end_ - next_)) arena_exhausted();
+    return std::exchange(next_, next_ + size.bytes);
+}
+
+void Arena::release(void* block, size_t bytes) {
+    void*& head = free_lists_[size_class(bytes).index];
+    *static_cast<void**>(block) = std::exchange(head, block);
+}
+
+}  // namespace shmemtest::model

@@ -1,0 +1,54 @@
+// What each pipe of one core knows to have completed. A host is a core with only a scalar unit.
+#pragma once
+
+#include <array>
+
+#include "checker/clock.h"
+
+namespace shmemtest::model {
+
+// What a flag carries from pipe to pipe. The core's own lanes are kept apart for speed.
+struct PipeClock {
+    std::array<uint64_t, kLanes> own = {};
+    Clock others;
+
+    void join(const PipeClock& other);
+};
+
+// Work is issued in program order, so every pipe also knows all that the scalar unit knows.
+class CoreClock {
+public:
+    explicit CoreClock(Actor core) : core_(core) {}
+
+    Actor core() const { return core_; }
+
+    // Stamps a new operation. A pipe does not order its own operations unless drained.
+    Stamp issue(Lane lane);
+    // Stamps a scalar access. A run of them shares one stamp, which keeps the shadow small.
+    Stamp scalar_access(Lane lane);
+
+    bool knows(Lane lane, Stamp stamp) const;
+    bool knows_later(Lane lane, Stamp stamp) const;
+
+    // Within the core.
+    PipeClock once_finished(Lane lane);
+    void wait(Lane lane, const PipeClock& signalled) { pipes_[lane].join(signalled); }
+    void drain(Lane lane) { pipes_[lane].own[lane] = issued_[lane]; }
+    void drain_all();
+
+    // Across cores. release() covers the lane's earlier work; known() only what it has waited for.
+    Clock release(Lane lane);
+    Clock known(Lane lane);
+    void acquire(Lane lane, const Clock& released) { pipes_[lane].others.join(released); }
+    void learn(Actor actor, uint64_t last) { pipes_[kScalar].others.add(actor, 1, last); }
+    // For a barrier's result, which already holds all that this core released into it.
+    void adopt(const Clock& superset) { pipes_[kScalar].others = superset; }
+
+private:
+    Actor core_;
+    std::array<uint64_t, kLanes> issued_ = {};
+    std::array<PipeClock, kLanes> pipes_;
+    bool in_scalar_run_ = false;
+};
+
+}  // namespace shmemtest::model

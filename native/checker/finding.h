@@ -1,0 +1,42 @@
+// A finding on its way to the launcher.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "checker/actor.h"
+#include "checker/rules.h"
+
+namespace shmemtest::model {
+
+// Stands for a call stack in the user's code, the same in every process and every run.
+using SiteId = uint64_t;
+
+struct Place {
+    SiteId site;
+    Actor actor;
+    std::string action = "";  // Default: the name of the call.
+};
+
+// In the texts, the launcher turns what at() and describe_bytes() give into lines and names.
+struct Finding {
+    Rule rule;
+    std::string message;
+    std::string fix;
+    std::vector<Place> places;
+    bool warning = false;
+    // The launcher drops the finding if this read is in a loop that waits for a flag.
+    SiteId unless_polling = 0;
+};
+
+// All of these are the machine's to define.
+std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
+std::string at(SiteId site);
+std::string describe_bytes(uint64_t address, uint64_t bytes);
+std::string describe_actor(Actor actor);
+void report(const Finding& finding);
+// Counts a repeat of the cause, which spares building its text. Sites as in the finding's places.
+bool already_reported(Rule rule, SiteId first, SiteId second = 0);
+
+}  // namespace shmemtest::model

@@ -1,0 +1,139 @@
+// The C ABI that a rank loads with ctypes: the ACL and SHMEM lifecycle, on both back ends.
+// Each function returns 0, or the code of the call that shmemtest_failed_call() names.
+#include <cstdint>
+#include <cstdio>
+
+#include "acl/acl.h"
+#include "shmem.h"
+
+#define SHMEMTEST_API extern "C" __attribute__((visibility("default")))
+
+#define CHECKED(function, ...)                          \
+    do {                                                \
+        const int code = function(__VA_ARGS__);         \
+        if (code != 0) return failure(#function, code); \
+    } while (false)
+
+namespace {
+
+constexpr size_t kWindowAlignment = 512;
+
+struct Session {
+    int32_t device = 0;
+    aclrtStream stream = nullptr;
+    aclrtEvent started = nullptr;
+    aclrtEvent finished = nullptr;
+    aclshmemx_uniqueid_t unused_id = {};
+    const char* failed_call = "";
+} session;
+
+int failure(const char* call, int code) {
+    session.failed_call = call;
+    return code;
+}
+
+}  // namespace
+
+SHMEMTEST_API const char* shmemtest_failed_call() { return session.failed_call; }
+SHMEMTEST_API const char* shmemtest_error_detail() { return aclGetRecentErrMsg(); }
+SHMEMTEST_API const char* shmemtest_soc_name() { return aclrtGetSocName(); }
+SHMEMTEST_API void* shmemtest_stream() { return session.stream; }
+
+SHMEMTEST_API int shmemtest_start_runtime(uint32_t* devices) {
+    CHECKED(aclInit, nullptr);
+    CHECKED(aclrtGetDeviceCount, devices);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_open_device(int32_t device, uint32_t kernel_timeout_s) {
+    session.device = device;
+    CHECKED(aclrtSetDevice, device);
+    CHECKED(aclrtSetOpExecuteTimeOut, kernel_timeout_s);
+    CHECKED(aclrtCreateStream, &session.stream);
+    CHECKED(aclrtCreateEvent, &session.started);
+    CHECKED(aclrtCreateEvent, &session.finished);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_join(int rank, int ranks, const char* ip_port, uint64_t heap_bytes,
+                                 uint32_t timeout_s) {
+    aclshmemx_init_attr_t attributes = {};
+    attributes.my_pe = rank;
+    attributes.n_pes = ranks;
+    std::snprintf(attributes.ip_port, sizeof attributes.ip_port, "%s", ip_port);
+    attributes.local_mem_size = heap_bytes;
+    attributes.option_attr.data_op_engine_type = ACLSHMEM_DATA_OP_UDMA;
+    attributes.option_attr.control_operation_timeout = timeout_s;
+    attributes.comm_args = &session.unused_id;
+    CHECKED(aclshmemx_init_attr, ACLSHMEMX_INIT_WITH_DEFAULT, &attributes);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_allocate_window(uint64_t bytes, void** window) {
+    *window = aclshmem_align(kWindowAlignment, bytes);
+    return *window != nullptr ? 0 : failure("aclshmem_align", ACLSHMEM_MALLOC_FAILED);
+}
+
+SHMEMTEST_API int shmemtest_free_window(void* window) {
+    aclshmem_free(window);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_allocate(uint64_t bytes, void** buffer) {
+    CHECKED(aclrtMalloc, buffer, bytes, ACL_MEM_MALLOC_HUGE_FIRST);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_free(void* buffer) {
+    CHECKED(aclrtFree, buffer);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_fill(void* buffer, int32_t value, uint64_t bytes) {
+    CHECKED(aclrtMemset, buffer, bytes, value, bytes);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_upload(void* buffer, const void* host, uint64_t bytes) {
+    CHECKED(aclrtMemcpy, buffer, bytes, host, bytes, ACL_MEMCPY_HOST_TO_DEVICE);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_download(void* host, const void* buffer, uint64_t bytes) {
+    CHECKED(aclrtMemcpy, host, bytes, buffer, bytes, ACL_MEMCPY_DEVICE_TO_HOST);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_barrier() {
+    aclshmem_barrier_all();
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_start_timing() {
+    CHECKED(aclrtRecordEvent, session.started, session.stream);
+    return 0;
+}
+
+// Waits for everything launched since shmemtest_start_timing().
+SHMEMTEST_API int shmemtest_finish_timing(int32_t timeout_ms, float* elapsed_ms) {
+    CHECKED(aclrtRecordEvent, session.finished, session.stream);
+    CHECKED(aclrtSynchronizeStreamWithTimeout, session.stream, timeout_ms);
+    CHECKED(aclrtEventElapsedTime, elapsed_ms, session.started, session.finished);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_close() {
+    CHECKED(aclshmem_finalize, );
+    CHECKED(aclrtDestroyEvent, session.started);
+    CHECKED(aclrtDestroyEvent, session.finished);
+    CHECKED(aclrtDestroyStream, session.stream);
+    CHECKED(aclrtResetDevice, session.device);
+    CHECKED(aclFinalize, );
+    return 0;
+}
+
+// After a kernel has hung: takes the device back, so that the next launch finds it usable.
+SHMEMTEST_API int shmemtest_abandon() {
+    CHECKED(aclrtResetDeviceForce, session.device);
+    return 0;
+}

@@ -1,0 +1,13 @@
+// The host's own accesses to device memory, as events.
+#pragma once
+
+#include "machine/call.h"
+#include "machine/memory.h"
+
+namespace shmemtest::model {
+
+bool host_fill(HostCall& call, uint64_t address, int value, uint64_t bytes);
+// Releasing memory counts as writing all of it: whatever may still use it is a race.
+void host_release(HostCall& call, Pool pool, const Allocation& allocation);
+
+}  // namespace shmemtest::model

@@ -1,0 +1,160 @@
+// DataCopy and DataCopyPad. The bytes move at once; the checker judges the order.
+#include <cstring>
+
+#include "ascendc/copy.h"
+#include "machine/call.h"
+
+namespace shmemtest::model {
+namespace {
+
+using AscendC::TBuffAddr;
+
+constexpr uint64_t kUnit = 32;
+constexpr uint32_t kMaxBlocks = 4095;
+constexpr uint64_t kMaxBlockBytes = (1 << 21) - 1;
+
+uint64_t whole_units(uint64_t bytes) { return (bytes + kUnit - 1) / kUnit * kUnit; }
+
+// Equally spaced blocks of one side of a copy.
+struct Blocks {
+    uint64_t extent() const { return (count - 1) * (bytes + gap) + bytes; }
+    uint64_t start(uint64_t index) const { return address + index * (bytes + gap); }
+
+    template <class Record>
+    void record(Record record) const {
+        if (!checking()) return;
+        if (gap == 0) return record(address, extent());
+        for (uint64_t index = 0; index < count; ++index) record(start(index), bytes);
+    }
+
+    uint64_t count;
+    uint64_t bytes;
+    int64_t gap;
+    uint64_t address = 0;
+};
+
+// Returns the bytes in each block, or 0 when the call moves nothing.
+uint64_t check_shape(Call& call, const TBuffAddr& tensor, const CopyShape& shape) {
+    Core& core = call.core();
+    // Both kinds of core run the same source, and each skips the copies meant for the other.
+    if (core.is_vector() != (store_of(AscendC::TPosition(tensor.logicPos)) == Store::kUb)) return 0;
+    const uint32_t max_blocks = shape.padded ? chip().max_pad_block_count : kMaxBlocks;
+    if (shape.blocks > max_blocks) {
+        call.fail(rule::kCopyLimit,
+                  format("%s has a blockCount of %u; the %s takes %u", call.name, shape.blocks,
+                         chip().name.c_str(), max_blocks),
+                  "split it into several copies");
+    }
+    if (shape.block_bytes > kMaxBlockBytes) {
+        call.fail(rule::kCopyLimit,
+                  format("%s has blocks of %lu bytes; the limit is %lu", call.name,
+                         shape.block_bytes, kMaxBlockBytes),
+                  "split it into several copies");
+        return 0;
+    }
+    const uint64_t dropped = shape.padded ? 0 : shape.block_bytes % kUnit;
+    if (dropped != 0) {
+        call.fail(rule::kMisaligned,
+                  format("DataCopy rounds %lu bytes down to %lu and drops the rest",
+                         shape.block_bytes, shape.block_bytes - dropped),
+                  "use DataCopyPad for a length that is not a multiple of 32 bytes", true);
+    }
+    return shape.blocks == 0 ? 0 : shape.block_bytes - dropped;
+}
+
+bool check_global(Call& call, const Blocks& blocks, const CopyShape& shape, const char* verb) {
+    if (blocks.address % shape.element_bytes != 0) {
+        call.fail(rule::kMisaligned,
+                  format("%s %s %s, which is not aligned to its %u-byte elements", call.name, verb,
+                         describe_bytes(blocks.address, blocks.bytes).c_str(), shape.element_bytes),
+                  "correct the offset, or copy as uint8_t");
+    }
+    return call.check_global(blocks.address, blocks.extent(), verb);
+}
+
+void move(Operation& operation, const Blocks& to, const Blocks& from, uint64_t bytes,
+          uint64_t indent = 0) {
+    from.record([&](uint64_t address, uint64_t length) { operation.read(address, length); });
+    to.record([&](uint64_t address, uint64_t length) { operation.write(address, length); });
+    for (uint64_t index = 0; index < to.count; ++index) {
+        std::memmove(pointer_to(to.start(index) + indent), pointer_to(from.start(index)), bytes);
+    }
+}
+
+void pad(uint64_t begin, uint64_t end, const void* value, uint32_t element_bytes) {
+    if (value == nullptr) {
+        std::memset(pointer_to(begin), 0xff, end - begin);
+        return;
+    }
+    for (; begin + element_bytes <= end; begin += element_bytes)
+        std::memcpy(pointer_to(begin), value, element_bytes);
+}
+
+const char* name_of(const CopyShape& shape) { return shape.padded ? "DataCopyPad" : "DataCopy"; }
+
+}  // namespace
+
+void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape,
+             const Padding& padding) {
+    Call call(name_of(shape));
+    const uint64_t bytes = check_shape(call, tensor, shape);
+    if (bytes == 0) return;
+    if (std::max(padding.left_bytes, padding.right_bytes) > kUnit) {
+        return call.fail(rule::kCopyLimit, "DataCopyPad pads each side by at most 32 bytes",
+                         "pad less");
+    }
+    const Blocks from{shape.blocks, bytes, shape.source_gap, address_of(source)};
+    Blocks to{shape.blocks, whole_units(padding.left_bytes + bytes + padding.right_bytes),
+              shape.target_gap};
+    call.core().count_step(from.extent() <= kFlagBytes ? from.address : 0, bytes);
+    to.address = call.check_local(tensor, to.extent());
+    if (!check_global(call, from, shape, "reads") || to.address == 0) return;
+
+    Operation operation(call, kMte2);
+    move(operation, to, from, bytes, padding.left_bytes);
+    const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
+    for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
+        const uint64_t start = to.start(index);
+        // Unasked, the chip fills the last unit with the block's first element.
+        const void* value = asked_to_pad                  ? padding.value
+                            : bytes < shape.element_bytes ? nullptr
+                                                          : pointer_to(start);
+        pad(start, start + padding.left_bytes, value, shape.element_bytes);
+        pad(start + padding.left_bytes + bytes, start + to.bytes, value, shape.element_bytes);
+    }
+}
+
+void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
+    Call call(name_of(shape));
+    const uint64_t bytes = check_shape(call, tensor, shape);
+    if (bytes == 0) return;
+    const Blocks to{shape.blocks, bytes, shape.target_gap, address_of(target)};
+    Blocks from{shape.blocks, bytes,
+                shape.source_gap + static_cast<int64_t>(whole_units(bytes) - bytes)};
+    call.core().count_step();
+    from.address = call.check_local(tensor, from.extent());
+    if (!check_global(call, to, shape, "writes") || from.address == 0) return;
+
+    Operation operation(call, kMte3);
+    move(operation, to, from, bytes);
+    announce_write(to.address);
+}
+
+void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopyShape& shape) {
+    Call call(name_of(shape));
+    const uint64_t bytes = check_shape(call, source, shape);
+    if (bytes == 0) return;
+    if (store_of(AscendC::TPosition(target.logicPos)) != Store::kUb || !call.core().is_vector()) {
+        give_up("the model lacks DataCopy between on-chip memories other than UB to UB", "");
+    }
+    Blocks to{shape.blocks, bytes, shape.target_gap};
+    Blocks from{shape.blocks, bytes, shape.source_gap};
+    call.core().count_step();
+    to.address = call.check_local(target, to.extent());
+    from.address = call.check_local(source, from.extent());
+    if (to.address == 0 || from.address == 0) return;
+    Operation operation(call, kVector);
+    move(operation, to, from, bytes);
+}
+
+}  // namespace shmemtest::model

@@ -1,0 +1,192 @@
+// Synchronisation between the cores of one kernel.
+#include "ascendc/cross_core_flags.h"
+
+#include <algorithm>
+
+#include "machine/call.h"
+#include "machine/launch.h"
+
+namespace shmemtest::model {
+namespace {
+
+constexpr int kIds = 16;
+constexpr size_t kCounterLimit = 15;
+enum Mode { kAllOfKind = 0, kVectorsOfBlock = 1, kCubeAndVectors = 2, kCubeAndOneVector = 4 };
+
+using Token = CrossCoreFlags::Token;
+
+// The receivers' counters rise once every sender has set.
+struct Route {
+    std::vector<Core*> senders;
+    std::vector<Core*> receivers;
+    int id;
+};
+
+Route route(Core& core, int mode, int id) {
+    const Launch& launch = core.launch();
+    std::vector<Core*> same_kind, block_vectors, block_cube;
+    for (Core* other : launch.cores) {
+        if (other->kind == core.kind) same_kind.push_back(other);
+        if (launch.block_of(*other) != launch.block_of(core)) continue;
+        (other->is_vector() ? block_vectors : block_cube).push_back(other);
+    }
+    if (mode == kAllOfKind) return {same_kind, same_kind, id};
+    if (mode == kVectorsOfBlock) return {block_vectors, block_vectors, id};
+    if (mode == kCubeAndVectors) {
+        return core.is_vector() ? Route{block_vectors, block_cube, id}
+                                : Route{block_cube, block_vectors, id};
+    }
+    if (core.is_vector())
+        return {{&core}, block_cube, id + kIds * (core.index % launch.type.vector_cores)};
+    const size_t which = id / kIds;
+    if (which >= block_vectors.size()) return {{&core}, {}, id};
+    return {{&core}, {block_vectors[which]}, id % kIds};
+}
+
+void require_mix_kernel(Call& call) {
+    if (call.core().launch().type.is_mix) return;
+    call.fail(
+        rule::kNeedsMixKernel,
+        format("%s is used in a kernel that is not of a MIX type", call.name),
+        "declare it with KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0), or another MIX type");
+}
+
+int checked_id(Call& call, int mode, int id) {
+    require_mix_kernel(call);
+    const bool known_mode =
+        mode <= kCubeAndVectors || (mode == kCubeAndOneVector && chip().is_950());
+    if (!known_mode) {
+        call.fail(rule::kBadArgument,
+                  format("the %s has no cross-core mode %d", chip().name.c_str(), mode),
+                  "use mode 0, 1 or 2");
+    }
+    const int ids = mode == kCubeAndOneVector && !call.core().is_vector() ? 2 * kIds : kIds;
+    if (id >= ids) {
+        call.fail(rule::kCrossCoreId,
+                  format("cross-core flag id %d is past the last, %d; the chip silently uses %d",
+                         id, ids - 1, id % ids),
+                  "reuse a few ids in rotation; 0 to 10 are free for kernels");
+    }
+    return id % ids;
+}
+
+void deliver(Call& call, const Route& route, int mode, int id) {
+    const auto has_set = [&](Core* sender) {
+        return !sender->cross_core.unpartnered[{mode, id}].empty();
+    };
+    if (route.receivers.empty() ||
+        !std::all_of(route.senders.begin(), route.senders.end(), has_set))
+        return;
+    Token combined = call.core().cross_core.unpartnered[{mode, id}].front();
+    for (Core* sender : route.senders) {
+        auto& sets = sender->cross_core.unpartnered[{mode, id}];
+        combined.clock.join(sets.front().clock);
+        sets.pop_front();
+    }
+    for (Core* receiver : route.receivers) {
+        auto& counter = receiver->cross_core.counters[route.id];
+        counter.push_back(combined);
+        receiver->pass_ready_stalls();
+        if (counter.size() <= kCounterLimit) continue;
+        call.fail(
+            rule::kCrossCoreOverflow,
+            format("cross-core flag %d is set %zu times before %s waits; its counter holds %zu", id,
+                   counter.size(), describe_actor(receiver->clock.core()).c_str(), kCounterLimit),
+            "make the setter wait for a flag in return, so that it cannot run so far ahead");
+    }
+}
+
+}  // namespace
+
+void CrossCoreFlags::report_leftovers(const Core& core) const {
+    const auto leftover = [&](int id, const Tokens& tokens, const std::string& because) {
+        if (tokens.empty() || already_reported(rule::kCrossCoreLeftover, tokens.back().origin.site))
+            return;
+        report(
+            {rule::kCrossCoreLeftover,
+             format("the kernel ends with %zu set(s) of cross-core flag %d left over, because %s",
+                    tokens.size(), id, because.c_str()),
+             "match every CrossCoreSetFlag with a CrossCoreWaitFlag; a later kernel would take "
+             "this one",
+             {tokens.back().origin}});
+    };
+    for (const auto& [id, tokens] : counters)
+        leftover(id, tokens, describe_actor(core.clock.core()) + " never waits for it");
+    for (const auto& [key, tokens] : unpartnered)
+        leftover(key.second, tokens,
+                 format("the other side of mode %d never takes part", key.first));
+}
+
+void cross_core_set(uint8_t mode, pipe_t pipe, uint16_t given_id) {
+    Call call("CrossCoreSetFlag");
+    Core& core = call.core();
+    core.count_step();
+    if (call.removed()) return;
+    const int id = checked_id(call, mode, given_id);
+    const Lane lane = pipe == PIPE_ALL ? kScalar : lane_of(pipe);
+    if (pipe == PIPE_ALL || (pipe == PIPE_S && mode != kCubeAndOneVector)) {
+        call.fail(rule::kBadArgument,
+                  format("CrossCoreSetFlag cannot follow %s in mode %d",
+                         pipe == PIPE_S ? "PIPE_S" : "PIPE_ALL", mode),
+                  "name the pipe whose work the other core needs, such as PIPE_MTE3");
+    }
+    core.await_lane(lane);
+    core.cross_core.ids_set |= 1u << id;
+    core.cross_core.unpartnered[{mode, id}].push_back(
+        {checking() ? core.clock.release(lane) : Clock{},
+         {call.site(), core.clock.core().on(lane)},
+         trace(call, lane)});
+    deliver(call, route(core, mode, id), mode, id);
+}
+
+void cross_core_wait(uint8_t mode, pipe_t pipe, uint16_t given_id) {
+    Call call("CrossCoreWaitFlag");
+    Core& core = call.core();
+    if (call.removed()) return;
+    const int id = checked_id(call, mode, given_id);
+    const Lane lane =
+        chip().cross_core_wait_is_per_pipe && pipe != PIPE_ALL ? lane_of(pipe) : kScalar;
+    const auto try_pass = [&core, id, lane, site = call.site()] {
+        auto& counter = core.cross_core.counters[id];
+        if (counter.empty()) return false;
+        core.clock.acquire(lane, counter.front().clock);
+        trace(core.clock.core().on(lane), "CrossCoreWaitFlag", site, counter.front().arrow);
+        counter.pop_front();
+        return true;
+    };
+    core.count_step();
+    core.maybe_switch();
+    if (core.is_stalled(lane) || !try_pass())
+        core.stall(lane, {try_pass, format("cross-core flag %d", id), call.site()});
+}
+
+// Drains every pipe of the cores that take part. Does not flush their scalar caches.
+void sync_all(bool vector_only) {
+    Call call("SyncAll");
+    Core& core = call.core();
+    Launch& launch = core.launch();
+    if ((vector_only && !core.is_vector()) || call.removed()) return;
+    require_mix_kernel(call);
+    drain_all_pipes(core);
+    core.count_step();
+    core.maybe_switch();
+    trace(call, kScalar);
+
+    Meeting& meeting = vector_only ? launch.vector_sync : launch.full_sync;
+    const bool lacks_a_kind =
+        !vector_only && (launch.cube_cores() == 0 || launch.vector_cores() == 0);
+    const uint64_t generation = meeting.generation;
+    if (checking()) meeting.gathered.join(core.clock.release(kScalar));
+    if (++meeting.arrived == (vector_only ? launch.vector_cores() : launch.cores.size()) &&
+        !lacks_a_kind) {
+        meeting.gathered.settle();
+        meeting = {0, generation + 1, {}, meeting.gathered};
+    }
+    core.wait_until([&] { return meeting.generation != generation; },
+                    lacks_a_kind ? "SyncAll<false>, which needs both cube and vector cores"
+                                 : "the other cores in SyncAll",
+                    call.site());
+    core.clock.acquire(kScalar, meeting.result);
+}
+
+}  // namespace shmemtest::model

@@ -1,0 +1,30 @@
+// Counters between the cores of one kernel: CrossCoreSetFlag and CrossCoreWaitFlag.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "checker/clock.h"
+#include "checker/finding.h"
+
+namespace shmemtest::model {
+
+class Core;
+
+struct CrossCoreFlags {
+    // One count of a counter, or one set that still waits for its partners' sets.
+    struct Token {
+        Clock clock;
+        Place origin;
+        uint64_t arrow;
+    };
+    using Tokens = std::deque<Token>;
+
+    void report_leftovers(const Core& core) const;
+
+    std::map<int, Tokens> counters;                     // By id.
+    std::map<std::pair<int, int>, Tokens> unpartnered;  // By mode and id.
+    uint32_t ids_set = 0;
+};
+
+}  // namespace shmemtest::model

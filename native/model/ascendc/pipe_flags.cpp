@@ -1,0 +1,128 @@
+#include "ascendc/pipe_flags.h"
+
+#include "machine/call.h"
+
+namespace shmemtest::model {
+namespace {
+
+constexpr int kFirstReservedEventId = 6;
+
+void note_edge(Call& call, Edge edge) {
+    if (checking()) call.core().last_edge = {call.site(), ++machine().order, edge.from, edge.to};
+}
+
+// Returns null when the call does nothing.
+Flag* find_flag(Call& call, AscendC::HardEvent event, int32_t id) {
+    Core& core = call.core();
+    const Edge edge = Edge::of(event);
+    core.count_step();
+    if (!core.has_lane(edge.from) || !core.has_lane(edge.to) || call.removed()) return nullptr;
+    if (id < 0 || id >= kFirstReservedEventId) {
+        const bool reserved = id >= 0 && id < kEventIds;
+        call.fail(rule::kEventId,
+                  format("event id %d is %s", id, reserved ? "reserved" : "out of range"),
+                  "use 0 to 5, or TPipe::AllocEventID", reserved);
+    }
+    return &core.flags.flag(edge, id & (kEventIds - 1));
+}
+
+}  // namespace
+
+Lane lane_of(pipe_t pipe) { return pipe == PIPE_FIX ? kFix : Lane(pipe); }
+
+Edge Edge::of(AscendC::HardEvent event) {
+    const int pipes = static_cast<int>(event);
+    return {lane_of(pipe_t(pipes >> 4)), lane_of(pipe_t(pipes & 15))};
+}
+
+void Flag::set(Call& call) {
+    Core& core = call.core();
+    core.await_lane(edge.from);
+    if (is_set && !already_reported(rule::kDoubleSet, site, call.site())) {
+        const Actor actor = core.clock.core().on(edge.from);
+        report({rule::kDoubleSet,
+                format("%s sets %s id %d twice with no wait between, which can hang the core",
+                       describe_actor(actor).c_str(), edge.name().c_str(), id),
+                "wait for the first before setting it again, or take another id from "
+                "TPipe::AllocEventID",
+                {{site, actor, "first set"}, {call.site(), actor, "second set"}}});
+    }
+    is_set = true;
+    if (checking()) {
+        site = call.site();
+        clock = core.clock.once_finished(edge.from);
+        arrow = trace(call, edge.from);
+    }
+    if (core.is_stalled(edge.to)) core.pass_ready_stalls();
+}
+
+void Flag::wait(Call& call) {
+    Core& core = call.core();
+    const auto try_pass = [this, &core, name = call.name, here = checking() ? call.site() : 0] {
+        if (!std::exchange(is_set, false)) return false;
+        if (checking()) core.clock.wait(edge.to, clock);
+        trace(core.clock.core().on(edge.to), name, here, arrow);
+        return true;
+    };
+    note_edge(call, edge);
+    if (core.is_stalled(edge.to) || !try_pass()) {
+        core.stall(edge.to,
+                   {try_pass, format("%s id %d, which it has not set", edge.name().c_str(), id),
+                    call.site()});
+    }
+}
+
+Flag& PipeFlags::flag(Edge edge, int id) {
+    return flags_.try_emplace(edge.key() * kEventIds + id, Flag{edge, id}).first->second;
+}
+
+void PipeFlags::finish(Core& core) {
+    for (const auto& [key, flag] : flags_) {
+        if (!flag.is_set || already_reported(rule::kLeftoverSet, flag.site)) continue;
+        const Actor actor = core.clock.core().on(flag.edge.from);
+        report({rule::kLeftoverSet,
+                format("%s returns with %s id %d still set, which a later kernel's wait would take "
+                       "for its own",
+                       describe_actor(actor).c_str(), flag.edge.name().c_str(), flag.id),
+                format("before returning add\nAscendC::WaitFlag<AscendC::HardEvent::%s>(%d);",
+                       flag.edge.name().c_str(), flag.id),
+                {{flag.site, actor}}});
+    }
+    flags_.clear();
+}
+
+void drain_all_pipes(Core& core) {
+    core.await_all_lanes();
+    if (checking()) core.clock.drain_all();
+}
+
+void set_flag(AscendC::HardEvent event, int32_t id) {
+    Call call("SetFlag");
+    if (Flag* flag = find_flag(call, event, id)) flag->set(call);
+}
+
+void wait_flag(AscendC::HardEvent event, int32_t id) {
+    Call call("WaitFlag");
+    if (Flag* flag = find_flag(call, event, id)) flag->wait(call);
+}
+
+void pipe_barrier(pipe_t pipe) {
+    Call call("PipeBarrier");
+    Core& core = call.core();
+    core.count_step();
+    if (call.removed()) return;
+    const Lane lane = pipe == PIPE_ALL ? kScalar : lane_of(pipe);
+    if (pipe == PIPE_ALL) {
+        drain_all_pipes(core);
+    } else if (checking()) {
+        core.clock.drain(lane);
+    }
+    note_edge(call, {lane, lane});
+    trace(call, lane);
+}
+
+void data_sync_barrier() {
+    if (checking()) current_core->clock.wait(kScalar, current_core->clock.once_finished(kScalar));
+}
+
+}  // namespace shmemtest::model

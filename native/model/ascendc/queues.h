@@ -1,0 +1,64 @@
+// One core's on-chip memories, and the buffers and queues that its TPipe has placed in them.
+#pragma once
+
+#include <deque>
+
+#include "ascendc/pipe_flags.h"
+#include "ascendc/queue.h"
+
+namespace shmemtest::model {
+
+enum class Store { kUb, kL1, kL0A, kL0B, kL0C, kCount };
+
+Store store_of(AscendC::TPosition position);
+const char* store_name(Store store);
+uint32_t capacity_of(Store store);
+
+struct Buffer {
+    enum class State { kFree, kHeld, kQueued };
+
+    AscendC::TBuffAddr tensor();
+
+    AscendC::TPosition position;
+    uint32_t offset;
+    uint32_t bytes;
+    SiteId site;
+
+    const Queue* queue = nullptr;
+    State state = State::kFree;
+    uint32_t lease = 0;
+    Flag own_flag = {};
+    Flag* handed_over_by = nullptr;  // Set by EnQue or FreeTensor, until the matching wait.
+};
+
+struct Queue {
+    Edge forward;
+    size_t depth;
+    std::vector<Buffer*> buffers = {};
+    size_t next = 0;
+    std::deque<Buffer*> queued = {};
+};
+
+struct Buffers {
+    const Buffer* holding(Store store, uint64_t offset) const;
+    void clear() {
+        ledger = {};
+        all.clear();
+        queues.clear();
+    }
+
+    // What one TPipe has handed out.
+    struct Ledger {
+        AscendC::TPipe* pipe = nullptr;
+        uint64_t used[static_cast<int>(Store::kCount)] = {};
+        int queue_buffers[static_cast<int>(AscendC::TPosition::VECCALC) + 1] = {};
+        uint32_t buffer_count = 0;
+        uint8_t reserved_ids[kLanes * kLanes] = {};
+    } ledger;
+
+    // Kept until the kernel returns, since tensors may outlive a Reset.
+    std::deque<Buffer> all;
+    std::deque<Queue> queues;
+};
+
+}  // namespace shmemtest::model

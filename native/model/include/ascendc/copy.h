@@ -1,0 +1,178 @@
+// DataCopy and DataCopyPad.
+#pragma once
+
+#include "ascendc/tensor.h"
+
+namespace AscendC {
+
+struct DataCopyParams {
+    DataCopyParams() = default;
+    DataCopyParams(uint16_t count, uint16_t len, uint16_t srcStrideIn, uint16_t dstStrideIn)
+        : blockCount(count), blockLen(len), srcStride(srcStrideIn), dstStride(dstStrideIn) {}
+
+    uint16_t blockCount = 1;
+    uint16_t blockLen = 0;
+    union {
+        uint16_t srcStride = 0;
+        uint16_t srcGap;
+    };
+    union {
+        uint16_t dstStride = 0;
+        uint16_t dstGap;
+    };
+};
+
+struct DataCopyExtParams {
+    DataCopyExtParams() = default;
+    DataCopyExtParams(uint16_t count, uint32_t len, int64_t srcStrideIn, int64_t dstStrideIn,
+                      uint32_t rsvIn)
+        : blockCount(count),
+          blockLen(len),
+          srcStride(srcStrideIn),
+          dstStride(dstStrideIn),
+          rsv(rsvIn) {}
+
+    uint16_t blockCount = 1;
+    uint32_t blockLen = 0;
+    int64_t srcStride = 0;
+    int64_t dstStride = 0;
+    uint32_t rsv = 0;
+};
+
+template <class T>
+struct DataCopyPadExtParams {
+    DataCopyPadExtParams() = default;
+    DataCopyPadExtParams(bool pad, uint8_t left, uint8_t right, T value)
+        : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+    bool isPad = false;
+    uint8_t leftPadding = 0;
+    uint8_t rightPadding = 0;
+    T paddingValue{};
+};
+
+struct DataCopyPadParams {
+    DataCopyPadParams() = default;
+    DataCopyPadParams(bool pad, uint8_t left, uint8_t right, uint64_t value)
+        : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value) {}
+
+    bool isPad = false;
+    uint8_t leftPadding = 0;
+    uint8_t rightPadding = 0;
+    uint64_t paddingValue = 0;
+};
+
+}  // namespace AscendC
+
+namespace shmemtest::model {
+
+// Every form of copy, with lengths and gaps in bytes.
+struct CopyShape {
+    bool padded;  // DataCopyPad: on chip, each block fills whole 32-byte units.
+    uint32_t element_bytes;
+    uint32_t blocks;
+    uint64_t block_bytes;
+    int64_t source_gap;
+    int64_t target_gap;
+};
+
+struct Padding {
+    uint32_t left_bytes = 0;
+    uint32_t right_bytes = 0;
+    const void* value = nullptr;
+};
+
+MODEL_API void copy_in(const AscendC::TBuffAddr& to, const void* from, const CopyShape& shape,
+                       const Padding& padding = {});
+MODEL_API void copy_out(void* to, const AscendC::TBuffAddr& from, const CopyShape& shape);
+MODEL_API void copy_across(const AscendC::TBuffAddr& to, const AscendC::TBuffAddr& from,
+                           const CopyShape& shape);
+
+template <class T>
+MODEL_INLINE CopyShape shape_of(uint32_t count) {
+    return {false, sizeof(T), 1, count * sizeof(T), 0, 0};
+}
+
+template <class T>
+MODEL_INLINE CopyShape shape_of(const AscendC::DataCopyParams& params) {
+    return {false,
+            sizeof(T),
+            params.blockCount,
+            params.blockLen * 32u,
+            params.srcStride * 32,
+            params.dstStride * 32};
+}
+
+template <class T, class Params, class PadParams>
+MODEL_INLINE void pad_in(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
+                         const Params& params, const PadParams& pad) {
+    constexpr uint32_t kBytes = sizeof(T);
+    copy_in(
+        dst.address_, src.address_,
+        {true, kBytes, params.blockCount, params.blockLen, params.srcStride, params.dstStride * 32},
+        {pad.leftPadding * kBytes, pad.rightPadding * kBytes,
+         pad.isPad ? &pad.paddingValue : nullptr});
+}
+
+template <class T, class Params>
+MODEL_INLINE void pad_out(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
+                          const Params& params) {
+    copy_out(dst.address_, src.address_,
+             {true, sizeof(T), params.blockCount, params.blockLen, params.srcStride * 32,
+              params.dstStride});
+}
+
+}  // namespace shmemtest::model
+
+namespace AscendC {
+
+#define MODEL_DATA_COPY(Amount)                                                       \
+    template <class T>                                                                \
+    MODEL_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, \
+                               Amount amount) {                                       \
+        shmemtest::model::copy_in(dst.address_, src.address_,                         \
+                                  shmemtest::model::shape_of<T>(amount));             \
+    }                                                                                 \
+    template <class T>                                                                \
+    MODEL_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, \
+                               Amount amount) {                                       \
+        shmemtest::model::copy_out(dst.address_, src.address_,                        \
+                                   shmemtest::model::shape_of<T>(amount));            \
+    }                                                                                 \
+    template <class T>                                                                \
+    MODEL_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,  \
+                               Amount amount) {                                       \
+        shmemtest::model::copy_across(dst.address_, src.address_,                     \
+                                      shmemtest::model::shape_of<T>(amount));         \
+    }
+MODEL_DATA_COPY(uint32_t)
+MODEL_DATA_COPY(const DataCopyParams&)
+#undef MODEL_DATA_COPY
+
+template <class T>
+MODEL_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                              const DataCopyExtParams& dataCopyParams,
+                              const DataCopyPadExtParams<T>& padParams) {
+    shmemtest::model::pad_in(dst, src, dataCopyParams, padParams);
+}
+
+template <class T>
+MODEL_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
+                              const DataCopyParams& dataCopyParams,
+                              const DataCopyPadParams& padParams) {
+    shmemtest::model::pad_in(dst, src, dataCopyParams, padParams);
+}
+
+template <class T>
+MODEL_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                              const DataCopyExtParams& dataCopyParams) {
+    shmemtest::model::pad_out(dst, src, dataCopyParams);
+}
+
+template <class T>
+MODEL_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                              const DataCopyParams& dataCopyParams) {
+    shmemtest::model::pad_out(dst, src, dataCopyParams);
+}
+
+}  // namespace AscendC

@@ -1,0 +1,145 @@
+// TPipe, which hands out on-chip memory, and the queues and buffers it fills.
+#pragma once
+
+#include "ascendc/sync.h"
+#include "ascendc/tensor.h"
+
+namespace AscendC {
+class TPipe;
+}
+
+namespace shmemtest::model {
+
+struct Queue;
+
+MODEL_API void open_pipe(AscendC::TPipe* pipe);
+MODEL_API void reset_pipe();
+MODEL_API void close_pipe();
+MODEL_API AscendC::TPipe* current_pipe();
+MODEL_API int8_t find_event_id(AscendC::HardEvent event, bool reserve);
+MODEL_API void release_event_id(AscendC::HardEvent event, int8_t id);
+
+MODEL_API Queue* make_queue(AscendC::TPosition from, AscendC::TPosition to, int depth, int buffers,
+                            uint32_t bytes);
+MODEL_API AscendC::TBuffAddr make_buffer(AscendC::TPosition position, uint32_t bytes);
+MODEL_API AscendC::TBuffAddr alloc_tensor(Queue* queue);
+MODEL_API void enqueue_tensor(Queue* queue, const AscendC::TBuffAddr& tensor);
+MODEL_API AscendC::TBuffAddr dequeue_tensor(Queue* queue);
+MODEL_API void free_tensor(Queue* queue, const AscendC::TBuffAddr& tensor);
+
+// Where a TQue's data comes from and goes to.
+constexpr AscendC::TPosition queue_end(AscendC::TPosition position, bool source) {
+    using P = AscendC::TPosition;
+    switch (position) {
+        case P::VECIN:
+        case P::A1:
+        case P::B1:
+            return source ? P::GM : position;
+        case P::A2:
+            return source ? P::A1 : position;
+        case P::B2:
+            return source ? P::B1 : position;
+        case P::VECOUT:
+        case P::CO1:
+            return source ? position : P::GM;
+        default:
+            return position;
+    }
+}
+
+}  // namespace shmemtest::model
+
+namespace AscendC {
+
+template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
+class TQueBind {
+public:
+    template <class T>
+    MODEL_INLINE LocalTensor<T> AllocTensor() {
+        return LocalTensor<T>(shmemtest::model::alloc_tensor(queue_));
+    }
+    template <class T>
+    MODEL_INLINE bool EnQue(const LocalTensor<T>& tensor) {
+        shmemtest::model::enqueue_tensor(queue_, tensor.address_);
+        return true;
+    }
+    template <class T>
+    MODEL_INLINE LocalTensor<T> DeQue() {
+        return LocalTensor<T>(shmemtest::model::dequeue_tensor(queue_));
+    }
+    template <class T>
+    MODEL_INLINE void FreeTensor(LocalTensor<T>& tensor) {
+        shmemtest::model::free_tensor(queue_, tensor.address_);
+    }
+
+private:
+    friend class TPipe;
+    shmemtest::model::Queue* queue_ = nullptr;
+};
+
+template <TPosition pos, int32_t depth, auto mask = 0>
+class TQue : public TQueBind<shmemtest::model::queue_end(pos, true),
+                             shmemtest::model::queue_end(pos, false), depth, mask> {};
+
+template <TPosition pos = TPosition::LCM>
+class TBuf {
+public:
+    template <class T>
+    MODEL_INLINE LocalTensor<T> Get() {
+        return LocalTensor<T>(address_);
+    }
+    template <class T>
+    MODEL_INLINE LocalTensor<T> Get(uint32_t len) {
+        return GetWithOffset<T>(len, 0);
+    }
+    template <class T>
+    MODEL_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t bufOffset) {
+        LocalTensor<T> tensor = Get<uint8_t>()[bufOffset].template ReinterpretCast<T>();
+        tensor.SetSize(size);
+        return tensor;
+    }
+
+private:
+    friend class TPipe;
+    TBuffAddr address_;
+};
+
+class TPipe {
+public:
+    MODEL_INLINE TPipe() { shmemtest::model::open_pipe(this); }
+    MODEL_INLINE ~TPipe() { Destroy(); }
+
+    template <TPosition src, TPosition dst, int32_t depth, auto mask>
+    MODEL_INLINE bool InitBuffer(TQueBind<src, dst, depth, mask>& que, uint8_t num, uint32_t len) {
+        que.queue_ = shmemtest::model::make_queue(src, dst, depth, num, len);
+        return true;
+    }
+    template <TPosition pos>
+    MODEL_INLINE bool InitBuffer(TBuf<pos>& buf, uint32_t len) {
+        buf.address_ = shmemtest::model::make_buffer(pos, len);
+        return true;
+    }
+
+    template <HardEvent evt>
+    MODEL_INLINE TEventID AllocEventID() {
+        return shmemtest::model::find_event_id(evt, true);
+    }
+    template <HardEvent evt>
+    MODEL_INLINE void ReleaseEventID(TEventID id) {
+        shmemtest::model::release_event_id(evt, id);
+    }
+    MODEL_INLINE TEventID FetchEventID(HardEvent evt) {
+        return shmemtest::model::find_event_id(evt, false);
+    }
+    template <HardEvent evt>
+    MODEL_INLINE TEventID FetchEventID() {
+        return FetchEventID(evt);
+    }
+
+    MODEL_INLINE void Reset() { shmemtest::model::reset_pipe(); }
+    MODEL_INLINE void Destroy() { shmemtest::model::close_pipe(); }
+};
+
+}  // namespace AscendC
+
+MODEL_INLINE AscendC::TPipe* GetTPipePtr() { return shmemtest::model::current_pipe(); }

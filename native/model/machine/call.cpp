@@ -1,0 +1,181 @@
+#include "machine/call.h"
+
+#include <thread>
+
+#include "machine/journal.h"
+#include "machine/memory.h"
+#include "machine/scheduler.h"
+
+namespace shmemtest::model {
+namespace {
+
+// The trace lists this many byte ranges of a strided copy.
+constexpr size_t kTracedBytesLength = 200;
+
+void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow ends,
+                 const std::string& bytes) {
+    journal(format(
+        R"({"type":"event","turn":%lu,%s,"name":"%s","site":%lu,"starts":%lu,"ends":%lu,"bytes":"%s"})",
+        machine().turns, actor_members(actor).c_str(), name, site, starts, ends, bytes.c_str()));
+}
+
+}  // namespace
+
+Observer observer(Core& core, Lane lane) {
+    return {core.clock, lane, settings().auto_sync, core.last_edge};
+}
+
+HostCall::HostCall(const char* name) : Call(name) {
+    static const std::thread::id first_thread = std::this_thread::get_id();
+    if (std::this_thread::get_id() != first_thread) own_slot().threaded = true;
+}
+
+bool Call::is_removed() {
+    for (const SiteId removed : control().removed_sites) {
+        if (removed == 0) break;
+        if (removed == site()) return true;
+    }
+    return false;
+}
+
+void Call::fail(Rule rule, const std::string& message, const std::string& fix, bool warning) {
+    if (already_reported(rule, site())) return;
+    report({rule, message, fix, {{site(), clock().core()}}, warning});
+}
+
+bool Call::check_global(uint64_t address, uint64_t bytes, const char* verb) {
+    if (bytes == 0 || is_allocated(address, bytes)) return true;
+    const std::string what = format("%s %s %s", describe_actor(clock().core()).c_str(), verb,
+                                    describe_bytes(address, bytes).c_str());
+    if (!layout::is_global(address)) {
+        fail(rule::kHostPointer, what + ", which is not device memory",
+             "pass an address from aclrtMalloc or the SHMEM heap");
+    } else if (const auto allocation = allocation_near(address);
+               allocation && address < allocation->begin) {
+        fail(rule::kGlobalBounds, what + ", before that allocation begins", "correct the offset");
+    } else if (allocation) {
+        fail(rule::kGlobalBounds,
+             what + format(", ending %lu bytes past that %lu-byte allocation",
+                           address + bytes - allocation->end(), allocation->bytes),
+             "correct the offset or the length");
+    } else {
+        fail(rule::kGlobalBounds, what + ", which is in no live allocation",
+             "correct the offset, or free the memory only after synchronising the stream");
+    }
+    return false;
+}
+
+uint64_t Call::check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uint32_t alignment) {
+    const Store store = store_of(AscendC::TPosition(tensor.logicPos));
+    const uint64_t address = core_->base_of(store) + tensor.bufferAddr;
+    const uint64_t end = tensor.bufferAddr + bytes;
+    const auto* buffer = reinterpret_cast<const Buffer*>(tensor.bufferHandle);
+    const auto what = [&] {
+        return format("%s uses %s", name, core_->describe_local(address, bytes).c_str());
+    };
+    if (buffer && buffer->lease != tensor.lease) {
+        fail(rule::kUseAfterFreeTensor, what() + " after FreeTensor gave it back",
+             "move FreeTensor after the tensor's last use");
+    }
+    if (tensor.bufferAddr % alignment != 0) {
+        fail(rule::kMisaligned, what() + format(", which is not %u-byte aligned", alignment),
+             format("use an offset that is a multiple of %u bytes", alignment));
+    }
+    if (buffer && (tensor.bufferAddr < buffer->offset || end > buffer->offset + buffer->bytes)) {
+        fail(rule::kLocalBounds,
+             what() + format(", but the tensor's buffer from %s is the %u bytes at +0x%04x",
+                             at(buffer->site).c_str(), buffer->bytes, buffer->offset),
+             "shorten the access, or enlarge the buffer");
+        return 0;
+    }
+    if (end > capacity_of(store)) {
+        // InitBuffer has already reported a buffer that does not fit.
+        if (!buffer)
+            fail(rule::kLocalBounds, what() + format(", but there are only %u", capacity_of(store)),
+                 "correct the offset or the length");
+        return 0;
+    }
+    return address;
+}
+
+Operation::Operation(Call& call, Lane lane, uint16_t traits) : call_(call), lane_(lane) {
+    if (!call.on_host()) call.core().await_lane(lane);
+    if (!checking()) return;
+    CoreClock& clock = call.clock();
+    if (lane == kVector && chip().vector_pipe_in_order) clock.drain(kVector);
+    const bool scalar_access = !call.on_host() && (lane == kScalar || lane == kScalarStore);
+    access_.stamp = scalar_access ? clock.scalar_access(lane) : clock.issue(lane);
+    access_.site = call.site();
+    access_.order = ++machine().order;
+    access_.traits = traits;
+    if (lane == kScalarStore) lane_ = kScalar;
+}
+
+Operation::Operation(Call& call, Stamp request) : call_(call), lane_(kScalar) {
+    if (!checking()) return;
+    access_.stamp = request;
+    access_.issuer = call.clock().issue(kScalar);
+    access_.site = call.site();
+    access_.order = ++machine().order;
+}
+
+Operation::~Operation() {
+    if (settings().trace)
+        write_trace(access_.core(), call_.name, access_.site, arrow_, 0, traced_bytes_);
+}
+
+void Operation::record(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value) {
+    const bool global = layout::is_global(address);
+    const bool flag_sized = global && bytes <= kFlagBytes;
+    const bool writes = traits & Access::kWrite;
+    Access access = access_;
+    access.traits |= traits | (flag_sized ? Access::kFlagSized : 0);
+    access.signal_value = signal_value;
+
+    Shadow& shadow = global ? shadow_of(address) : call_.core().local_shadow;
+    const Observer who =
+        call_.on_host() ? Observer{call_.clock(), lane_} : observer(call_.core(), lane_);
+    const bool cached = global && !call_.on_host() && lane_ == kScalar && !access.is_udma();
+    if (cached && writes) access.traits |= Access::kDirty;
+    if (cached) call_.core().cache.touch(shadow, address, bytes, access);
+    record_access(shadow, address, bytes, access, who);
+
+    // If the read was no poll, the race just recorded stands, whatever is acquired here.
+    if (flag_sized && !writes && !access.is_udma()) acquire_published(shadow, address, bytes, who);
+    if (flag_sized && writes && !access.has(Access::kDirty | Access::kLandsLater)) {
+        publish(shadow, address, bytes, completion(), access.has(Access::kAtomic));
+    }
+    if (settings().trace && traced_bytes_.size() < kTracedBytesLength) {
+        traced_bytes_ += (writes ? "writes " : "reads ") + describe_bytes(address, bytes) + "; ";
+    }
+}
+
+Shared<Clock> Operation::completion() {
+    Clock clock = call_.clock().known(lane_);
+    clock.add(access_.stamp.actor, access_.stamp.tick, access_.stamp.tick);
+    return Shared<Clock>(std::move(clock));
+}
+
+Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends) {
+    if (!settings().trace) return 0;
+    const Arrow starts = ++machine().order;
+    write_trace(actor, name, site, starts, ends, "");
+    return starts;
+}
+
+void announce_writes_anywhere() {
+    for (int slot = 0; slot < machine().slots_used; ++slot) announce_write(layout::heap_of(slot));
+}
+
+void announce_write(uint64_t address) {
+    if (!layout::is_heap(address)) return;
+    // Pairs with a waiter's registering itself and then reading its word again.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    uint64_t watchers = machine().slots[layout::slot_of(address)].watchers;
+    if (watchers == 0) return;
+    Locked locked;
+    for (; watchers != 0; watchers &= watchers - 1) nudge_device(__builtin_ctzll(watchers));
+    dispatch();
+}
+
+}  // namespace shmemtest::model

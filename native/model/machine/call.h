@@ -1,0 +1,96 @@
+// The event stream. An API call makes operations, each on one pipe; an operation reads and
+// writes bytes. The race checker and the trace both feed on these.
+#pragma once
+
+#include "machine/core.h"
+
+namespace shmemtest::model {
+
+Observer observer(Core& core, Lane lane);
+
+class Call {
+public:
+    explicit Call(const char* name) : name(name), core_(current_core) {}
+
+    Core& core() const { return *core_; }
+    bool on_host() const { return core_ == nullptr; }
+    CoreClock& clock() const { return core_ ? core_->clock : *process.host_clock; }
+    SiteId site() {
+        if (site_ == 0) site_ = core_ ? core_->site(name) : unwound_site(name);
+        return site_;
+    }
+
+    // Whether a mutation test has taken this synchronisation call out.
+    bool removed() { return checking() && control().removed_sites[0] != 0 && is_removed(); }
+
+    // Reports that this call is at fault.
+    void fail(Rule rule, const std::string& message, const std::string& fix, bool warning = false);
+    // Both report what is wrong, and return false or 0, if the bytes are not there to be used.
+    bool check_global(uint64_t address, uint64_t bytes, const char* verb);
+    uint64_t check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uint32_t alignment = 32);
+
+    const char* const name;
+
+private:
+    bool is_removed();
+
+    Core* const core_;
+    SiteId site_ = 0;
+};
+
+// A call on a host thread: holds the lock throughout.
+class HostCall : private Locked, public Call {
+public:
+    explicit HostCall(const char* name);
+};
+
+// Ties two trace events together, as an arrow. 0 is none.
+using Arrow = uint64_t;
+
+class Operation {
+public:
+    // Waits until the pipe is free to start it.
+    Operation(Call& call, Lane lane, uint16_t traits = 0);
+    // A UDMA request, which is stamped by its queue and not by a pipe.
+    Operation(Call& call, Stamp request);
+    ~Operation();
+
+    // Call these before moving the bytes: what was never written is poisoned here.
+    void read(uint64_t address, uint64_t bytes) {
+        if (checking() && bytes > 0) record(address, bytes, 0);
+    }
+    void write(uint64_t address, uint64_t bytes, uint16_t traits = 0, uint64_t signal_value = 0) {
+        if (checking() && bytes > 0) record(address, bytes, Access::kWrite | traits, signal_value);
+    }
+
+    // What a reader of a flag written by this operation may rely on.
+    Shared<Clock> completion();
+    const Access& access() const { return access_; }
+    Arrow start_arrow() { return arrow_ = access_.order; }
+
+private:
+    void record(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value = 0);
+
+    Call& call_;
+    Lane lane_;
+    Access access_;
+    Arrow arrow_ = 0;
+    std::string traced_bytes_;
+};
+
+// A trace event that touches no memory. Returns an arrow that a later event may end.
+Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends = 0);
+inline Arrow trace(Call& call, Lane lane, Arrow ends = 0) {
+    return settings().trace ? trace(call.clock().core().on(lane), call.name, call.site(), ends) : 0;
+}
+
+// Call after changing global memory: wakes the cores that wait on words of that heap.
+void announce_write(uint64_t address);
+// For scalar stores, which reach memory at a flush, wherever they were made.
+void announce_writes_anywhere();
+
+inline Shadow& shadow_of(uint64_t address) {
+    return machine().slots[layout::slot_of(address)].shadow;
+}
+
+}  // namespace shmemtest::model

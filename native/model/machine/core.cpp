@@ -1,0 +1,170 @@
+#include "machine/core.h"
+
+#include <sys/mman.h>
+
+#include "machine/call.h"
+#include "machine/journal.h"
+#include "machine/launch.h"
+#include "machine/status.h"
+
+namespace shmemtest::model {
+namespace {
+
+constexpr uint64_t kSwitchOdds = 4;
+// A loop that only rereads a constant pauses ever more rarely.
+constexpr uint32_t kFirstRereadsPerPause = 2;
+constexpr uint32_t kMostRereadsPerPause = 4096;
+
+ucontext_t device_context;
+int cores_made = 0;
+
+Actor core_actor(int stream, CoreKind kind, int index) {
+    return Actor::of(process.slot, stream,
+                     index + (kind == CoreKind::kCube ? Actor::kFirstCubeCore : 0));
+}
+
+}  // namespace
+
+Core::Core(int stream, CoreKind kind, int index)
+    : kind(kind),
+      index(index),
+      local_base(layout::kLocal + cores_made * layout::kCoreSpan),
+      clock(core_actor(stream, kind, index)),
+      status_entry_(++cores_made) {
+    map_private(local_base, static_cast<int>(Store::kCount) * kStoreSpan);
+    // Unmapped space lies below the stack, so an overflow is a crash and not a corruption.
+    stack_ = local_base + layout::kCoreSpan - kStackBytes;
+    map_private(stack_, kStackBytes);
+}
+
+void Core::start(Launch& launch, KernelEntry entry) {
+    launch_ = &launch;
+    entry_ = entry;
+    module_ = module_of(reinterpret_cast<uint64_t>(entry));
+    cross_core = {};
+    barriers_passed = steps_ = rereads_ = 0;
+    rereads_per_pause_ = kFirstRereadsPerPause;
+    recent_flag_reads_ = {};
+    last_edge = {};
+
+    getcontext(&context_);
+    context_.uc_stack = {pointer_to(stack_), 0, kStackBytes};
+    context_.uc_link = &device_context;
+    makecontext(&context_, run_kernel, 0);
+    state_ = State::kRunnable;
+    publish("queued", "", 0);
+}
+
+void Core::run_kernel() {
+    Core& core = *current_core;
+    core.publish("running", "", 0);
+    core.entry_(core.launch_->arguments.data());
+    core.await_all_lanes();
+    core.flags.finish(core);
+    core.buffers.clear();
+    if (checking()) {
+        core.clock.drain_all();
+        core.cache.flush_all(++machine().order, observer(core, kScalar));
+        core.local_shadow.clear();
+    }
+    core.state_ = State::kReturned;
+    core.publish("returned", "", 0);
+}
+
+void Core::resume() {
+    state_ = State::kRunnable;
+    current_core = this;
+    swapcontext(&device_context, &context_);
+    current_core = nullptr;
+}
+
+void Core::retire() { publish_status(process.slot, status_entry_, ""); }
+
+void Core::suspend(State state) {
+    state_ = state;
+    swapcontext(&context_, &device_context);
+}
+
+void Core::wait_until(const std::function<bool()>& ready, const std::string& waits_for,
+                      SiteId site) {
+    if (ready()) return;
+    publish("waiting", waits_for, site);
+    ready_ = &ready;
+    suspend(State::kWaiting);
+    publish("running", "", site);
+}
+
+void Core::maybe_switch() {
+    if (checking() && machine().random(kSwitchOdds) == 0) suspend(State::kRunnable);
+}
+
+void Core::note_flag_read(uint64_t address, uint64_t bytes) {
+    uint64_t& recent = recent_flag_reads_[address % recent_flag_reads_.size()];
+    if (std::exchange(recent, address) != address || ++rereads_ < rereads_per_pause_) return;
+    rereads_per_pause_ = std::min(2 * rereads_per_pause_, kMostRereadsPerPause);
+    pause_loop(address, bytes);
+}
+
+void Core::pause_loop(uint64_t polled, uint64_t bytes) {
+    steps_ = rereads_ = 0;
+    const SiteId here = site("access");
+    publish(polled ? "polling" : "running", polled ? describe_bytes(polled, bytes) : "", here);
+    suspend(State::kPolling);
+}
+
+void Core::stall(Lane lane, Stall stall) {
+    stalls_[lane].push_back(std::move(stall));
+    if (lane == kScalar) await_stalls(lane);
+}
+
+void Core::pass_ready_stalls() {
+    for (auto& stalls : stalls_) {
+        while (!stalls.empty() && stalls.front().try_pass()) stalls.pop_front();
+    }
+}
+
+void Core::await_stalls(Lane lane) {
+    auto& stalls = stalls_[lane];
+    while (!stalls.empty()) {
+        const size_t waiting = stalls.size();
+        const Stall first = stalls.front();
+        wait_until([&] { return stalls.size() < waiting; }, first.waits_for, first.site);
+    }
+}
+
+void Core::await_all_lanes() {
+    for (int lane = 0; lane < kLanes; ++lane) await_lane(Lane(lane));
+}
+
+bool Core::has_lane(Lane lane) const {
+    switch (lane) {
+        case kVector:
+            return is_vector();
+        case kCube:
+        case kMte1:
+        case kFix:
+            return !is_vector();
+        case kMte3:
+            return is_vector() || !chip().is_950();
+        default:
+            return true;
+    }
+}
+
+std::string Core::describe_local(uint64_t address, uint64_t bytes) const {
+    const Store store = Store(std::min<uint64_t>((address - local_base) / kStoreSpan,
+                                                 static_cast<int>(Store::kCount) - 1));
+    const uint64_t offset = address - base_of(store);
+    const std::string text = format("%lu bytes at %s+0x%04lx", bytes, store_name(store), offset);
+    const Buffer* buffer = buffers.holding(store, offset);
+    return buffer ? text + " (the buffer from " + at(buffer->site) + ")" : text;
+}
+
+void Core::publish(const char* state, const std::string& detail, SiteId site) {
+    publish_status(process.slot, status_entry_,
+                   format(R"(%s,"state":"%s","detail":%s,"site":%lu,"barriers":%u,"flags_set":%u)",
+                          actor_members(clock.core()).c_str(), state, quoted(detail).c_str(), site,
+                          barriers_passed, cross_core.ids_set));
+}
+
+}  // namespace shmemtest::model

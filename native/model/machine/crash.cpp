@@ -1,0 +1,54 @@
+#include "machine/crash.h"
+
+#include <sys/auxv.h>
+
+#include <csignal>
+
+#include "machine/core.h"
+#include "machine/journal.h"
+
+namespace shmemtest::model {
+namespace {
+
+uint64_t faulting_pc(const ucontext_t& context) {
+#if defined(__aarch64__)
+    return context.uc_mcontext.pc;
+#else
+    return context.uc_mcontext.gregs[REG_RIP];
+#endif
+}
+
+void on_crash(int signal, siginfo_t*, void* context) {
+    if (process.slot >= 0) {
+        const Core* core = current_core;
+        const Module* module = core ? &core->module() : module_of(getauxval(AT_ENTRY));
+        const SiteId site =
+            unwound_site("crash", module, faulting_pc(*static_cast<ucontext_t*>(context)));
+        const Actor actor = core ? core->clock.core() : process.host_clock->core();
+        journal(format(R"({"type":"crash","signal":%d,"site":%lu,%s})", signal, site,
+                       actor_members(actor).c_str()));
+        flush_journal();
+    }
+    raise(signal);
+}
+
+}  // namespace
+
+void report_crashes() {
+    struct sigaction action = {};
+    action.sa_sigaction = on_crash;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
+    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
+        sigaction(signal, &action, nullptr);
+    }
+    // The first unwind loads a library, which a signal handler must not do.
+    unwound_site("aclrtSetDevice");
+}
+
+void prepare_thread_for_crashes() {
+    constexpr size_t kBytes = 256 << 10;
+    const stack_t stack = {new char[kBytes], 0, kBytes};
+    sigaltstack(&stack, nullptr);
+}
+
+}  // namespace shmemtest::model

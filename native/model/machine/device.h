@@ -1,0 +1,51 @@
+// This process's card: its streams, and the thread that runs their kernels.
+#pragma once
+
+#include <memory>
+
+#include "machine/launch.h"
+
+namespace shmemtest::model {
+
+// Every member needs the lock.
+class Stream {
+public:
+    explicit Stream(int index) : index_(index) {}
+
+    void enqueue(std::unique_ptr<Launch> launch);
+    // The action runs on the device thread, with all that the stream has done by then.
+    void enqueue(std::function<void(const Clock&)> action);
+    uint64_t enqueued() const { return completed_ + tasks_.size(); }
+    // Blocks the host until `count` tasks have completed. Returns false after the timeout.
+    bool await(uint64_t count, SiteId site, int64_t timeout_ms);
+    const Clock& clock() const { return clock_; }
+
+    // Finishes and starts what it can. Returns the running launch, if any.
+    Launch* advance();
+
+    bool in_use = false;
+
+private:
+    struct Task {
+        Clock host;  // What the host had done when it enqueued this.
+        std::unique_ptr<Launch> launch;
+        std::function<void(const Clock&)> action;
+    };
+
+    void push(Task task);
+
+    int index_;
+    std::deque<Task> tasks_;
+    uint64_t completed_ = 0;
+    uint64_t awaited_ = 0;
+    Clock clock_;
+};
+
+void start_device();
+// The first is the default stream.
+std::deque<Stream>& streams();
+// Returns null for a handle that is not a live stream.
+Stream* find_stream(void* handle);
+Stream& create_stream();
+
+}  // namespace shmemtest::model

@@ -1,0 +1,20 @@
+// The model's line to the launcher: one JSON object per line, over a pipe.
+#pragma once
+
+#include <string>
+
+#include "checker/finding.h"
+
+namespace shmemtest::model {
+
+// Buffered until the lock is released, or flush_journal().
+void journal(const std::string& line);
+void flush_journal();
+// Sends the counts that already_reported() has gathered, and starts afresh.
+void flush_repeats();
+
+std::string quoted(const std::string& text);
+// The JSON members "rank", "core" and "pipe".
+std::string actor_members(Actor actor);
+
+}  // namespace shmemtest::model

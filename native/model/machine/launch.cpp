@@ -1,0 +1,125 @@
+#include "machine/launch.h"
+
+#include <algorithm>
+#include <map>
+
+#include "ascendc/core.h"
+#include "machine/call.h"
+#include "machine/device.h"
+#include "machine/journal.h"
+
+namespace shmemtest::model {
+namespace {
+
+using Entries = std::map<std::tuple<uint64_t, std::string, CoreKind>, KernelEntry>;
+
+Entries& entries() {
+    static Entries& registered = *new Entries;
+    return registered;
+}
+
+KernelEntry find_entry(KernelKey key, CoreKind kind, const char* name) {
+    const auto found = entries().find({key.source, key.mangled_name, kind});
+    if (found != entries().end()) return found->second;
+    give_up(format("kernel %s was compiled for the host but not for its cores", name),
+            "do not hide a kernel or its launch from the device passes with #if");
+}
+
+// A core keeps its identity from launch to launch, as its clock must.
+Core& core_for(int stream, CoreKind kind, int index) {
+    static auto& cores = *new std::map<std::tuple<int, CoreKind, int>, Core>;
+    return cores.try_emplace({stream, kind, index}, stream, kind, index).first->second;
+}
+
+struct Configuration {
+    uint32_t blocks;
+    void* stream;
+};
+thread_local Configuration configuration;
+
+}  // namespace
+
+void register_kernel(KernelKey key, CoreKind kind, KernelEntry entry) {
+    entries()[{key.source, key.mangled_name, kind}] = entry;
+}
+
+void configure_launch(uint32_t blocks, void*, void* stream) { configuration = {blocks, stream}; }
+
+void enqueue_kernel(KernelKey key, const char* name, KernelType type, const void* arguments,
+                    size_t bytes) {
+    if (process.device < 0) {
+        return report({rule::kNotInitialised,
+                       format("kernel %s is launched with no device set", name),
+                       "call aclInit and aclrtSetDevice first",
+                       {}});
+    }
+    HostCall call("launch");
+    const auto [blocks, handle] = configuration;
+    Stream* stream = find_stream(handle);
+    if (stream == nullptr || blocks == 0) {
+        return call.fail(rule::kBadArgument,
+                         format("kernel %s is launched %s", name,
+                                stream ? "with 0 blocks" : "on a stream that does not exist"),
+                         "pass at least one block and a live stream");
+    }
+    if (uint64_t{blocks} * type.vector_cores > chip().vector_cores ||
+        uint64_t{blocks} * type.cube_cores > chip().cube_cores) {
+        return call.fail(
+            rule::kTooManyCores,
+            format("kernel %s is launched with %u blocks; the %s has %u vector and %u cube cores",
+                   name, blocks, chip().name.c_str(), chip().vector_cores, chip().cube_cores),
+            "launch no more blocks than there are cores; more would hang in any barrier");
+    }
+    const auto* first = static_cast<const uint8_t*>(arguments);
+    stream->enqueue(std::make_unique<Launch>(
+        Launch{name,
+               type,
+               blocks,
+               type.vector_cores ? find_entry(key, CoreKind::kVector, name) : nullptr,
+               type.cube_cores ? find_entry(key, CoreKind::kCube, name) : nullptr,
+               {first, first + bytes},
+               checking() ? call.site() : 0}));
+}
+
+void Launch::start(int stream, const Clock& before) {
+    static bool any_launched = false;
+    if (!std::exchange(any_launched, true)) journal(R"({"type":"launched"})");
+    for (uint32_t index = 0; index < vector_cores(); ++index)
+        cores.push_back(&core_for(stream, CoreKind::kVector, index));
+    for (uint32_t index = 0; index < cube_cores(); ++index)
+        cores.push_back(&core_for(stream, CoreKind::kCube, index));
+    for (Core* core : cores) {
+        core->start(*this, core->is_vector() ? vector_entry : cube_entry);
+        core->clock.adopt(before);
+    }
+}
+
+bool Launch::has_returned() const {
+    return std::all_of(cores.begin(), cores.end(),
+                       [](const Core* core) { return core->state() == Core::State::kReturned; });
+}
+
+void Launch::finish(Clock& after) {
+    for (Core* core : cores) {
+        core->cross_core.report_leftovers(*core);
+        if (checking()) after.join(core->clock.release(kScalar));
+        core->retire();
+    }
+    after.settle();
+    announce_writes_anywhere();
+    flush_repeats();
+}
+
+CorePlace core_place() {
+    const Core& core = *current_core;
+    const Launch& launch = core.launch();
+    const int ratio = core.is_vector() ? launch.type.vector_cores : 1;
+    return {core.index, launch.blocks, core.index % ratio, ratio};
+}
+
+void* ub_pointer(uint64_t offset_or_address) {
+    const bool is_offset = offset_or_address < layout::kCoreSpan;
+    return pointer_to(offset_or_address + (is_offset ? current_core->local_base : 0));
+}
+
+}  // namespace shmemtest::model

@@ -1,0 +1,69 @@
+// The machine's lock, and sleeping and waking across processes.
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "machine/journal.h"
+#include "machine/machine.h"
+
+namespace shmemtest::model {
+namespace {
+
+// How often a sleeper looks for dead peers and for lost patience.
+constexpr timespec kTick = {0, 100'000'000};
+
+thread_local int depth = 0;
+thread_local std::atomic<uint32_t>* bells_to_ring[2 * layout::kSlots];
+thread_local size_t bell_count = 0;
+
+void wake(std::atomic<uint32_t>* bell) {
+    syscall(SYS_futex, bell, FUTEX_WAKE, INT32_MAX, nullptr, nullptr, 0);
+}
+
+void acquire() {
+    if (pthread_mutex_lock(&machine().lock) != EOWNERDEAD) return;
+    // Its owner died half-way through a change, so nothing that it guards can be trusted.
+    pthread_mutex_consistent(&machine().lock);
+    if (!std::exchange(machine().halted, true)) journal(R"({"type":"halted"})");
+}
+
+// Waking after the release keeps the woken from running straight into the lock.
+void release() {
+    flush_journal();
+    pthread_mutex_unlock(&machine().lock);
+    while (bell_count > 0) wake(bells_to_ring[--bell_count]);
+}
+
+[[noreturn]] void sleep_until_killed() {
+    release();
+    for (;;) pause();
+}
+
+}  // namespace
+
+Locked::Locked(bool wanted) : held_(wanted) {
+    if (!held_ || depth++ > 0) return;
+    acquire();
+    if (machine().halted) sleep_until_killed();
+}
+
+Locked::~Locked() {
+    if (held_ && --depth == 0) release();
+}
+
+void Locked::ring(std::atomic<uint32_t>& bell) {
+    ++bell;
+    if (bell_count == std::size(bells_to_ring)) wake(bells_to_ring[--bell_count]);
+    bells_to_ring[bell_count++] = &bell;
+}
+
+bool Locked::sleep_on(std::atomic<uint32_t>& bell) {
+    const uint32_t heard = bell;
+    release();
+    syscall(SYS_futex, &bell, FUTEX_WAIT, heard, &kTick, nullptr, 0);
+    acquire();
+    if (machine().halted) sleep_until_killed();
+    return bell != heard;
+}
+
+}  // namespace shmemtest::model

@@ -1,0 +1,139 @@
+// The state that all ranks share, and this process's place in it.
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+
+#include "checker/core_clock.h"
+#include "checker/shadow.h"
+#include "machine/layout.h"
+#include "machine/settings.h"
+
+namespace shmemtest::model {
+
+// Written by the launcher.
+struct Control {
+    static constexpr int kMaxRemovedSites = 64;
+
+    std::atomic<uint64_t> case_number;
+    std::atomic<uint64_t> seed;
+    std::atomic<uint64_t> departed_slots;
+    // Synchronisation calls to leave out, for mutation tests. Ends at the first zero.
+    SiteId removed_sites[kMaxRemovedSites];
+};
+
+enum class HostState : uint8_t { kAbsent, kExpected, kOutside, kWaiting, kReady, kGone };
+enum class Turn : uint8_t { kNone, kRun, kDeliver, kPoll };
+
+// A host's arguments to the collective call that it is in.
+struct CollectiveCall {
+    char name[32];
+    char ip_port[64];
+    uint64_t bytes;
+    uint64_t detail;
+    SiteId site;
+};
+
+struct Slot {
+    pid_t pid = 0;
+    int pe = -1;
+
+    HostState host = HostState::kAbsent;
+    bool passed_over = false;  // Kernels no longer wait for this host to block.
+    bool threaded = false;     // Several host threads: one that waits proves nothing.
+    std::atomic<uint32_t> host_bell = 0;
+    CollectiveCall collective = {};
+
+    Turn turn = Turn::kNone;
+    bool has_work = false;
+    bool polling = false;
+    uint64_t pending_requests = 0;
+    std::atomic<uint32_t> device_bell = 0;
+    std::atomic<uint64_t> watchers = 0;  // Slots with a core waiting on a word of this heap.
+
+    Shadow shadow;
+};
+
+struct Rendezvous {
+    uint64_t arrived_pes = 0;
+    std::atomic<uint64_t> generation = 0;
+    Clock gathered;
+    Clock result;
+};
+
+struct Machine {
+    explicit Machine(uint64_t arena_bytes);
+
+    // Seeded for each case, and drawn from only under the lock.
+    uint64_t random(uint64_t bound);
+
+    pthread_mutex_t lock;
+    Arena arena;
+    bool halted = false;
+
+    uint64_t case_number = 0;
+    uint64_t random_state = 0;
+    uint64_t turns = 0;
+    uint64_t order = 0;
+    int64_t held_back_since_ms = 0;
+    int64_t liveness_checked_ms = 0;
+
+    int slots_used = 0;
+    Slot slots[layout::kSlots];
+    int slot_of_pe[layout::kSlots] = {};
+
+    Rendezvous init;
+    Rendezvous host_barrier;
+    Rendezvous device_barrier;
+};
+
+struct Process {
+    int slot = -1;
+    int device = -1;
+    bool acl_ready = false;
+    bool forked = false;
+
+    // Set while SHMEM is initialised.
+    int pe = -1;
+    int pe_count = 0;
+    bool udma = false;
+
+    CoreClock* host_clock = nullptr;
+};
+
+inline Process process;
+
+inline Machine& machine() { return *pointer_to<Machine>(layout::kMachine); }
+inline Control& control() { return *pointer_to<Control>(layout::kControl); }
+inline Slot& own_slot() { return machine().slots[process.slot]; }
+inline int rank_of(int slot) {
+    return machine().slots[slot].pe < 0 ? slot : machine().slots[slot].pe;
+}
+
+// Maps the machine and takes a slot in it.
+void attach(int device);
+void map_shared(uint64_t address, uint64_t bytes);
+void map_private(uint64_t address, uint64_t bytes);
+void release_shared_pages(uint64_t address, uint64_t bytes);
+
+// Reports a limit of the model or of the host machine, and ends the process.
+[[noreturn]] void give_up(const std::string& message, const std::string& fix);
+
+// Holds the machine's lock; nests. With checks on, a device holds it for its whole turn.
+class Locked {
+public:
+    explicit Locked(bool wanted = true);
+    ~Locked();
+    Locked(const Locked&) = delete;
+
+    // Wakes the thread that sleeps on the bell, once the lock is released.
+    static void ring(std::atomic<uint32_t>& bell);
+    // Releases the lock until the bell rings or a tick passes. Returns whether it rang.
+    static bool sleep_on(std::atomic<uint32_t>& bell);
+
+private:
+    bool held_;
+};
+
+}  // namespace shmemtest::model

@@ -1,0 +1,132 @@
+// Barriers across ranks, for cores and for hosts. Neither kind completes UDMA requests.
+#include <cstring>
+
+#include "aclshmem/host.h"
+#include "ascendc/tensor.h"
+#include "machine/launch.h"
+#include "machine/scheduler.h"
+#include "shmem/collective.h"
+#include "shmem/symmetric.h"
+
+namespace shmemtest::model {
+namespace {
+
+Place place_of(int pe) {
+    const int slot = machine().slot_of_pe[pe];
+    return {machine().slots[slot].collective.site, Actor::of(slot, 0, Actor::kHost)};
+}
+
+void compare_collective_calls() {
+    const auto call_of = [](int pe) -> auto& {
+        return machine().slots[machine().slot_of_pe[pe]].collective;
+    };
+    const CollectiveCall& first = call_of(0);
+    for (int pe = 1; pe < process.pe_count; ++pe) {
+        const CollectiveCall& other = call_of(pe);
+        if (std::strcmp(first.name, other.name) != 0) {
+            return report(
+                {rule::kCollectiveMismatch,
+                 format("rank 0 is in %s while rank %d is in %s", first.name, pe, other.name),
+                 "make the same allocations, frees and barriers on every rank, in the same order",
+                 {place_of(0), place_of(pe)}});
+        }
+        if (first.bytes != other.bytes || first.detail != other.detail) {
+            const std::string sizes =
+                first.bytes != other.bytes
+                    ? format("%lu bytes on rank 0 and %lu on rank %d", first.bytes, other.bytes, pe)
+                    : format("other arguments on rank %d than on rank 0", pe);
+            return report({rule::kAsymmetricAllocation,
+                           format("%s is called with %s, so the heaps no longer match", first.name,
+                                  sizes.c_str()),
+                           "pass the same arguments on every rank",
+                           {place_of(0), place_of(pe)}});
+        }
+    }
+}
+
+// Orders what each core's scalar unit has seen finish. Only a mixed kernel's drains the pipes.
+void meet_cores(Call& call, bool vector_only) {
+    Core& core = call.core();
+    Launch& launch = core.launch();
+    if ((vector_only && !core.is_vector()) || call.removed() || !check_initialised(call)) return;
+    if (launch.vector_cores() > ACLSHMEM_MAX_AIV_PER_NPU) {
+        call.fail(rule::kTooManyCores,
+                  format("a SHMEM barrier is called by %u vector cores; it has room for %d",
+                         launch.vector_cores(), ACLSHMEM_MAX_AIV_PER_NPU),
+                  "launch fewer blocks");
+    }
+    if (launch.cube_cores() > 0) drain_all_pipes(core);
+    core.count_step();
+    trace(call, kScalar);
+
+    Rendezvous& ranks = machine().device_barrier;
+    Meeting& cores = launch.barrier;
+    const uint64_t generation = ranks.generation;
+    if (checking()) cores.gathered.join(core.clock.release(kScalar));
+    if (++cores.arrived == (vector_only ? launch.vector_cores() : launch.cores.size())) {
+        Locked locked;
+        if (arrive(ranks, process.pe, process.pe_count, std::exchange(cores, {}).gathered)) {
+            for (int pe = 0; pe < process.pe_count; ++pe) nudge_device(machine().slot_of_pe[pe]);
+            dispatch();
+        }
+    }
+    core.wait_until([&] { return ranks.generation != generation; }, "a SHMEM barrier", call.site());
+    ++core.barriers_passed;
+    if (checking()) core.clock.adopt(ranks.result);
+    core.maybe_switch();
+}
+
+void barrier(aclshmem_team_t team, bool vector_only) {
+    if (team == ACLSHMEM_TEAM_INVALID || process.slot < 0) return;
+    if (team != ACLSHMEM_TEAM_WORLD)
+        give_up("the model lacks teams other than ACLSHMEM_TEAM_WORLD", "");
+    if (current_core) {
+        Call call("barrier");
+        return meet_cores(call, vector_only);
+    }
+    HostCall call("aclshmem_barrier_all");
+    if (check_initialised(call)) meet_hosts(call);
+}
+
+}  // namespace
+
+void meet_hosts_at(Rendezvous& rendezvous, HostCall& call, int pe, int pe_count) {
+    const uint64_t generation = rendezvous.generation;
+    trace(call, kScalar);
+    if (arrive(rendezvous, pe, pe_count, checking() ? call.clock().release(kScalar) : Clock{})) {
+        if (&rendezvous != &machine().init) compare_collective_calls();
+        for (int peer = 0; peer < pe_count; ++peer) release_host(machine().slot_of_pe[peer]);
+    }
+    host_wait([&] { return rendezvous.generation != generation; },
+              format("the other ranks in %s", call.name), call.site());
+    call.clock().acquire(kScalar, rendezvous.result);
+}
+
+void meet_hosts(HostCall& call, uint64_t bytes, uint64_t detail) {
+    CollectiveCall& mine = own_slot().collective = {"", "", bytes, detail, call.site()};
+    std::snprintf(mine.name, sizeof mine.name, "%s", call.name);
+    meet_hosts_at(machine().host_barrier, call, process.pe, process.pe_count);
+}
+
+}  // namespace shmemtest::model
+
+using namespace shmemtest::model;
+
+void aclshmem_barrier(aclshmem_team_t team) { barrier(team, false); }
+void aclshmem_barrier_all() { barrier(ACLSHMEM_TEAM_WORLD, false); }
+void aclshmemx_barrier_vec(aclshmem_team_t team) { barrier(team, true); }
+void aclshmemx_barrier_all_vec() { barrier(ACLSHMEM_TEAM_WORLD, true); }
+
+// Drains this core's pipes and flushes its cache. Does not wait for UDMA.
+void aclshmem_quiet() {
+    Call call("aclshmem_quiet");
+    if (call.on_host() || call.removed()) return;
+    drain_all_pipes(call.core());
+    flush_whole_cache();
+}
+
+void aclshmem_fence() { aclshmem_quiet(); }
+
+// The model's cores find each other without this address.
+uint64_t util_get_ffts_config() { return 0; }
+void util_set_ffts_config(uint64_t) {}

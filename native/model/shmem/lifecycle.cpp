@@ -1,0 +1,170 @@
+// SHMEM's start and end, and the symmetric heap.
+#include <cstring>
+
+#include "acl/host_access.h"
+#include "aclshmem/host.h"
+#include "shmem/collective.h"
+#include "shmem/requests.h"
+#include "shmem/symmetric.h"
+
+namespace shmemtest::model {
+namespace {
+
+bool finalised = false;
+uint64_t heap_bytes = 0;
+
+// Ranks find each other by naming one address, as in the real library. No port is opened.
+int check_against_earlier_ranks(HostCall& call, int pe) {
+    const CollectiveCall& mine = own_slot().collective;
+    const uint64_t arrived = machine().init.arrived_pes;
+    if (arrived == 0) return ACLSHMEM_SUCCESS;
+    const int other_pe = __builtin_ctzll(arrived);
+    const CollectiveCall& other = machine().slots[machine().slot_of_pe[other_pe]].collective;
+    std::string problem;
+    if (arrived >> pe & 1) {
+        problem = format("two processes both claim to be rank %d", pe);
+    } else if (std::strcmp(mine.ip_port, other.ip_port) != 0) {
+        problem = format("rank %d bootstraps at '%s' and rank %d at '%s'", pe, mine.ip_port,
+                         other_pe, other.ip_port);
+    } else if (mine.bytes != other.bytes) {
+        problem = format("rank %d asks for a heap of %lu bytes and rank %d for %lu", pe, mine.bytes,
+                         other_pe, other.bytes);
+    } else if (mine.detail != other.detail) {
+        problem = format("rank %d counts %lu ranks and rank %d counts %lu", pe, mine.detail,
+                         other_pe, other.detail);
+    } else {
+        return ACLSHMEM_SUCCESS;
+    }
+    call.fail(
+        rule::kInitMismatch, problem,
+        "give each process its own my_pe, and all the same n_pes, ip_port and local_mem_size");
+    return ACLSHMEM_BOOTSTRAP_ERROR;
+}
+
+int check_attributes(HostCall& call, const aclshmemx_init_attr_t& attributes) {
+    const auto refuse = [&](int code, Rule broken, const std::string& why, const char* fix) {
+        call.fail(broken, "aclshmemx_init_attr fails: " + why, fix);
+        return code;
+    };
+    const uint64_t bytes = attributes.local_mem_size;
+    if (process.pe >= 0) return ACLSHMEM_INNER_ERROR;
+    if (attributes.my_pe < 0 || attributes.n_pes <= 0) return ACLSHMEM_INVALID_VALUE;
+    if (attributes.my_pe >= attributes.n_pes) return ACLSHMEM_INVALID_PARAM;
+    if (attributes.n_pes > layout::kSlots)
+        give_up(format("the model runs at most %d ranks", layout::kSlots), "use fewer");
+    if (bytes == 0 || bytes > ACLSHMEM_MAX_LOCAL_SIZE || bytes % ACLSHMEM_PAGE_SIZE != 0) {
+        return refuse(ACLSHMEM_INVALID_VALUE, rule::kBadArgument,
+                      format("local_mem_size is %lu", bytes),
+                      "use a multiple of 2 MiB, up to 40 GiB");
+    }
+    if (attributes.option_attr.data_op_engine_type & ACLSHMEM_DATA_OP_UDMA && !chip().has_udma) {
+        return refuse(ACLSHMEM_NOT_SUPPORTED, rule::kEngineMissing,
+                      "the " + chip().name + " has no UDMA", "use --chip 950");
+    }
+    return ACLSHMEM_SUCCESS;
+}
+
+void map_heaps(int pe_count) {
+    static uint64_t mapped[layout::kSlots];
+    for (int pe = 0; pe < pe_count; ++pe) {
+        const int slot = machine().slot_of_pe[pe];
+        if (mapped[slot] >= heap_bytes) continue;
+        map_shared(layout::heap_of(slot) + mapped[slot], heap_bytes - mapped[slot]);
+        mapped[slot] = heap_bytes;
+    }
+}
+
+void* allocate_symmetric(const char* name, uint64_t bytes, uint64_t alignment, bool zeroed) {
+    if (process.slot < 0) return nullptr;
+    HostCall call(name);
+    if (!check_initialised(call)) return nullptr;
+    const bool valid = bytes > 0 && alignment > 0 && (alignment & (alignment - 1)) == 0;
+    const uint64_t address = valid ? allocate(Pool::kHeap, bytes, alignment, call.site()) : 0;
+    if (address != 0 && zeroed) host_fill(call, address, 0, bytes);
+    meet_hosts(call, bytes, alignment);
+    return pointer_to(address);
+}
+
+}  // namespace
+}  // namespace shmemtest::model
+
+using namespace shmemtest::model;
+
+int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attributes) {
+    if (attributes == nullptr) return ACLSHMEM_INVALID_PARAM;
+    if (process.device < 0) return ACLSHMEM_INNER_ERROR;
+    if (mode != ACLSHMEMX_INIT_WITH_DEFAULT)
+        give_up("the model lacks bootstrap modes other than ACLSHMEMX_INIT_WITH_DEFAULT", "");
+    HostCall call("aclshmemx_init_attr");
+    if (const int code = check_attributes(call, *attributes)) return code;
+    const int pe = attributes->my_pe;
+    CollectiveCall& mine = own_slot().collective = {
+        "", "", attributes->local_mem_size, static_cast<uint64_t>(attributes->n_pes), call.site()};
+    std::memcpy(mine.ip_port, attributes->ip_port, sizeof mine.ip_port - 1);
+    if (const int code = check_against_earlier_ranks(call, pe)) return code;
+
+    own_slot().pe = pe;
+    machine().slot_of_pe[pe] = process.slot;
+    meet_hosts_at(machine().init, call, pe, attributes->n_pes);
+    heap_bytes = attributes->local_mem_size;
+    map_heaps(attributes->n_pes);
+    open_pool(Pool::kHeap, heap_bytes);
+    process.pe = pe;
+    process.pe_count = attributes->n_pes;
+    process.udma = attributes->option_attr.data_op_engine_type & ACLSHMEM_DATA_OP_UDMA;
+    finalised = false;
+    return ACLSHMEM_SUCCESS;
+}
+
+int aclshmemx_init_status() {
+    return process.pe >= 0 ? ACLSHMEM_STATUS_IS_INITIALIZED : ACLSHMEM_STATUS_NOT_INITIALIZED;
+}
+
+int32_t aclshmemx_set_conf_store_tls(bool enable, const char*, const uint32_t) {
+    return enable ? ACLSHMEM_NOT_SUPPORTED : ACLSHMEM_SUCCESS;
+}
+
+int aclshmem_finalize() {
+    if (process.pe < 0) return ACLSHMEM_NOT_INITED;
+    HostCall call("aclshmem_finalize");
+    land_all_requests();
+    meet_hosts(call);
+    while (const auto allocation = allocation_near(layout::heap_of(process.slot) + heap_bytes)) {
+        host_release(call, Pool::kHeap, *allocation);
+    }
+    release_shared_pages(layout::heap_of(process.slot), heap_bytes);
+    process.pe = -1;
+    finalised = true;
+    return ACLSHMEM_SUCCESS;
+}
+
+void* aclshmem_malloc(size_t size) { return allocate_symmetric("aclshmem_malloc", size, 1, false); }
+
+void* aclshmem_calloc(size_t count, size_t size) {
+    size_t bytes = 0;
+    return allocate_symmetric("aclshmem_calloc",
+                              __builtin_mul_overflow(count, size, &bytes) ? 0 : bytes, 1, true);
+}
+
+void* aclshmem_align(size_t alignment, size_t size) {
+    return allocate_symmetric("aclshmem_align", size, alignment, false);
+}
+
+void aclshmem_free(void* pointer) {
+    if (pointer == nullptr || process.slot < 0) return;
+    HostCall call("aclshmem_free");
+    if (finalised) {
+        return call.fail(rule::kTeardownOrder, "aclshmem_free is called after aclshmem_finalize",
+                         "free symmetric memory first");
+    }
+    if (!check_initialised(call)) return;
+    land_all_requests();
+    meet_hosts(call, 0, address_of(pointer) - layout::heap_of(process.slot));
+    if (const auto allocation = allocation_at(Pool::kHeap, address_of(pointer))) {
+        host_release(call, Pool::kHeap, *allocation);
+    } else {
+        call.fail(rule::kBadArgument,
+                  "aclshmem_free is given an address that is not a live symmetric allocation",
+                  "free each allocation once");
+    }
+}

@@ -1,0 +1,28 @@
+// UDMA requests that have been issued but have not landed. With checks on, a request lands as
+// late as it may: at its quiet, or when nothing else in the machine can move.
+#pragma once
+
+#include "machine/call.h"
+
+namespace shmemtest::model {
+
+struct Request {
+    int pe;
+    uint64_t to;
+    uint64_t from;
+    uint64_t bytes;
+    uint64_t flag = 0;  // Written after the payload, if there is one.
+    uint64_t flag_value = 0;
+
+    Access access = {};
+    Shared<Clock> completion = {};
+    Arrow arrow = 0;
+};
+
+void submit(Request request);
+void land_one_request();
+void land_requests_to(int pe);
+// Before memory is released, so that no late write reaches its next owner.
+void land_all_requests();
+
+}  // namespace shmemtest::model

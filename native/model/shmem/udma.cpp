@@ -1,0 +1,161 @@
+// Puts, gets and quiets on the UDMA engine.
+#include "aclshmem/udma.h"
+
+#include <cstring>
+
+#include "machine/journal.h"
+#include "shmem/requests.h"
+#include "shmem/symmetric.h"
+
+namespace shmemtest::model {
+namespace {
+
+constexpr uint64_t kMaxPutBytes = 256 * layout::kMiB;
+
+// This rank's queue to each peer.
+struct Queues {
+    uint64_t issued[layout::kSlots] = {};
+    uint64_t quieted[layout::kSlots] = {};
+    Shadow users;  // One byte per peer: using a queue counts as accessing its byte.
+};
+
+Queues& queues() {
+    static Queues& instance = *new Queues;
+    return instance;
+}
+
+Actor queue_actor(int pe) { return Actor::of(process.slot, 0, Actor::kFirstUdmaQueue + pe); }
+
+void use_queue(Call& call, int pe, bool changes_it) {
+    if (!checking()) return;
+    Access use;
+    use.stamp = call.clock().issue(kScalar);
+    use.site = call.site();
+    use.order = ++machine().order;
+    use.traits = Access::kQueueUse | (changes_it ? Access::kWrite : 0);
+    record_access(queues().users, pe, 1, use, observer(call.core(), kScalar));
+}
+
+bool check_engine(Call& call, int pe) {
+    call.core().count_step();
+    call.core().maybe_switch();
+    if (!check_peer(call, pe)) return false;
+    if (process.udma) return true;
+    call.fail(
+        rule::kEngineMissing,
+        format("%s does nothing, because %s", call.name,
+               chip().has_udma ? "SHMEM was initialised without UDMA" : "this chip has no UDMA"),
+        "on a 950, set option_attr.data_op_engine_type to ACLSHMEM_DATA_OP_UDMA");
+    return false;
+}
+
+bool check_request(Call& call, int pe, uint64_t put_bytes) {
+    if (!check_engine(call, pe)) return false;
+    if (pe == process.pe) {
+        call.fail(rule::kPutToSelf,
+                  format("rank %d sends a UDMA request to itself, which the engine cannot do", pe),
+                  "skip this rank, and copy its own block through UB");
+        return false;
+    }
+    if (put_bytes > kMaxPutBytes) {
+        call.fail(rule::kPutTooLarge,
+                  format("a put of %lu bytes is past the limit of 256 MiB", put_bytes),
+                  "split it into puts of at most 256 MiB");
+        return false;
+    }
+    return true;
+}
+
+// The request is built in UB and copied to its queue by MTE3, between two flags on the given id.
+void stage(Call& call, const Staging& staging) {
+    Core& core = call.core();
+    if (!staging.through_ub || !core.is_vector()) return;
+    const AscendC::TBuffAddr scratch{0, static_cast<uint32_t>(address_of(staging.scratch)), nullptr,
+                                     static_cast<uint8_t>(AscendC::TPosition::VECOUT), 0};
+    const uint64_t address = call.check_local(scratch, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
+    if (address == 0) return;
+    Operation(call, kScalarStore, Access::kScratch)
+        .write(address, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
+    std::memset(pointer_to(address), 0xff, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
+    for (const Edge edge : {Edge{kScalar, kMte3}, Edge{kMte3, kScalar}}) {
+        Flag& flag = core.flags.flag(edge, staging.event_id % kEventIds);
+        flag.set(call);
+        flag.wait(call);
+    }
+}
+
+void issue(Call& call, Request request, const Staging& staging) {
+    stage(call, staging);
+    use_queue(call, request.pe, true);
+    Operation operation(call, Stamp{queue_actor(request.pe), ++queues().issued[request.pe]});
+    operation.read(request.from, request.bytes);
+    operation.write(request.to, request.bytes, Access::kLandsLater);
+    if (request.flag != 0) {
+        operation.write(request.flag, sizeof request.flag_value,
+                        Access::kLandsLater | Access::kSignal, request.flag_value);
+    }
+    if (checking()) {
+        request.access = operation.access();
+        request.arrow = operation.start_arrow();
+        if (request.flag != 0 || request.bytes <= kFlagBytes)
+            request.completion = operation.completion();
+    }
+    submit(std::move(request));
+}
+
+// For the launcher, which holds each put against the operator's layout.
+void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe) {
+    if (!settings().log_puts || bytes == 0) return;
+    journal(format(R"({"type":"put",%s,"peer":%d,"to":%lu,"from":%lu,"bytes":%lu,"site":%lu})",
+                   actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
+                   bytes, call.site()));
+}
+
+void put(Call& call, void* to, const void* from, uint64_t bytes, uint64_t* flag, uint64_t value,
+         int pe, const Staging& staging) {
+    if (!check_request(call, pe, bytes)) return;
+    log_put(call, to, from, bytes, pe);
+    const uint64_t remote = translate(call, address_of(to), bytes, pe, "puts");
+    const uint64_t remote_flag =
+        flag ? translate(call, address_of(flag), sizeof value, pe, "signals") : 0;
+    if (!call.check_global(address_of(from), bytes, "sends") || remote == 0 ||
+        (flag && remote_flag == 0))
+        return;
+    issue(call, {pe, remote, address_of(from), bytes, remote_flag, value}, staging);
+}
+
+}  // namespace
+
+void udma_put(void* to, const void* from, uint64_t bytes, int pe, const Staging& staging) {
+    Call call("put");
+    put(call, to, from, bytes, nullptr, 0, pe, staging);
+}
+
+void udma_put_signal(void* to, const void* from, uint64_t bytes, uint64_t* flag, uint64_t value,
+                     int pe, const Staging& staging) {
+    Call call("put with signal");
+    put(call, to, from, bytes, flag, value, pe, staging);
+}
+
+void udma_get(void* to, const void* from, uint64_t bytes, int pe, const Staging& staging) {
+    Call call("get");
+    if (!check_request(call, pe, 0)) return;
+    const uint64_t remote = translate(call, address_of(from), bytes, pe, "gets");
+    if (!call.check_global(address_of(to), bytes, "receives") || remote == 0) return;
+    issue(call, {pe, address_of(to), remote, bytes}, staging);
+}
+
+}  // namespace shmemtest::model
+
+using namespace shmemtest::model;
+
+// Completes every earlier request to this one peer. Tells the peer nothing.
+void aclshmemx_udma_quiet(int pe) {
+    Call call("quiet");
+    if (call.removed() || !check_engine(call, pe) || !checking()) return;
+    const uint64_t issued = queues().issued[pe];
+    use_queue(call, pe, std::exchange(queues().quieted[pe], issued) != issued);
+    land_requests_to(pe);
+    call.clock().learn(queue_actor(pe), issued);
+    trace(call, kScalar);
+}

@@ -1,0 +1,141 @@
+"""Builds for real cards with bisheng, against an installed CANN and SHMEM."""
+
+import os
+import platform
+import re
+import shutil
+from pathlib import Path
+
+from shmemtest.build.cache import digest
+from shmemtest.build.toolchain import Compiled, Target, Toolchain
+from shmemtest.build.tools import ToolFailed, run_tool
+from shmemtest.chips import Chip
+from shmemtest.errors import SetupError, UsageError
+
+_INSTALL_ROOT = Path("/usr/local/Ascend")
+_FIRST_ASC_COMPILER = "2026-03-27"
+_LIBRARIES = ("shmem", "ascendcl", "runtime", "tiling_api", "platform", "c_sec", "nnopbase")
+_LEGACY_LLVM_OPTIONS = (
+    "-cce-aicore-stack-size=0x8000",
+    "-cce-aicore-function-stack-size=0x8000",
+    "-cce-aicore-record-overflow=true",
+    "-cce-aicore-addr-transform",
+    "-cce-aicore-dcci-insert-for-scalar=false",
+)
+
+
+def has_npu_driver() -> bool:
+    return any(Path("/dev").glob("davinci*")) or shutil.which("npu-smi") is not None
+
+
+def _find_install(
+    product: str, variable: str, usual: list[str], marker: str, below: str = ""
+) -> Path:
+    """A variable that is set must be right; only without it are the usual places tried."""
+    given = os.environ.get(variable)
+    roots = [Path(given)] if given else [_INSTALL_ROOT / place for place in usual]
+    for root in roots:
+        for home in (root / below, root):
+            if (home / marker).is_file():
+                return home.resolve()
+    problem = f"{variable} is {given}, which has no {marker}" if given else f"{variable} is not set"
+    raise SetupError(f"{product} was not found: {problem}; source {product}'s set_env.sh")
+
+
+class AscendToolchain(Toolchain):
+    backend = "ascend"
+
+    def __init__(self, chip: Chip) -> None:
+        if chip.name not in ("950", "910b"):
+            raise UsageError(f"SHMEM runs on the 950 and the 910b; the {chip.name} is only linted")
+        self.chip = chip
+        self.cann = _find_install(
+            "CANN", "ASCEND_HOME_PATH", ["cann", "ascend-toolkit/latest"], "include/acl/acl.h"
+        )
+        self.shmem = _find_install(
+            "SHMEM", "SHMEM_HOME_PATH", ["shmem/latest"], "include/shmem.h", "shmem"
+        )
+        if not (self.shmem / "lib" / "libshmem.so").is_file():
+            raise SetupError(f"{self.shmem} has no lib/libshmem.so; build and install SHMEM")
+        folders = ("bin", "compiler/ccec_compiler/bin", "tools/bisheng_compiler/bin")
+        search = os.pathsep.join(
+            [*(str(self.cann / f) for f in folders), os.environ.get("PATH", "")]
+        )
+        compiler = shutil.which("bisheng", path=search)
+        if not compiler:
+            raise SetupError(
+                f"bisheng is neither in {self.cann} nor on PATH; install CANN's toolkit"
+            )
+        self.compiler = compiler
+        try:
+            version = run_tool([compiler, "-v"])
+        except ToolFailed as error:
+            raise SetupError(f"`{compiler} -v` failed:\n{error}") from error
+        date = re.search(r"\d{4}-\d\d-\d\d", version)
+        self._takes_asc = date is not None and date[0] >= _FIRST_ASC_COMPILER
+        installed = (self.shmem / "lib" / "libshmem.so").stat().st_mtime_ns
+        self.identity = digest(compiler, version, self.cann, self.shmem, installed)
+
+    def _include_folders(self) -> list[Path]:
+        ascendc = [
+            self.cann / parent / "tikcpp" / folder
+            for parent in ("compiler", f"{platform.machine()}-linux")
+            for folder in ("", "tikcfw", "tikcfw/impl", "tikcfw/interface")
+        ]
+        shmem = [self.shmem / folder for folder in ("include", "src", "src/device")]
+        return [self.cann / "include", *ascendc, *shmem]
+
+    def _library_folders(self) -> list[Path]:
+        return [self.shmem / "lib", self.cann / "lib64"]
+
+    def _link_flags(self) -> list[str]:
+        folders = [
+            f for path in self._library_folders() for f in (f"-L{path}", f"-Wl,-rpath,{path}")
+        ]
+        return [*folders, *(f"-l{name}" for name in (*_LIBRARIES, "stdc++", "dl", "m", "pthread"))]
+
+    def _legacy_arch(self) -> list[str]:
+        return [] if self._takes_asc else [f"--cce-aicore-arch={self.chip.legacy_arch}"]
+
+    def _kernel_flags(self) -> list[str]:
+        needs_ffts = self.chip.name == "910b"
+        if not self._takes_asc:
+            llvm = [word for option in _LEGACY_LLVM_OPTIONS for word in ("-mllvm", option)]
+            return ["-xcce", *llvm, *self._legacy_arch()]
+        arch = f"--npu-arch=dav-{self.chip.npu_arch}"
+        return ["-xasc", arch, "--cce-auto-infer-kernel-type=false"] + [
+            "--cce-auto-set-ffts=false"
+        ] * needs_ffts
+
+    def cmake_definitions(self) -> dict[str, str]:
+        return {
+            "SHMEMTEST_INCLUDE_DIRS": ";".join(map(str, self._include_folders())),
+            "SHMEMTEST_LINK_FLAGS": ";".join(self._link_flags()),
+        }
+
+    def compile(self, source: Path, flags: list[str], stem: Path) -> Compiled:
+        output, depfile = stem.with_suffix(".o"), stem.with_suffix(".d")
+        run_tool(
+            [
+                *(self.compiler, *self._kernel_flags(), "-std=c++17", "-O2", "-fPIC"),
+                "-Wno-deprecated-declarations",
+                *flags,
+                *(f"-I{folder}" for folder in self._include_folders()),
+                *("-MD", "-MF", depfile, "-c", source, "-o", output),
+            ]
+        )
+        return Compiled([output], [depfile], [])
+
+    def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
+        kind = [] if target.executable else ["-shared"]
+        run_tool(
+            [
+                *(self.compiler, *kind, "--cce-fatobj-link", *self._legacy_arch()),
+                *(*objects, "-o", output, *target.link_flags, *self._link_flags()),
+            ]
+        )
+
+    def environment(self) -> dict[str, str]:
+        # SHMEM loads its bootstrap plugins by name.
+        folders = [*map(str, self._library_folders()), os.environ.get("LD_LIBRARY_PATH", "")]
+        return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, folders))}

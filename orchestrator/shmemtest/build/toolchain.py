@@ -1,0 +1,51 @@
+"""What the two back ends have in common: one way to ask for a build."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+
+from shmemtest.chips import Chip
+from shmemtest.options import Backend
+
+SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
+
+
+@dataclass(frozen=True)
+class Target:
+    """Sources that become one operator's library, or one program."""
+
+    name: str
+    sources: tuple[Path, ...]
+    executable: bool = False
+    compile_flags: tuple[str, ...] = ()
+    link_flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Compiled:
+    objects: list[Path]
+    # Make rules that list every file read.
+    depfiles: list[Path]
+    # For the model: (file, first line, last line) of each loop that waits for a flag.
+    wait_loops: list[tuple[str, int, int]]
+
+
+class Toolchain(ABC):
+    backend: Backend
+    chip: Chip
+    compiler: str
+    # Changes whenever the same commands could give another result.
+    identity: str
+
+    @abstractmethod
+    def cmake_definitions(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def compile(self, source: Path, flags: list[str], stem: Path) -> Compiled: ...
+
+    @abstractmethod
+    def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None: ...
+
+    def environment(self) -> dict[str, str]:
+        """What a rank needs in order to load the result."""
+        return {}

@@ -1,0 +1,137 @@
+"""Options that several commands share. Modules that import NumPy are loaded only when needed."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from shmemtest.chips import find_chip
+from shmemtest.errors import UsageError, unknown_name
+from shmemtest.options import (
+    DEFAULT_SEED,
+    DEFAULT_TIMEOUT,
+    Backend,
+    Options,
+    parse_seed,
+    parse_timeout,
+)
+from shmemtest.results import Result
+
+if TYPE_CHECKING:
+    from shmemtest.suite.document import Suite
+
+T = TypeVar("T")
+Many = list[str] | None
+
+Op = Annotated[Many, typer.Option("--op", metavar="NAME|FOLDER", help="Operator.")]
+Ranks = Annotated[Many, typer.Option("--ranks", metavar="N", help="Ranks, 1 to 64.")]
+Dtype = Annotated[Many, typer.Option("--dtype", metavar="T", help="Element type, such as fp16.")]
+Count = Annotated[
+    Many, typer.Option("--count", metavar="N", help="Elements per peer (all_reduce: in all).")
+]
+Size = Annotated[Many, typer.Option("--size", metavar="BYTES", help="--count, in bytes.")]
+Reduce = Annotated[Many, typer.Option("--reduce", metavar="OP", help="sum, prod, min or max.")]
+Cores = Annotated[
+    Many, typer.Option("--cores", metavar="N", help="Vector cores. Default: one per rank.")
+]
+Window = Annotated[
+    Many, typer.Option("--window", metavar="BYTES", help="Largest window. Default: 32M.")
+]
+Heap = Annotated[
+    Many, typer.Option("--heap", metavar="BYTES", help="Symmetric heap. Default: enough.")
+]
+Iterations = Annotated[
+    Many, typer.Option("--iterations", metavar="N", help="Calls per case. Default: 3.")
+]
+
+BackendName = Annotated[
+    str,
+    typer.Option(
+        "--backend", metavar="auto|cpu|ascend", help="auto: ascend if there is an NPU driver."
+    ),
+]
+ChipName = Annotated[str, typer.Option("--chip", metavar="950|910b", help="Chip to build for.")]
+Timeout = Annotated[
+    str | None,
+    typer.Option(
+        "--timeout",
+        metavar="SECONDS",
+        help=f"Deadline for each step. Default: {DEFAULT_TIMEOUT:g}.",
+    ),
+]
+Seed = Annotated[
+    str | None,
+    typer.Option(
+        "--seed", metavar="N", help=f"Seed of inputs and schedule. Default: {DEFAULT_SEED}."
+    ),
+]
+NoCheck = Annotated[bool, typer.Option("--no-check", help="Run the model without its checker.")]
+NoAutoSync = Annotated[
+    bool, typer.Option("--no-auto-sync", help="Do not count on the compiler's auto-sync.")
+]
+Schedules = Annotated[
+    int,
+    typer.Option("--schedules", metavar="N", min=1, max=10**6, help="Try N seeds, from --seed."),
+]
+Trace = Annotated[
+    Path | None, typer.Option("--trace", metavar="FILE", help="Write a timeline for Perfetto.")
+]
+Mpiexec = Annotated[
+    str | None,
+    typer.Option(
+        "--mpiexec",
+        metavar="COMMAND",
+        envvar="SHMEMTEST_MPIEXEC",
+        help="A site's own MPI launcher.",
+    ),
+]
+
+
+def parsed(option: str, text: str | None, parse: Callable[[str], T], default: T) -> T:
+    try:
+        return default if text is None else parse(text)
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}") from error
+
+
+def choose_backend(name: str) -> Backend:
+    from shmemtest.build.ascend import has_npu_driver
+
+    if name not in ("auto", "cpu", "ascend"):
+        raise UsageError(unknown_name("back end", name, ("auto", "cpu", "ascend")))
+    return "ascend" if name == "ascend" or (name == "auto" and has_npu_driver()) else "cpu"
+
+
+def make_options(
+    result: Result,
+    backend: str,
+    chip: str,
+    *,
+    seed: str | None = None,
+    timeout: str | None = None,
+    suite: "Suite | None" = None,
+    no_check: bool = False,
+    no_auto_sync: bool = False,
+    schedules: int = 1,
+    trace: Path | None = None,
+    mpiexec: str | None = None,
+) -> Options:
+    """Also records in the result where it comes from."""
+    options = Options(
+        backend=choose_backend(backend),
+        chip=find_chip(chip),
+        seed=parsed("--seed", seed, parse_seed, suite.seed if suite else DEFAULT_SEED),
+        timeout=parsed(
+            "--timeout", timeout, parse_timeout, suite.timeout if suite else DEFAULT_TIMEOUT
+        ),
+        checks=not no_check,
+        auto_sync=not no_auto_sync,
+        schedules=schedules,
+        trace=trace,
+        mpiexec=mpiexec,
+    )
+    result.backend, result.chip, result.seed = options.backend, options.chip.name, options.seed
+    if trace and not options.model_checks:
+        raise UsageError("--trace needs the cpu back end with checks on")
+    return options

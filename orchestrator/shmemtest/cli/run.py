@@ -1,0 +1,102 @@
+"""`shmemtest run`."""
+
+from typing import Annotated
+
+import typer
+
+from shmemtest.chips import DEFAULT_CHIP
+from shmemtest.cli import options as option
+from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.results import CaseResult
+
+
+def run(
+    suite: Annotated[
+        str | None,
+        typer.Argument(
+            help="A suite file, or a shipped suite's name. Default: smoke.", show_default=False
+        ),
+    ] = None,
+    op: option.Op = None,
+    ranks: option.Ranks = None,
+    dtype: option.Dtype = None,
+    count: option.Count = None,
+    size: option.Size = None,
+    reduce: option.Reduce = None,
+    cores: option.Cores = None,
+    window: option.Window = None,
+    heap: option.Heap = None,
+    iterations: option.Iterations = None,
+    keyword: Annotated[
+        str | None,
+        typer.Option(
+            "-k", metavar="WORDS", help="Only cases whose id matches: 'all_reduce and not fp16'."
+        ),
+    ] = None,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Only the I-th of N equal parts.")
+    ] = None,
+    list_only: Annotated[
+        bool, typer.Option("--list", help="Print the cases and run nothing.")
+    ] = False,
+    backend: option.BackendName = "auto",
+    chip: option.ChipName = DEFAULT_CHIP,
+    timeout: option.Timeout = None,
+    seed: option.Seed = None,
+    schedules: option.Schedules = 1,
+    no_check: option.NoCheck = False,
+    no_auto_sync: option.NoAutoSync = False,
+    trace: option.Trace = None,
+    mpiexec: option.Mpiexec = None,
+    json: JsonOption = None,
+    junit: JunitOption = None,
+) -> None:
+    """Run collectives on N ranks and verify them.
+
+    Options that describe a case take lists, as in --ranks 2,4, and replace the suite's values.
+    With --op and no suite, they are the whole matrix.
+    """
+    with command("run", standard_reports(json, junit)) as run:
+        from shmemtest.report.terminal import TerminalReporter
+        from shmemtest.report.timeline import Timeline
+        from shmemtest.run.suite_run import SuiteRun
+        from shmemtest.suite.document import Suite, find_suite, read_suite
+        from shmemtest.suite.matrix import Matrix
+        from shmemtest.suite.selection import expand, matrix_from_options, select
+
+        result, reporter = run.result, TerminalReporter()
+        axes = {"op": op, "ranks": ranks, "dtype": dtype, "count": count, "size": size}
+        axes |= {
+            "reduce": reduce,
+            "cores": cores,
+            "window": window,
+            "heap": heap,
+            "iterations": iterations,
+        }
+        loaded = Suite([Matrix()]) if op and not suite else read_suite(find_suite(suite or "smoke"))
+        options = option.make_options(
+            result,
+            backend,
+            chip,
+            seed=seed,
+            timeout=timeout,
+            suite=loaded,
+            no_check=no_check,
+            no_auto_sync=no_auto_sync,
+            schedules=schedules,
+            trace=trace,
+            mpiexec=mpiexec,
+        )
+        entries = select(expand(loaded, matrix_from_options(axes)), keyword, shard)
+        if list_only:
+            for entry in entries:
+                case = entry.case
+                result.cases.append(CaseResult(case.id, case.op, case.ranks, reason=entry.skip))
+                print(case.id + (f"  skipped: {entry.skip}" if entry.skip else ""))
+            result.listing = True
+            return
+        timeline = Timeline(result) if trace else None
+        if timeline:
+            run.add_report(trace, timeline.render)
+        run.summarise = reporter.summarise
+        SuiteRun(options, result, reporter, timeline).run(entries)

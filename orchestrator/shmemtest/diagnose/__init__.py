@@ -1,0 +1,1 @@
+"""Turns what a launch leaves behind into findings."""

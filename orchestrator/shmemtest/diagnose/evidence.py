@@ -1,0 +1,155 @@
+"""Gathers what one case leaves behind: the model's records, deaths, and the ranks' output."""
+
+import re
+import signal
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from shmemtest.diagnose.causes import distil
+from shmemtest.diagnose.sites import Sites
+from shmemtest.launch.channel import Message
+from shmemtest.results import Finding, Location
+
+# Of each rank's output, the report keeps this many characters from the start and from the end.
+KEPT_OUTPUT = 1 << 19
+
+_PLACEHOLDER = re.compile(r"<site (\d+)>|<buffer (\d+) (-?\d+) (\d+)>")
+
+
+@dataclass
+class _Output:
+    head: str = ""
+    tail: str = ""
+    length: int = 0
+
+    def add(self, text: str) -> None:
+        room = KEPT_OUTPUT - len(self.head)
+        self.head += text[:room]
+        self.tail = (self.tail + text[room:])[-KEPT_OUTPUT:]
+        self.length += len(text)
+
+    def __str__(self) -> str:
+        cut = self.length - len(self.head) - len(self.tail)
+        return self.head + (f"\n[{cut} characters left out]\n" if cut else "") + self.tail
+
+
+@dataclass
+class Evidence:
+    sites: Sites
+    on_output: Callable[[int, str], None] | None = None
+    # For record types that are not findings, such as puts and trace events.
+    listeners: dict[str, Callable[[Message], None]] = field(default_factory=dict)
+    buffer_names: dict[int, str] = field(default_factory=dict)
+    has_death: bool = False
+
+    def __post_init__(self) -> None:
+        self._found: list[Finding | Message] = []
+        self._counts: Counter[tuple[object, ...]] = Counter()
+        self._crashes: list[Message] = []
+        self._outputs: dict[int, _Output] = {}
+
+    def add(self, finding: Finding, first: bool = False) -> None:
+        self._found.insert(0 if first else len(self._found), finding)
+
+    def record(self, record: Message) -> None:
+        match record["type"]:
+            case "site":
+                self.sites.add(record)
+            case "finding":
+                key = self._cause(record)
+                if key not in self._counts:
+                    self._found.append(record)
+                self._counts[key] += 1
+                self.has_death |= record["kind"] == "environment"
+            case "repeats":
+                sites = (site for site in record["sites"] if site)
+                self._counts[(record["rule"], *sites)] += record["count"]
+            case "crash":
+                self._crashes.append(record)
+                self._add_death(record["rank"], -record["signal"], self.locate(record))
+            case "exit":
+                self._add_death(record["rank"], record["code"], [])
+            case other if other in self.listeners:
+                self.listeners[other](record)
+
+    def output(self, rank: int, text: str) -> None:
+        if text:
+            self._outputs.setdefault(rank, _Output()).add(text)
+            if self.on_output:
+                self.on_output(rank, text)
+
+    @property
+    def outputs(self) -> dict[int, str]:
+        return {rank: str(output) for rank, output in sorted(self._outputs.items())}
+
+    def death(self, rank: int | None, code: int | None) -> None:
+        """Note a rank's bad end, unless the model has already told of it, and in more detail."""
+        told = any(crash["rank"] == rank for crash in self._crashes)
+        gave_up = any(isinstance(f, dict) and f["kind"] == "environment" for f in self._found)
+        if not told and not gave_up:
+            self._add_death(rank, code, [])
+
+    def _add_death(self, rank: int | None, code: int | None, locations: list[Location]) -> None:
+        self.has_death = True
+        who = "a rank" if rank is None else f"rank {rank}"
+        if code is None:
+            self.add(Finding("crash", "lost", f"{who} vanished; something outside killed it"))
+        elif code >= 0:
+            self.add(Finding("crash", "exit-status", f"{who} exited with status {code}"))
+        else:
+            name = (
+                signal.Signals(-code).name if -code in list(signal.Signals) else f"signal {-code}"
+            )
+            fix = (
+                "if nobody killed it, the machine may be out of memory"
+                if name == "SIGKILL"
+                else None
+            )
+            message = f"{who} crashed with {name} ({signal.strsignal(-code)})"
+            self.add(Finding("crash", "signal", message, locations=locations, fix=fix))
+
+    def locate(self, *places: Message) -> list[Location]:
+        return [location for place in places if (location := self.sites.location(place))]
+
+    def spell_out(self, text: str) -> str:
+        """Replace the model's placeholders with lines and buffer names."""
+
+        def replacement(match: re.Match[str]) -> str:
+            if match[1]:
+                return self.sites.name(int(match[1]))
+            offset = f"{int(match[3]):+#07x}"
+            name = self.buffer_names.get(int(match[2]))
+            return (
+                name + offset
+                if name
+                else f"buffer{offset} (allocated at {self.sites.name(int(match[4]))})"
+            )
+
+        return _PLACEHOLDER.sub(replacement, text)
+
+    def findings(self) -> list[Finding]:
+        """Each cause once, in the order of discovery."""
+        return distil(
+            [
+                found if isinstance(found, Finding) else self._finding(found)
+                for found in self._found
+                if isinstance(found, Finding)
+                or not self.sites.is_in_wait_loop(found["unless_polling"])
+            ]
+        )
+
+    @staticmethod
+    def _cause(record: Message) -> tuple[object, ...]:
+        return record["rule"], *(place["site"] for place in record["places"] if place["site"])
+
+    def _finding(self, record: Message) -> Finding:
+        return Finding(
+            record["kind"],
+            record["rule"],
+            self.spell_out(record["message"]),
+            "warning" if record["warning"] else "error",
+            locations=self.locate(*record["places"]),
+            fix=self.spell_out(record["fix"]) or None,
+            count=self._counts[self._cause(record)],
+        )

@@ -1,0 +1,65 @@
+"""Feeds the model's record of each put to the audit, in terms of the harness's buffers."""
+
+from shmemtest.cases import Case
+from shmemtest.diagnose.evidence import Evidence
+from shmemtest.launch.channel import Message
+from shmemtest.operators.loader import load_operator
+from shmemtest.results import Finding
+from shmemtest.verify.puts import PutAudit, SeenPut
+
+
+class PutLog:
+    def __init__(self, case: Case, evidence: Evidence) -> None:
+        operator = load_operator(case.folder)
+        rounds = operator.rounds(case)
+        self._audit = None if rounds is None else PutAudit(operator, case, rounds)
+        self._calls = case.iteration_count
+        self._evidence = evidence
+        self._buffers: dict[int, list[tuple[str, int, int]]] = {}
+        # The journal and the ranks' messages come by different ways, in no fixed order.
+        self._early: list[Message] = []
+        evidence.listeners["put"] = self._see
+
+    def name_buffers(self, rank: int, buffers: list[tuple[str, int, int]]) -> None:
+        self._buffers[rank] = buffers
+        self._evidence.buffer_names |= {address: name for name, address, _ in buffers}
+        early, self._early = self._early, []
+        for record in early:
+            self._see(record)
+
+    def _see(self, record: Message) -> None:
+        buffers = self._buffers.get(record["rank"])
+        if buffers is None:
+            self._early.append(record)
+        elif self._audit:
+            source = record["from"]
+            name, start, _ = min(
+                buffers, key=lambda b: max(b[1] - source, source - b[1] - b[2] + 1, 0)
+            )
+            offset = record["to"] - buffers[0][1]
+            # An address far from the window is not an offset into it; the model reports those.
+            if abs(offset) < 1 << 35:
+                self._audit.see(
+                    SeenPut(
+                        record["rank"],
+                        record["peer"],
+                        offset,
+                        record["bytes"],
+                        name,
+                        source - start,
+                        record,
+                    )
+                )
+
+    def finish(self, completed: bool) -> None:
+        for fault in self._audit.faults(self._calls if completed else 0) if self._audit else ():
+            locations = self._evidence.locate(fault.record | {"pipe": None}) if fault.record else []
+            finding = Finding(
+                "wrong-offset",
+                fault.rule,
+                fault.message,
+                locations=locations,
+                fix=fault.fix,
+                count=fault.count,
+            )
+            self._evidence.add(finding, first=fault.record is not None)

@@ -1,0 +1,97 @@
+"""From the model's call stacks to the user's lines."""
+
+import json
+import os
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+from shmemtest.build.builder import WAIT_LOOPS_FILE
+from shmemtest.build.tools import run_tool
+from shmemtest.launch.channel import Message
+from shmemtest.resources import COLLECTIVES, NATIVE
+from shmemtest.results import Location
+
+Line = tuple[str, int]
+
+_FRAME = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
+_NOT_THE_USERS = (f"{NATIVE}/", "/usr/include/", "/usr/lib/")
+_HELPERS = f"{COLLECTIVES}/common/"
+_OFFSETS_PER_CALL = 2000
+
+
+@cache
+def _wait_loops(module: str) -> list[tuple[str, int, int]] | None:
+    """None for a module that we did not build from the user's sources."""
+    file = Path(module).with_name(WAIT_LOOPS_FILE)
+    if not file.is_file():
+        return None
+    return [
+        (os.path.normpath(name), first, last) for name, first, last in json.loads(file.read_text())
+    ]
+
+
+class Sites:
+    def __init__(self) -> None:
+        self.records: dict[int, Message] = {}
+        self._lines: dict[tuple[str, int], list[Line]] = {}
+
+    def add(self, record: Message) -> None:
+        self.records[record["site"]] = record
+
+    def stack(self, site: int) -> list[Line]:
+        """The lines that lead to the site, innermost first, without the model's own."""
+        record = self.records.get(site)
+        if not record or _wait_loops(record["module"]) is None:
+            return []
+        keys = [(record["module"], offset) for offset in record["offsets"]]
+        if any(key not in self._lines for key in keys):
+            self._resolve_all()
+        lines = [line for key in keys for line in self._lines[key]]
+        return list(dict.fromkeys(line for line in lines if not line[0].startswith(_NOT_THE_USERS)))
+
+    def users_stack(self, site: int) -> list[Line]:
+        """Without our shared helpers too: the line to change is the one that calls them."""
+        stack = self.stack(site)
+        return [line for line in stack if not line[0].startswith(_HELPERS)] or stack
+
+    def location(self, place: Message) -> Location | None:
+        stack = self.users_stack(place["site"])
+        if not stack:
+            return None
+        return Location(
+            *stack[0],
+            rank=place["rank"],
+            core=place["core"],
+            pipe=place.get("pipe"),
+            action=place.get("action") or self.records[place["site"]]["call"],
+            callers=tuple(f"{file}:{line}" for file, line in stack[1:]),
+        )
+
+    def name(self, site: int) -> str:
+        stack = self.users_stack(site)
+        return f"{Path(stack[0][0]).name}:{stack[0][1]}" if stack else "the host"
+
+    def is_in_wait_loop(self, site: int) -> bool:
+        return any(
+            file == loop_file and first <= line <= last
+            for file, line in self.stack(site)
+            for loop_file, first, last in _wait_loops(self.records[site]["module"]) or ()
+        )
+
+    def _resolve_all(self) -> None:
+        wanted: dict[str, set[int]] = defaultdict(set)
+        for record in self.records.values():
+            module = record["module"]
+            if _wait_loops(module) is not None:
+                wanted[module] |= {o for o in record["offsets"] if (module, o) not in self._lines}
+        for module, unsorted in wanted.items():
+            offsets = sorted(unsorted)
+            for start in range(0, len(offsets), _OFFSETS_PER_CALL):
+                batch = map(hex, offsets[start : start + _OFFSETS_PER_CALL])
+                for text in run_tool(["addr2line", "-a", "-i", "-e", module, *batch]).splitlines():
+                    if re.fullmatch(r"0x[0-9a-f]+", text):
+                        lines = self._lines[module, int(text, 16)] = []
+                    elif (frame := _FRAME.fullmatch(text)) and int(frame[2]):
+                        lines.append((os.path.normpath(frame[1]), int(frame[2])))

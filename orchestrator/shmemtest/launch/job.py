@@ -1,0 +1,165 @@
+"""One mpiexec, and the launcher's end of the channel to its ranks."""
+
+import hmac
+import os
+import secrets
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from shmemtest.errors import SetupError
+from shmemtest.launch.channel import ADDRESS_VARIABLE, SECRET_VARIABLE, Lines, Message, encode
+from shmemtest.launch.mpi import Mpi, mismatch
+
+_HELLO_BYTES = 4096
+_GRACE_SECONDS = 10
+_RANK_ENVIRONMENT = {
+    # The user's working folder must not shadow the ranks' imports.
+    "PYTHONSAFEPATH": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    # UCX would otherwise catch a rank's crash and print its own trace.
+    "UCX_HANDLE_ERRORS": "none",
+    "UCX_ERROR_SIGNALS": "",
+}
+
+
+@dataclass
+class _Peer:
+    socket: socket.socket
+    lines: Lines = field(default_factory=Lines)
+    role: str | None = None
+    rank: int = 0
+
+
+class Job:
+    def __init__(self, mpi: Mpi, ranks: int) -> None:
+        self.ranks = ranks
+        self._mpi = mpi
+        self._secret = secrets.token_hex(16)
+        self._peers: dict[tuple[str, int], _Peer] = {}
+        self._sockets: list[socket.socket] = []
+        self._inbox: list[Message] = []
+        self._launcher_output = b""
+        self._selector = selectors.DefaultSelector()
+
+        address = f"shmemtest-{secrets.token_hex(8)}"
+        self._listener = socket.socket(socket.AF_UNIX)
+        self._listener.bind("\0" + address)
+        self._listener.listen(4 * ranks)
+        self.watch(self._listener.fileno(), self._accept)
+        channel = {ADDRESS_VARIABLE: address, SECRET_VARIABLE: self._secret}
+        # In a session of its own, so that Ctrl-C reaches only us and we end the ranks in order.
+        self._mpiexec = subprocess.Popen(
+            [*mpi.command, "-n", str(ranks), sys.executable, "-m", "shmemtest.launch.supervisor"],
+            env=os.environ | _RANK_ENVIRONMENT | mpi.environment | channel,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        assert self._mpiexec.stdout
+        self._output = self._mpiexec.stdout
+        self.watch(self._output.fileno(), self._read_launcher)
+
+    def watch(self, descriptor: int, on_readable: Callable[[], None]) -> None:
+        self._selector.register(descriptor, selectors.EVENT_READ, on_readable)
+
+    def unwatch(self, descriptor: int) -> None:
+        self._selector.unregister(descriptor)
+
+    def poll(self, seconds: float) -> list[Message]:
+        """Return what has arrived, each message marked with its sender's rank and role."""
+        for key, _ in self._selector.select(seconds):
+            key.data()
+        messages, self._inbox = self._inbox, []
+        return messages
+
+    def connected(self, role: str) -> set[int]:
+        return {rank for peer_role, rank in self._peers if peer_role == role}
+
+    def send(self, role: str, rank: int, message: Message) -> None:
+        # A rank that has died is reported by its supervisor.
+        with suppress(ConnectionError):
+            self._peers[role, rank].socket.sendall(encode(message))
+
+    def _accept(self) -> None:
+        connection, _ = self._listener.accept()
+        self._sockets.append(connection)
+        self.watch(connection.fileno(), partial(self._read, _Peer(connection)))
+
+    def _read(self, peer: _Peer) -> None:
+        try:
+            data = peer.socket.recv(1 << 20)
+            messages = peer.lines.feed(data)
+        except (ConnectionError, ValueError, RecursionError):
+            data, messages = b"", []
+        if peer.role is None and messages:
+            self._admit(peer, messages[0])
+        if peer.role:
+            ended: list[Message] = [] if data else [{"type": "disconnected"}]
+            self._inbox += [m | {"rank": peer.rank, "role": peer.role} for m in messages + ended]
+        stranger = peer.role is None and (messages or len(peer.lines.unfinished) > _HELLO_BYTES)
+        if stranger or not data:
+            self.unwatch(peer.socket.fileno())
+            peer.socket.close()
+
+    def _admit(self, peer: _Peer, hello: object) -> None:
+        if not isinstance(hello, dict):
+            return
+        if not hmac.compare_digest(ascii(hello.get("secret")), ascii(self._secret)):
+            return
+        role, rank = hello["role"], hello["rank"]
+        if hello.get("size", self.ranks) != self.ranks:
+            raise mismatch(
+                f"{self.ranks} ranks were started, but MPI made worlds of {hello['size']}"
+            )
+        if rank is None and self.ranks == 1:
+            rank = 0
+        if rank not in range(self.ranks) or (role, rank) in self._peers:
+            raise mismatch(f"the {self.ranks} processes were not given distinct ranks")
+        peer.role, peer.rank = role, rank
+        self._peers[role, rank] = peer
+
+    def _read_launcher(self) -> None:
+        data = os.read(self._output.fileno(), 1 << 16)
+        self._launcher_output = (self._launcher_output + data)[-4096:]
+        if data:
+            return
+        self.unwatch(self._output.fileno())
+        if len(self.connected("supervisor")) < self.ranks:
+            said = self._launcher_output.decode(errors="replace").strip()
+            raise SetupError(
+                f"mpiexec ended before it had started {self.ranks} ranks\n{said}".strip()
+            )
+
+    def close(self) -> None:
+        """Hanging up tells each supervisor to kill its rank and leave."""
+        self._selector.close()
+        self._listener.close()
+        supervisors = [p.socket for (role, _), p in self._peers.items() if role == "supervisor"]
+        for connection in supervisors:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_WR)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for connection in supervisors:
+            with suppress(OSError):
+                connection.settimeout(max(0.01, deadline - time.monotonic()))
+                while connection.recv(1 << 20):
+                    pass
+        for connection in self._sockets:
+            connection.close()
+        # A site's launcher may have files of its own to clear. gforker has none, and would spin
+        # for seconds over ranks that never finalised.
+        with suppress(subprocess.TimeoutExpired):
+            self._mpiexec.communicate(timeout=_GRACE_SECONDS if self._mpi.cleans_up else 0.05)
+        if self._mpiexec.returncode is None:
+            os.killpg(self._mpiexec.pid, signal.SIGKILL)
+            self._mpiexec.wait()
+        self._output.close()

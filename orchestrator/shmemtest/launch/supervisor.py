@@ -1,0 +1,123 @@
+"""What mpiexec starts for each rank: runs the rank's real process, and reports on it.
+
+It outlives a crash, so it can name the signal. When the launcher goes, for whatever reason, it
+kills all that the rank started. It imports little, because there is one for every rank.
+"""
+
+import codecs
+import ctypes
+import os
+import resource
+import select
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+from shmemtest.launch.channel import Channel, Message
+from shmemtest.launch.mpi_files import mpi_files
+
+_RANK_VARIABLES = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+
+_prctl = ctypes.CDLL(None).prctl
+
+
+def _prepare_child() -> None:
+    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+
+
+def _kill_descendants() -> None:
+    import psutil
+
+    # Orphans come to us, so each round finds what the last one's victims had started.
+    while descendants := psutil.Process().children(recursive=True):
+        for process in descendants:
+            with suppress(psutil.Error):
+                process.suspend()
+                for file in mpi_files(process.pid):
+                    file.unlink(missing_ok=True)
+                process.kill()
+        with suppress(ChildProcessError):
+            os.wait()
+
+
+class _Supervisor:
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self.busy = False
+        # Signals arrive as bytes on this pipe, so that one select() sees everything.
+        self._signals, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+        signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+
+    def run(self, order: Message) -> None:
+        """Run the command until it, and all that it started, has ended."""
+        self.busy = True
+        output, writer = os.pipe2(os.O_CLOEXEC)
+        try:
+            child = subprocess.Popen(
+                order["command"],
+                env=os.environ | order["environment"],
+                stdin=subprocess.DEVNULL,
+                stdout=writer,
+                stderr=writer,
+                close_fds=False,  # MPI's launcher speaks to the rank over an inherited socket.
+                preexec_fn=_prepare_child,
+            )
+        finally:
+            os.close(writer)
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        watched = [self._channel.socket.fileno(), self._signals, output]
+        status = 0
+        while output in watched or self.busy:
+            ready, _, _ = select.select(watched, [], [])
+            if watched[0] in ready:
+                self._channel.receive()
+            if output in ready:
+                data = os.read(output, 1 << 16)
+                self._channel.send("output", text=decoder.decode(data, final=not data))
+                if not data:
+                    watched.remove(output)
+            if self._signals in ready:
+                os.read(self._signals, 1 << 16)
+                status = self._reap(status)
+                if status:
+                    _kill_descendants()
+                    self.busy = False
+        os.close(output)
+        child.returncode = status
+        self._channel.send("exit", code=status)
+
+    def _reap(self, status: int) -> int:
+        """Return the first failure among the processes that have ended."""
+        try:
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                status = status or os.waitstatus_to_exitcode(ended[1])
+        except ChildProcessError:
+            self.busy = False
+        return status
+
+
+def main() -> None:
+    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit(0))
+    rank = next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
+    with suppress(ConnectionError):
+        channel = Channel("supervisor", rank)
+        supervisor = _Supervisor(channel)
+        try:
+            while True:
+                supervisor.run(channel.receive())
+        finally:
+            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+                signal.signal(number, signal.SIG_IGN)
+            if supervisor.busy:
+                _kill_descendants()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The contract between the orchestrator and an operator's folder."""

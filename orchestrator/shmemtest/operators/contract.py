@@ -1,0 +1,80 @@
+"""What the orchestrator needs to know about any operator."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from shmemtest.cases import Case
+from shmemtest.dtypes import DTYPES, Array
+from shmemtest.results import Kind
+
+
+@dataclass(frozen=True)
+class Put:
+    """Bytes that another rank sends into this rank's window."""
+
+    offset: int
+    bytes: int
+    source_rank: int
+    source_offset: int
+    source_buffer: Literal["input", "output", "window"] = "input"
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Bytes of the window that a round leaves alone, on purpose."""
+
+    offset: int
+    bytes: int
+    reason: str
+
+
+Region = Put | Gap
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """What is wrong with one rank's output."""
+
+    kind: Kind
+    rule: str
+    message: str
+
+
+class Operator(ABC):
+    dtypes: tuple[str, ...] = tuple(DTYPES)
+    reductions: tuple[str, ...] = ()
+    # Promises identical bits everywhere, which is checked, and lets ranks share the checking.
+    same_on_every_rank = False
+
+    @abstractmethod
+    def input_bytes(self, case: Case, rank: int) -> int: ...
+
+    @abstractmethod
+    def output_bytes(self, case: Case, rank: int) -> int: ...
+
+    @abstractmethod
+    def make_input(self, case: Case, seed: int, iteration: int, rank: int) -> Array:
+        """Return the rank's input, as bytes."""
+
+    @abstractmethod
+    def check_output(
+        self, case: Case, seed: int, iteration: int, rank: int, output: Array, shared: bool
+    ) -> Mismatch | None:
+        """Judge the output's bytes. With `shared`, all ranks hold these, and may split the work."""
+
+    def window_bytes(self, case: Case) -> int:
+        """The symmetric memory that each rank needs."""
+        return case.window_limit
+
+    def rounds(self, case: Case) -> int | None:
+        """How often one call fills the window. None declares no layout."""
+        return None
+
+    def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
+        """Account for every byte of the rank's window in one round."""
+        raise NotImplementedError("an operator that has rounds() needs layout() too")
+
+    def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
+        """Do the same job with mpi4py, for comparison."""
+        raise NotImplementedError("this operator has no counterpart in MPI")

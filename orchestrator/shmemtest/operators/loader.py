@@ -1,0 +1,70 @@
+"""Finds an operator's folder and loads its spec.py. Ours and users' take the same path."""
+
+import functools
+import re
+import runpy
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
+from shmemtest.errors import CommandError, UsageError, unknown_name
+from shmemtest.operators.contract import Operator
+from shmemtest.resources import COLLECTIVES, NATIVE
+
+
+def shipped_operators() -> dict[str, Path]:
+    return {spec.parent.name: spec.parent for spec in sorted(COLLECTIVES.glob("*/spec.py"))}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_ ]", "", name.lower())
+
+
+def find_operator(text: str, relative_to: Path) -> Path:
+    """A shipped operator's name wins over a folder of that name; write ./name for the folder."""
+    shipped = shipped_operators()
+    for name, folder in shipped.items():
+        if _letters(name) == _letters(text):
+            return folder
+    folder = (relative_to / Path(text).expanduser()).resolve()
+    if (folder / "spec.py").is_file():
+        return folder
+    if folder.is_dir():
+        raise ValueError(f"the folder {text!r} has no spec.py")
+    if "/" in text:
+        raise ValueError(f"there is no folder {text!r}")
+    raise ValueError(unknown_name("operator", text, shipped))
+
+
+def operator_target(folder: Path) -> Target:
+    sources = sorted(path for path in folder.iterdir() if path.suffix in SOURCE_SUFFIXES)
+    if not sources:
+        raise UsageError(f"{folder} has no kernel source ({', '.join(SOURCE_SUFFIXES)})")
+    includes = (f"-I{path}" for path in (folder, COLLECTIVES, NATIVE / "include"))
+    return Target(folder.name, tuple(sources), compile_flags=tuple(includes))
+
+
+@contextmanager
+def spec_errors(folder: str, doing: str = "") -> Iterator[None]:
+    """Turn whatever a spec.py raises into a message with its line."""
+    spec = str(Path(folder) / "spec.py")
+    try:
+        yield
+    except (CommandError, MemoryError):
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f":{frame.lineno}" for frame in frames if frame.filename == spec]
+        name = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        raise UsageError(f"{spec}{''.join(lines[-1:])}: {doing}{name}{error}") from error
+
+
+@functools.cache
+def load_operator(folder: str) -> Operator:
+    with spec_errors(folder):
+        operator = runpy.run_path(str(Path(folder) / "spec.py")).get("OPERATOR")
+        if not isinstance(operator, Operator):
+            raise ValueError("it must set OPERATOR to an instance of shmemtest.spec.Operator")
+    return operator

@@ -1,0 +1,69 @@
+"""How to run, as opposed to what."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from shmemtest.chips import CHIPS, DEFAULT_CHIP, Chip
+from shmemtest.units import parse_amount
+
+Backend = Literal["cpu", "ascend"]
+
+MAX_RANKS = 64
+DEFAULT_SEED = 1
+DEFAULT_TIMEOUT = 60.0
+MAX_TIMEOUT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Options:
+    backend: Backend = "cpu"
+    chip: Chip = CHIPS[DEFAULT_CHIP]
+    seed: int = DEFAULT_SEED
+    timeout: float = DEFAULT_TIMEOUT
+    checks: bool = True
+    auto_sync: bool = True
+    schedules: int = 1
+    trace: Path | None = None
+    mpiexec: str | None = None
+
+    @property
+    def model_checks(self) -> bool:
+        return self.checks and self.backend == "cpu"
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.schedules)
+
+    def rerun_arguments(self, seed: int) -> list[str]:
+        """The options that a rerun of one failure needs."""
+        arguments = ["--seed", str(seed), "--backend", self.backend]
+        if self.chip.name != DEFAULT_CHIP:
+            arguments += ["--chip", self.chip.name]
+        if self.timeout != DEFAULT_TIMEOUT:
+            arguments += ["--timeout", f"{self.timeout:g}"]
+        if not self.checks:
+            arguments.append("--no-check")
+        if not self.auto_sync:
+            arguments.append("--no-auto-sync")
+        if self.mpiexec:
+            arguments += ["--mpiexec", self.mpiexec]
+        return arguments
+
+
+def parse_seed(text: str) -> int:
+    seed = parse_amount(text)
+    if seed >= 2**63:
+        raise ValueError(f"{text} is not below 2**63")
+    return seed
+
+
+def parse_timeout(text: str) -> float:
+    try:
+        seconds = float(text.lower().removesuffix("s"))
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= MAX_TIMEOUT:
+        raise ValueError(f"{text!r} is not a number of seconds above 0 and up to {MAX_TIMEOUT}")
+    return seconds

@@ -1,0 +1,1 @@
+"""The process that is one rank of `run`."""

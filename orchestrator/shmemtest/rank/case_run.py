@@ -1,0 +1,164 @@
+"""Runs one case on one rank: fresh inputs, back-to-back calls on one window, then the checks."""
+
+import hashlib
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from shmemtest.cases import Case
+from shmemtest.dtypes import Array
+from shmemtest.launch.channel import Channel, Message
+from shmemtest.operators.contract import Mismatch
+from shmemtest.operators.loader import load_operator, spec_errors
+from shmemtest.rank.session import Session
+from shmemtest.rank.world import World
+from shmemtest.units import numbered
+from shmemtest.verify.inputs import POISON
+
+GUARD_BYTES = 512
+_GUARD = 0xA5
+
+
+def batch_size(case: Case, bytes_per_call: int) -> int:
+    """Calls in a batch run with no host between them, so each needs buffers of its own."""
+    return min(case.iteration_count, 4 if bytes_per_call <= 64 << 20 else 2)
+
+
+def _digest(data: Array) -> bytes:
+    return hashlib.sha1(data.data, usedforsecurity=False).digest()
+
+
+@dataclass(frozen=True)
+class Buffers:
+    input: int
+    guarded_output: int
+
+    @property
+    def output(self) -> int:
+        return self.guarded_output + GUARD_BYTES
+
+
+class CaseRun:
+    def __init__(self, session: Session, world: World, channel: Channel, order: Message) -> None:
+        self.session, self.world, self.channel, self.order = session, world, channel, order
+        self.case = Case(**order["case"])
+        self.operator = load_operator(self.case.folder)
+        self.input_bytes = self.operator.input_bytes(self.case, world.rank)
+        self.output_bytes = self.operator.output_bytes(self.case, world.rank)
+        self.window_bytes = self.operator.window_bytes(self.case)
+        self.window = 0
+
+    def run(self) -> None:
+        slots = self.allocate(self.order["batch"])
+        total, mismatch, microseconds, calls = self.case.iteration_count, None, 0.0, 0
+        while calls < total:
+            batch = dict(zip(range(calls, total), slots, strict=False))
+            digests = [self.prepare(iteration, buffers) for iteration, buffers in batch.items()]
+            microseconds += self.call_back_to_back(list(batch.values()))
+            for (iteration, buffers), digest in zip(batch.items(), digests, strict=True):
+                found = self.check(iteration, buffers, digest)
+                mismatch = mismatch or found
+            calls += len(batch)
+        self.release(slots)
+        self.channel.send(
+            "result", mismatch=mismatch and asdict(mismatch), time_us=microseconds / calls
+        )
+
+    def allocate(self, count: int) -> list[Buffers]:
+        session = self.session
+        self.window = session.allocate(self.window_bytes, symmetric=True)
+        guarded = self.output_bytes + 2 * GUARD_BYTES
+        slots = [
+            Buffers(session.allocate(self.input_bytes), session.allocate(guarded))
+            for _ in range(count)
+        ]
+        named = [("window", self.window, self.window_bytes)]
+        for buffers in slots:
+            named += [
+                ("input", buffers.input, self.input_bytes),
+                ("output", buffers.output, self.output_bytes),
+            ]
+            if self.order["model_checks"]:
+                session.tell_model_of_guards(buffers.guarded_output, GUARD_BYTES, self.output_bytes)
+        self.channel.send("buffers", buffers=named)
+        return slots
+
+    def release(self, slots: list[Buffers]) -> None:
+        self.session.call("free_window", self.window)
+        for buffers in slots:
+            self.session.call("free", buffers.input)
+            self.session.call("free", buffers.guarded_output)
+
+    def make_input(self, iteration: int) -> Array:
+        with spec_errors(self.case.folder):
+            data = self.operator.make_input(
+                self.case, self.order["seed"], iteration, self.world.rank
+            )
+            if data.nbytes != self.input_bytes:
+                raise ValueError(f"make_input gives {data.nbytes} bytes, not {self.input_bytes}")
+        return np.ascontiguousarray(data)
+
+    def prepare(self, iteration: int, buffers: Buffers) -> bytes:
+        """Return a digest of the input."""
+        data = self.make_input(iteration)
+        self.session.upload(buffers.input, data)
+        for guard in (buffers.guarded_output, buffers.output + self.output_bytes):
+            self.session.call("fill", guard, _GUARD, GUARD_BYTES)
+        if self.output_bytes:
+            self.session.call("fill", buffers.output, POISON, self.output_bytes)
+        self.channel.send("stage", stage="preparing its inputs")
+        return _digest(data)
+
+    def call_back_to_back(self, calls: list[Buffers]) -> float:
+        """Return the microseconds that they took together."""
+        session = self.session
+        session.call("barrier")
+        session.call("start_timing")
+        for buffers in calls:
+            session.launch(
+                self.order["library"],
+                self.case,
+                buffers.input,
+                buffers.output,
+                self.window,
+                self.window_bytes,
+            )
+        self.channel.send("stage", stage="in the kernel")
+        microseconds = session.finish_timing(self.order["timeout"])
+        self.channel.send("stage", stage="past the kernel")
+        # Inside SHMEM, so that the model sees this rank wait and can prove a peer's deadlock.
+        session.call("barrier")
+        return microseconds
+
+    def check(self, iteration: int, buffers: Buffers, input_digest: bytes) -> Mismatch | None:
+        rank = self.world.rank
+        guarded = self.session.download(buffers.guarded_output, self.output_bytes + 2 * GUARD_BYTES)
+        output = guarded[GUARD_BYTES:-GUARD_BYTES]
+        others = []
+        if self.operator.same_on_every_rank:
+            digests = self.world.gather(_digest(output))
+            others = [peer for peer, digest in enumerate(digests) if digest != digests[rank]]
+        shared = self.operator.same_on_every_rank and not others
+        with spec_errors(self.case.folder):
+            found = self.operator.check_output(
+                self.case, self.order["seed"], iteration, rank, output, shared
+            )
+        self.channel.send("stage", stage="checking its output")
+        if damage := self._check_guards(guarded):
+            return damage
+        if _digest(self.session.download(buffers.input, self.input_bytes)) != input_digest:
+            return Mismatch("wrong-value", "input-changed", f"rank {rank}'s input was written to")
+        if others and not found:
+            message = f"rank {rank}'s output has other bits than that of {numbered('rank', others)}"
+            return Mismatch("wrong-value", "ranks-differ", message)
+        return found
+
+    def _check_guards(self, guarded: Array) -> Mismatch | None:
+        for where, guard in (
+            ("before the start", guarded[:GUARD_BYTES]),
+            ("past the end", guarded[-GUARD_BYTES:]),
+        ):
+            if changed := int(np.count_nonzero(guard != _GUARD)):
+                message = f"{changed} bytes were written {where} of rank {self.world.rank}'s output"
+                return Mismatch("out-of-bounds", "output-guard", message)
+        return None

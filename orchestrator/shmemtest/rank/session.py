@@ -1,0 +1,123 @@
+"""The ctypes binding of native/host/session.cpp, and of an operator's library."""
+
+import ctypes
+from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from shmemtest.cases import Case
+from shmemtest.dtypes import REDUCTIONS, Array
+
+# The runtime's codes for a stream, a cube core and a vector core that ran out of time.
+_TIMEOUT_CODES = (507046, 507014, 507034)
+
+_SIGNATURES: dict[str, list[Any]] = {
+    "start_runtime": [POINTER(c_uint32)],
+    "open_device": [c_int32, c_uint32],
+    "join": [c_int, c_int, c_char_p, c_uint64, c_uint32],
+    "allocate_window": [c_uint64, POINTER(c_void_p)],
+    "free_window": [c_void_p],
+    "allocate": [c_uint64, POINTER(c_void_p)],
+    "free": [c_void_p],
+    "fill": [c_void_p, c_int32, c_uint64],
+    "upload": [c_void_p, c_void_p, c_uint64],
+    "download": [c_void_p, c_void_p, c_uint64],
+    "barrier": [],
+    "start_timing": [],
+    "finish_timing": [c_int32, POINTER(c_float)],
+    "close": [],
+    "abandon": [],
+}
+
+
+class NativeError(Exception):
+    def __init__(self, call: str, code: int, detail: bytes | None = None) -> None:
+        said = f": {detail.decode(errors='replace').strip()}" if detail else ""
+        super().__init__(f"{call} returned {code}{said}")
+        self.call = call
+        self.is_timeout = code in _TIMEOUT_CODES
+
+
+class _Call(ctypes.Structure):
+    """`shmemtest::Call` of native/include/shmemtest/operator.h."""
+
+    _fields_ = (
+        ("stream", c_void_p),
+        ("input", c_void_p),
+        ("output", c_void_p),
+        ("window", c_void_p),
+        ("window_bytes", c_uint64),
+        ("count", c_uint64),
+        ("element_bytes", c_uint32),
+        ("cores", c_uint32),
+        ("dtype", c_int32),
+        ("reduction", c_int32),
+    )
+
+
+@cache
+def _launcher(library: str) -> Any:
+    return ctypes.CDLL(library).shmemtest_launch
+
+
+class Session:
+    def __init__(self, library: str) -> None:
+        self._library = ctypes.CDLL(library)
+        for name, arguments in _SIGNATURES.items():
+            getattr(self._library, f"shmemtest_{name}").argtypes = arguments
+        for name in ("failed_call", "error_detail", "soc_name"):
+            getattr(self._library, f"shmemtest_{name}").restype = c_char_p
+        self._library.shmemtest_stream.restype = c_void_p
+
+    def call(self, name: str, *arguments: object) -> None:
+        if code := getattr(self._library, f"shmemtest_{name}")(*arguments):
+            failed = self._library.shmemtest_failed_call().decode()
+            raise NativeError(failed, code, self._library.shmemtest_error_detail())
+
+    def start_runtime(self) -> int:
+        """Return how many devices are visible."""
+        devices = c_uint32()
+        self.call("start_runtime", byref(devices))
+        return devices.value
+
+    def soc_name(self) -> str:
+        name: bytes = self._library.shmemtest_soc_name() or b""
+        return name.decode()
+
+    def allocate(self, size: int, symmetric: bool = False) -> int:
+        pointer = c_void_p()
+        # Neither allocator takes a size of zero.
+        self.call("allocate_window" if symmetric else "allocate", max(size, 1), byref(pointer))
+        return pointer.value or 0
+
+    def tell_model_of_guards(self, address: int, offset: int, size: int) -> None:
+        self._library.shmemtest_model_guard(c_uint64(address), c_uint64(offset), c_uint64(size))
+
+    def upload(self, address: int, data: Array) -> None:
+        if data.nbytes:
+            self.call("upload", address, data.ctypes.data, data.nbytes)
+
+    def download(self, address: int, size: int) -> Array:
+        data = np.empty(size, np.uint8)
+        if size:
+            self.call("download", data.ctypes.data, address, size)
+        return data
+
+    def launch(
+        self, library: str, case: Case, source: int, target: int, window: int, window_bytes: int
+    ) -> None:
+        reduction = REDUCTIONS.index(case.reduce) if case.reduce else 0
+        call = _Call(
+            *(self._library.shmemtest_stream(), source, target, window, window_bytes, case.count),
+            *(case.element.size, case.core_count, case.element.code, reduction),
+        )
+        if code := _launcher(library)(byref(call)):
+            raise NativeError("shmemtest_launch", code)
+
+    def finish_timing(self, timeout: float) -> float:
+        """Wait for the stream. Return the microseconds since start_timing, by device events."""
+        elapsed = c_float()
+        self.call("finish_timing", max(1, round(timeout * 1000)), byref(elapsed))
+        return elapsed.value * 1000

@@ -1,0 +1,137 @@
+"""Progress and verdicts: a live bar on a terminal, plain lines anywhere else."""
+
+import sys
+import time
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.text import Text
+
+from shmemtest.report.text import finding_lines, finding_title, print_error
+from shmemtest.results import CaseResult, Finding, Result
+from shmemtest.run.reporter import Reporter
+from shmemtest.units import plural
+
+_STYLES = {"PASSED": "green", "FAILED": "bold red", "WARNING": "yellow", "SKIPPED": "yellow"}
+_BUILD_STEPS_SHOWN = 5
+_OUTPUT_LINES_SHOWN = 10
+_LONGEST_LINE = 1 << 16
+
+
+def backend_words(result: Result) -> str:
+    if result.backend == "cpu":
+        return f"on the CPU model of the {result.chip} (back end cpu; no NPU was used)"
+    return f"on the {result.chip} (back end ascend)"
+
+
+class TerminalReporter(Reporter):
+    def __init__(self) -> None:
+        self._console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+        self._live = sys.stdout.isatty()
+        self._bar: Progress | None = None
+        self._bar_title = ""
+        self._build_step = ("", -1)
+        self._unfinished: dict[int, str] = {}
+        self._shows_output_live = False
+        self._began = time.monotonic()
+
+    def line(self, text: str, label: str = "") -> None:
+        if self._live:
+            self._console.print(
+                Text.assemble((label, _STYLES.get(label, "bold")), " " * bool(label), text)
+            )
+        else:
+            print(f"{label} {text}" if label else text, flush=True)
+
+    def _show_bar(self, title: str, done: int, total: int) -> None:
+        if not self._bar or title != self._bar_title:
+            self._hide_bar()
+            columns = (
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                MofNCompleteColumn(),
+                TimeElapsedColumn(),
+            )
+            self._bar, self._bar_title = (
+                Progress(*columns, console=self._console, transient=True),
+                title,
+            )
+            self._bar.add_task(title)
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=done, total=total)
+
+    def _hide_bar(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def building(self, what: str, done: int, total: int) -> None:
+        step = (what, done * _BUILD_STEPS_SHOWN // total)
+        if self._live:
+            self._show_bar(f"building {what}", done, total)
+            if done == total:
+                self._hide_bar()
+        elif step != self._build_step and (done == 0 or total > _BUILD_STEPS_SHOWN):
+            self.line(f"building {what}" + (f" [{done}/{total}]" if done else ""))
+        self._build_step = step
+
+    def starting(self, cases: int) -> None:
+        if self._live:
+            self._show_bar("running", 0, cases)
+
+    def output(self, rank: int, text: str) -> None:
+        self._shows_output_live = True
+        *lines, rest = (self._unfinished.pop(rank, "") + text).split("\n")
+        if len(rest) > _LONGEST_LINE:
+            lines.append(rest)
+        elif rest:
+            self._unfinished[rank] = rest
+        if lines:
+            self.line("\n".join(f"[rank {rank}] {line}" for line in lines))
+
+    def finished(self, case: CaseResult | None, findings: list[Finding]) -> None:
+        for rank in list(self._unfinished):
+            self.output(rank, "\n")
+        if findings:
+            self._show_findings(case, findings)
+        elif case and not self._live:
+            reason = f"  {case.reason}" if case.reason else ""
+            self.line(case.id + reason, case.status.upper())
+        if case and self._bar:
+            self._bar.advance(self._bar.task_ids[0])
+
+    def _show_findings(self, case: CaseResult | None, findings: list[Finding]) -> None:
+        first, *rest = sorted(findings, key=lambda finding: finding.severity != "error")
+        label = "FAILED" if first.severity == "error" else "WARNING"
+        self.line(f"{case.id}  {finding_title(first)}" if case else finding_title(first), label)
+        lines = finding_lines(first)
+        for finding in rest:
+            lines += [
+                f"also {finding_title(finding)}",
+                *(f"  {line}" for line in finding_lines(finding)),
+            ]
+        for rank, text in case.output.items() if case and not self._shows_output_live else ():
+            lines += [f"[rank {rank}] {line}" for line in text.splitlines()[-_OUTPUT_LINES_SHOWN:]]
+        if case and case.rerun:
+            lines.append(f"rerun: {case.rerun}")
+        self.line("\n".join(f"  {line}" for line in lines))
+
+    def summarise(self, result: Result) -> None:
+        self._hide_bar()
+        print_error(result)
+        if not result.cases:
+            return
+        for note in result.notes:
+            self.line(f"note: {note}")
+        counts = [
+            f"{result.count(status)} {status.replace('-', ' ')}"
+            for status in ("passed", "failed", "skipped", "not-run")
+            if result.count(status) or status == "passed"
+        ]
+        if warnings := sum(finding.severity == "warning" for finding in result.findings):
+            counts.append(plural(warnings, "warning"))
+        seconds = time.monotonic() - self._began
+        self.line(
+            f"{', '.join(counts)} in {seconds:.1f} s, {backend_words(result)}",
+            result.status.upper(),
+        )

@@ -1,0 +1,1 @@
+"""Takes cases or a program from build to result."""

@@ -1,0 +1,119 @@
+"""Runs a user's whole program, once per rank, under the same watchdog and checker as `run`."""
+
+import re
+import shlex
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from shmemtest.build.builder import Builder
+from shmemtest.build.toolchain import Target
+from shmemtest.build.tools import run_tool
+from shmemtest.diagnose.evidence import Evidence
+from shmemtest.diagnose.sites import Sites
+from shmemtest.launch.job import Job
+from shmemtest.launch.machine import Machine
+from shmemtest.launch.mpi import find_mpi
+from shmemtest.launch.ports import free_bootstrap_address
+from shmemtest.launch.watchdog import Watchdog
+from shmemtest.options import Options
+from shmemtest.report.timeline import Timeline
+from shmemtest.results import CaseResult, Result
+from shmemtest.run.hccl_ban import hccl_errors
+from shmemtest.run.reporter import Reporter
+from shmemtest.run.schedules import Verdict, try_schedules
+
+# A program's host may wait outside the model for a peer's kernel, as ours never does.
+_PATIENCE_SECONDS = 0.5
+_PLACEHOLDER = re.compile(r"\{(ranks|rank|ipport)\}")
+
+
+@dataclass(frozen=True)
+class Program:
+    target: Target
+    ranks: int
+    arguments: tuple[str, ...]
+    # What follows `shmemtest exec` to build it again.
+    build_words: tuple[str, ...] = ()
+
+    def rerun_command(self, options: Options, seed: int) -> str:
+        words = ["--ranks", str(self.ranks), *self.build_words, *options.rerun_arguments(seed)]
+        return shlex.join(
+            ["shmemtest", "exec", *words, *["--"] * bool(self.arguments), *self.arguments]
+        )
+
+    def command(self, executable: Path, address: str, rank: int) -> list[str]:
+        values = {"ranks": str(self.ranks), "rank": str(rank), "ipport": address}
+        filled = (_PLACEHOLDER.sub(lambda match: values[match[1]], w) for w in self.arguments)
+        return [str(executable), *filled]
+
+    def forks_its_ranks(self, executable: Path) -> bool:
+        if any("{rank}" in argument for argument in self.arguments):
+            return False
+        return bool(re.search(r"\bU fork\b", run_tool(["nm", "--undefined-only", executable])))
+
+
+class ProgramRun:
+    def __init__(
+        self, options: Options, result: Result, reporter: Reporter, timeline: Timeline | None = None
+    ) -> None:
+        self._options, self._result, self._reporter = options, result, reporter
+        self._timeline = timeline
+        self._sites = Sites()
+        self._launches: list[object] = []
+
+    def run(self, program: Program) -> None:
+        options, name = self._options, program.target.name
+        outcome = CaseResult(f"{name}[ranks={program.ranks}]", name, program.ranks)
+        self._result.cases.append(outcome)
+        banned = hccl_errors(program.target.sources, options.chip)
+        verdict = Verdict(banned, options.seed) if banned else self._build_and_run(program, outcome)
+        findings = verdict.record(outcome, partial(program.rerun_command, options))
+        self._result.findings += findings
+        self._reporter.finished(outcome, findings)
+
+    def _evidence(self, seed: int) -> Evidence:
+        # One schedule's output stands for the others'.
+        evidence = Evidence(
+            self._sites, self._reporter.output if seed == self._options.seed else None
+        )
+        evidence.listeners["launched"] = self._launches.append
+        if self._timeline:
+            self._timeline.follow(evidence, f"seed {seed}")
+        return evidence
+
+    def _build_and_run(self, program: Program, outcome: CaseResult) -> Verdict:
+        options, notes = self._options, self._result.notes
+        builder = Builder(options, self._reporter.building)
+        (executable,) = builder.build([program.target])
+        forks = program.forks_its_ranks(executable)
+        processes = 1 if forks else program.ranks
+
+        def still_running() -> dict[int, str]:
+            return dict.fromkeys(set(range(processes)) - watchdog.exited, "still running")
+
+        def attempt(seed: int, evidence: Evidence) -> None:
+            watchdog.evidence, machine = evidence, None
+            if options.backend == "cpu":
+                machine = Machine(
+                    options, 0 if forks else processes, _PATIENCE_SECONDS, log_puts=False
+                )
+                machine.begin_case(seed)
+            command = partial(program.command, executable, free_bootstrap_address())
+            watchdog.start(command, builder.toolchain.environment(), machine, options.timeout)
+            list(watchdog.messages(options.timeout, "the program", still_running))
+
+        began = time.monotonic()
+        job = Job(find_mpi(options.mpiexec, processes), processes)
+        with closing(Watchdog(job, Evidence(self._sites))) as watchdog:
+            verdict = try_schedules(options.seeds, outcome, self._evidence, attempt)
+        outcome.wall_seconds = round(time.monotonic() - began, 3)
+        if forks:
+            notes.append("the program calls fork() and takes no {rank}, so it was started once")
+        if not options.model_checks:
+            notes.append("races were not checked: only crashes, hangs and exit statuses")
+        elif not self._launches and not verdict.findings:
+            notes.append("the program launched no kernel")
+        return verdict

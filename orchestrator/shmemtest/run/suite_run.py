@@ -1,0 +1,205 @@
+"""Runs cases: lint and layout first, then the build, then as few launches as will do."""
+
+import shlex
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from shmemtest.build.builder import Builder
+from shmemtest.cases import Case
+from shmemtest.diagnose.evidence import Evidence
+from shmemtest.diagnose.sites import Sites
+from shmemtest.errors import SetupError, UsageError
+from shmemtest.launch.memory import available_memory
+from shmemtest.launch.watchdog import Aborted
+from shmemtest.operators.loader import load_operator, operator_target, spec_errors
+from shmemtest.options import Options
+from shmemtest.rank.case_run import batch_size
+from shmemtest.report.text import short_path
+from shmemtest.report.timeline import Timeline
+from shmemtest.resources import COLLECTIVES
+from shmemtest.results import CaseResult, Finding, Result
+from shmemtest.run.hccl_ban import hccl_errors
+from shmemtest.run.ranks import Ranks, bytes_per_call
+from shmemtest.run.reporter import Reporter
+from shmemtest.run.schedules import Verdict, try_schedules
+from shmemtest.suite.matrix import Entry
+from shmemtest.units import format_bytes
+from shmemtest.verify.layout import check_heap, check_layout, heap_needed
+
+MAX_PLANNED_PUTS = 2_000_000
+# Python, NumPy and MPI in each rank.
+_RANK_OVERHEAD_BYTES = 48 << 20
+
+
+def rerun_command(case: Case, options: Options, seed: int) -> str:
+    shipped = Path(case.folder).parent == COLLECTIVES
+    operator = case.op if shipped else str(Path(".", short_path(case.folder)))
+    if not shipped and "/" not in operator:
+        operator = f"./{operator}"
+    settings = [word for name, value in case.settings.items() for word in (f"--{name}", str(value))]
+    return shlex.join(
+        ["shmemtest", "run", "--op", operator, *settings, *options.rerun_arguments(seed)]
+    )
+
+
+def _memory_needed(case: Case, options: Options) -> int:
+    """Of host memory: the copies that a rank checks and, on the model, its device's memory too."""
+    per_call = bytes_per_call(case)
+    device = batch_size(case, per_call) * per_call + load_operator(case.folder).window_bytes(case)
+    return case.ranks * (
+        _RANK_OVERHEAD_BYTES + per_call + (device if options.backend == "cpu" else 0)
+    )
+
+
+@dataclass
+class Task:
+    case: Case
+    outcome: CaseResult
+
+
+class SuiteRun:
+    def __init__(
+        self, options: Options, result: Result, reporter: Reporter, timeline: Timeline | None = None
+    ) -> None:
+        self.options, self.result, self.reporter = options, result, reporter
+        self.timeline = timeline
+        self.sites = Sites()
+        self.libraries: dict[str, Path] = {}
+
+    def run(self, entries: Sequence[Entry]) -> None:
+        tasks = [
+            Task(e.case, CaseResult(e.case.id, e.case.op, e.case.ranks, reason=e.skip))
+            for e in entries
+        ]
+        self.result.cases += [task.outcome for task in tasks]
+        if not self.options.chip.has_udma:
+            raise SetupError(
+                f"the {self.options.chip.name} has no UDMA engine, which the operators need"
+            )
+        refused = self._vet([task for task in tasks if not task.outcome.reason])
+        runnable = [t for t in tasks if not t.outcome.reason and t.case.id not in refused]
+
+        builder = Builder(self.options, self.reporter.building)
+        folders = list(dict.fromkeys(task.case.folder for task in runnable))
+        built = builder.build([operator_target(Path(folder)) for folder in folders])
+        self.libraries = dict(zip(folders, built, strict=True))
+        self._note_limits(runnable)
+
+        self.reporter.starting(len(tasks))
+        for task in tasks:
+            if task.outcome.reason:
+                task.outcome.status = "skipped"
+                self.reporter.finished(task.outcome, [])
+            elif task.case.id in refused:
+                self._conclude(task, Verdict(refused[task.case.id], self.options.seed))
+        launches: dict[tuple[int, int | None], list[Task]] = defaultdict(list)
+        for task in runnable:
+            launches[task.case.ranks, task.case.heap].append(task)
+        for pending in launches.values():
+            while pending:
+                pending = self._launch(builder, pending)
+
+    def _vet(self, tasks: list[Task]) -> dict[str, list[Finding]]:
+        """Return the findings of the cases that fail before any launch."""
+        folders = dict.fromkeys(task.case.folder for task in tasks)
+        banned = {folder: hccl_errors([Path(folder)], self.options.chip) for folder in folders}
+        memory = available_memory()
+        refused = {}
+        for task in tasks:
+            case = task.case
+            with spec_errors(case.folder, f"{case.id}: "):
+                task.outcome.bytes = load_operator(case.folder).output_bytes(case, 0)
+                if findings := banned[case.folder] or self._vet_case(case, memory):
+                    refused[case.id] = findings
+        return refused
+
+    def _vet_case(self, case: Case, memory: int) -> list[Finding]:
+        operator = load_operator(case.folder)
+        if too_small := check_heap(operator, case):
+            return [too_small]
+        if (needed := _memory_needed(case, self.options)) > memory:
+            message = f"it needs {format_bytes(needed)} of memory; {format_bytes(memory)} is free"
+            return [
+                Finding(
+                    "environment",
+                    "out-of-memory",
+                    message,
+                    fix="use a smaller count, or fewer ranks",
+                )
+            ]
+        rounds = operator.rounds(case) or 0
+        if rounds * case.ranks**2 > MAX_PLANNED_PUTS:
+            raise UsageError(
+                f"{case.id} has {rounds} rounds, over {MAX_PLANNED_PUTS} puts; use a larger window"
+            )
+        fault = check_layout(operator, case, range(rounds))
+        return [fault] if fault else []
+
+    def _note_limits(self, tasks: list[Task]) -> None:
+        notes = self.result.notes
+        for op in dict.fromkeys(
+            t.case.op for t in tasks if load_operator(t.case.folder).rounds(t.case) is None
+        ):
+            notes.append(f"{op} declares no layout, so its puts got bounds and output checks only")
+        if not self.options.model_checks:
+            why = "with --no-check" if self.options.backend == "cpu" else "on hardware"
+            notes.append(f"{why}, races and single puts are not checked: only layouts and outputs")
+
+    def _evidence(self, label: str) -> Evidence:
+        evidence = Evidence(self.sites)
+        if self.timeline:
+            self.timeline.follow(evidence, label)
+        return evidence
+
+    def open_ranks(self, count: int, evidence: Evidence) -> Ranks:
+        return Ranks(count, self.options, evidence)
+
+    def _launch(self, builder: Builder, tasks: list[Task]) -> list[Task]:
+        """Run cases until the ranks are lost. Return those that are left for a new launch."""
+        first = tasks[0].case
+        heap = first.heap or max(heap_needed(load_operator(t.case.folder), t.case) for t in tasks)
+        evidence = Evidence(self.sites)
+        with closing(self.open_ranks(first.ranks, evidence)) as ranks:
+            try:
+                ranks.join(builder, heap)
+                for index, task in enumerate(tasks):
+                    if not self._run_task(ranks, task):
+                        return tasks[index + 1 :]
+                ranks.tear_down(evidence)
+            except Aborted:
+                pass
+        findings = evidence.findings()
+        for finding in findings:
+            if finding.kind == "crash" and tasks[0].outcome.status == "not-run":
+                said = next(iter(evidence.outputs.values()), "").strip()
+                raise SetupError(f"{finding.message} before the first case\n{said}".strip())
+        self.result.findings += findings
+        self.reporter.finished(None, findings)
+        return []
+
+    def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
+        results = ranks.run(task.case, self.libraries[task.case.folder], seed, evidence)
+        task.outcome.time_us = round(max(result["time_us"] for result in results), 1)
+
+    def _run_task(self, ranks: Ranks, task: Task) -> bool:
+        """Return whether the ranks are still there."""
+        began = time.monotonic()
+        verdict = try_schedules(
+            self.options.seeds,
+            task.outcome,
+            lambda seed: self._evidence(f"{task.case.id} seed {seed}"),
+            partial(self.run_case, ranks, task),
+        )
+        task.outcome.wall_seconds = round(time.monotonic() - began, 3)
+        self._conclude(task, verdict)
+        return not verdict.aborted
+
+    def _conclude(self, task: Task, verdict: Verdict) -> None:
+        findings = verdict.record(task.outcome, partial(rerun_command, task.case, self.options))
+        self.result.findings += findings
+        self.reporter.finished(task.outcome, findings)

@@ -1,0 +1,24 @@
+"""What an operator's spec.py imports. docs/operators.md is the guide."""
+
+from shmemtest.cases import Case
+from shmemtest.dtypes import Array
+from shmemtest.operators.collective import Collective, Reducing
+from shmemtest.operators.contract import Gap, Mismatch, Operator, Put, Region
+from shmemtest.operators.slots import Slots
+from shmemtest.units import round_up
+from shmemtest.verify.reference import Block
+
+__all__ = [
+    "Array",
+    "Block",
+    "Case",
+    "Collective",
+    "Gap",
+    "Mismatch",
+    "Operator",
+    "Put",
+    "Reducing",
+    "Region",
+    "Slots",
+    "round_up",
+]

@@ -1,0 +1,1 @@
+"""From a YAML file or command-line options to cases."""

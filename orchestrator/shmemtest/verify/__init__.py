@@ -1,0 +1,1 @@
+"""Inputs, references and offsets: everything that judges a result."""

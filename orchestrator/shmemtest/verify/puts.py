@@ -1,0 +1,173 @@
+"""Holds each put that the model saw against the operator's layout."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from shmemtest.cases import Case
+from shmemtest.operators.contract import Operator, Put
+
+
+@dataclass(frozen=True)
+class SeenPut:
+    rank: int
+    peer: int
+    offset: int
+    bytes: int
+    source_buffer: str
+    source_offset: int
+    # The model's record, which has the core and the call site.
+    record: dict[str, Any]
+
+
+@dataclass
+class PutFault:
+    rule: str
+    message: str
+    fix: str
+    record: dict[str, Any] | None
+    count: int = 1
+
+
+@dataclass(eq=False)
+class _Planned:
+    put: Put
+    round_index: int
+    bytes_seen: int = 0
+    last_seen: SeenPut | None = None
+
+    def target_of(self, seen: SeenPut) -> int:
+        return self.put.offset + seen.source_offset - self.put.source_offset
+
+    def covers(self, seen: SeenPut) -> bool:
+        end = self.put.offset + self.put.bytes
+        return self.target_of(seen) == seen.offset and seen.offset + seen.bytes <= end
+
+
+@dataclass
+class _Link:
+    """What one rank is to send to one peer."""
+
+    in_order: list[_Planned] = field(default_factory=list)
+    by_source: dict[tuple[str, int], list[_Planned]] = field(default_factory=dict)
+    source_starts: list[tuple[str, int]] = field(default_factory=list)
+
+    def reading(self, seen: SeenPut) -> list[_Planned]:
+        """The planned puts that read the first byte that this one read."""
+        index = bisect_right(self.source_starts, (seen.source_buffer, seen.source_offset))
+        nearest = self.by_source[self.source_starts[index - 1]] if index else []
+        return [
+            planned
+            for planned in nearest
+            if planned.put.source_buffer == seen.source_buffer
+            and seen.source_offset < planned.put.source_offset + planned.put.bytes
+        ]
+
+    def next_due(self) -> _Planned | None:
+        return min(self.in_order, key=lambda p: p.bytes_seen // p.put.bytes, default=None)
+
+
+def _block(rank: int, peer: int) -> str:
+    return f"rank {rank}'s block for rank {peer}"
+
+
+class PutAudit:
+    def __init__(self, operator: Operator, case: Case, rounds: int) -> None:
+        self._ranks = case.ranks
+        self._links: dict[tuple[int, int], _Link] = defaultdict(_Link)
+        self._faults: dict[int, PutFault] = {}
+        for index in range(rounds):
+            for peer in range(case.ranks):
+                for put in operator.layout(case, index, peer):
+                    if isinstance(put, Put) and put.bytes:
+                        link, planned = self._links[put.source_rank, peer], _Planned(put, index)
+                        link.in_order.append(planned)
+                        start = (put.source_buffer, put.source_offset)
+                        link.by_source.setdefault(start, []).append(planned)
+        for link in self._links.values():
+            link.source_starts = sorted(link.by_source)
+
+    def see(self, seen: SeenPut) -> None:
+        link = self._links[seen.rank, seen.peer]
+        matches = [planned for planned in link.reading(seen) if planned.covers(seen)]
+        if matches:
+            planned = min(matches, key=lambda p: p.bytes_seen // p.put.bytes)
+            planned.bytes_seen += seen.bytes
+            planned.last_seen = seen
+        elif seen.record["site"] in self._faults:
+            self._faults[seen.record["site"]].count += 1
+        else:
+            self._faults[seen.record["site"]] = PutFault(*self._explain(link, seen), seen.record)
+
+    def faults(self, completed_calls: int) -> list[PutFault]:
+        """The puts that broke the layout or, if there are none, the first bytes never sent."""
+        if self._faults:
+            return list(self._faults.values())
+        short = [
+            (pair, planned)
+            for pair, link in sorted(self._links.items())
+            for planned in link.in_order
+            if planned.bytes_seen < completed_calls * planned.put.bytes
+        ]
+        if not short:
+            return []
+        pair, planned = short[0]
+        put, sent = planned.put, planned.bytes_seen // completed_calls
+        what = f"{_block(*pair)} has {put.bytes} bytes in round {planned.round_index}"
+        if planned.last_seen:
+            message = f"{what}, but only {sent} are put; {put.bytes - sent} are dropped"
+            fix, record = "send the tail too", planned.last_seen.record
+        else:
+            message = f"{what}, for window+{put.offset:#06x}, but they are never put"
+            fix, record = "check that some core owns each peer, and every round is run", None
+        return [PutFault("put-missing", message, fix, record, len(short))]
+
+    def _explain(self, link: _Link, seen: SeenPut) -> tuple[str, str, str]:
+        block = _block(seen.rank, seen.peer)
+        source = f"{seen.source_buffer}{seen.source_offset:+#07x}"
+        due = link.next_due()
+        reading = link.reading(seen)
+        planned = due if due in reading else next(iter(reading), None)
+        if planned and planned.target_of(seen) == seen.offset:
+            room = planned.put.offset + planned.put.bytes - seen.offset
+            message = f"{block} is put with {seen.bytes} bytes; the layout has {room}"
+            trampled = self._owner(seen.peer, planned.round_index, seen.offset + room)
+            if trampled is not None:
+                message += f"\nit runs on into rank {trampled}'s block"
+            return "put-length", message, "correct the length"
+        if due and due.put.offset == seen.offset:
+            wanted = f"{due.put.source_buffer}+{due.put.source_offset:#06x}"
+            message = f"{block} was read from {source}; it lies at {wanted}"
+            others = [p for p in range(self._ranks) if self._links[seen.rank, p].reading(seen)]
+            if others and seen.peer not in others:
+                message += f"\nthose bytes are {_block(seen.rank, others[0])}"
+            return "put-source", message, "correct the source offset"
+        if planned:
+            message = (
+                f"{block} landed at window{seen.offset:+#07x}; "
+                f"it belongs at window+{planned.target_of(seen):#06x}"
+            )
+            owner = self._owner(seen.peer, planned.round_index, seen.offset)
+            if owner not in (None, seen.rank):
+                message += (
+                    f"\nit overwrote rank {owner}'s block "
+                    f"(the offset fits source rank {owner}, not {seen.rank})"
+                )
+            return "put-destination", message, "correct the destination offset"
+        message = (
+            f"rank {seen.rank} puts {seen.bytes} bytes from {source} to rank {seen.peer}'s "
+            f"window{seen.offset:+#07x}, which the layout does not have"
+        )
+        return "put-unplanned", message, "correct the put, or layout() in spec.py"
+
+    def _owner(self, peer: int, round_index: int, offset: int) -> int | None:
+        """The rank whose bytes belong at this offset of the peer's window."""
+        for rank in range(self._ranks):
+            for planned in self._links[rank, peer].in_order:
+                if (
+                    planned.round_index == round_index
+                    and 0 <= offset - planned.put.offset < planned.put.bytes
+                ):
+                    return rank
+        return None
