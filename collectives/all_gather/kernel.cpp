@@ -4,19 +4,21 @@
 using namespace collectives;
 
 extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather(
-    GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes, uint64_t blockBytes) {
+    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
+    uint64_t blockBytes) {
     const int me = aclshmem_my_pe();
     const int ranks = aclshmem_n_pes();
     const uint64_t slotBytes = windowBytes / ranks;
     AscendC::TPipe pipe;
+    Sender sender(pipe, fftsConfig);
     Copier copier(pipe);
 
     for (uint64_t done = 0; done < blockBytes; done += slotBytes) {
         const uint64_t bytes = Smaller(slotBytes, blockBytes - done);
         for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
             if (peer == me) continue;
-            Put(window + me * slotBytes, input + done, bytes, peer);
-            aclshmemx_udma_quiet(peer);
+            sender.Put(window + me * slotBytes, input + done, bytes, peer);
+            sender.Quiet(peer);
         }
         aclshmemx_barrier_all_vec();
 
@@ -31,8 +33,8 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather(
 }
 
 int shmemtest_launch(const shmemtest::Call* call) {
-    all_gather<<<call->cores, nullptr, call->stream>>>(call->input, call->output, call->window,
-                                                       call->window_bytes,
-                                                       call->count * call->element_bytes);
+    all_gather<<<call->cores, nullptr, call->stream>>>(
+        util_get_ffts_config(), call->input, call->output, call->window, call->window_bytes,
+        call->count * call->element_bytes);
     return 0;
 }

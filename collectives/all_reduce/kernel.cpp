@@ -26,13 +26,14 @@ struct Shares {
 
 struct AllReduce {
     template <typename T, typename Wide>
-    static __aicore__ inline void Run(GM_ADDR input, GM_ADDR output, GM_ADDR window,
-                                      uint64_t windowBytes, uint64_t totalBytes,
+    static __aicore__ inline void Run(uint64_t fftsConfig, GM_ADDR input, GM_ADDR output,
+                                      GM_ADDR window, uint64_t windowBytes, uint64_t totalBytes,
                                       Reduction reduction) {
         const int me = aclshmem_my_pe();
         const int ranks = aclshmem_n_pes();
         const uint64_t slotBytes = windowBytes / ranks;
         AscendC::TPipe pipe;
+        Sender sender(pipe, fftsConfig);
         Reducer<T, Wide> reducer(pipe, reduction);
         Copier copier(pipe);
         const Shares shares(totalBytes, ranks, slotBytes);
@@ -42,9 +43,9 @@ struct AllReduce {
             const uint64_t myBytes = shares.Length(me, done);
             for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
                 if (peer == me) continue;
-                Put(window + me * slotBytes, input + shares.Start(peer, done),
-                    shares.Length(peer, done), peer);
-                aclshmemx_udma_quiet(peer);
+                sender.Put(window + me * slotBytes, input + shares.Start(peer, done),
+                           shares.Length(peer, done), peer);
+                sender.Quiet(peer);
             }
             aclshmemx_barrier_all_vec();
 
@@ -55,8 +56,8 @@ struct AllReduce {
 
             for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
                 if (peer == me) continue;
-                Put(window + me * slotBytes, output + myStart, myBytes, peer);
-                aclshmemx_udma_quiet(peer);
+                sender.Put(window + me * slotBytes, output + myStart, myBytes, peer);
+                sender.Quiet(peer);
             }
             aclshmemx_barrier_all_vec();
 
@@ -73,15 +74,15 @@ struct AllReduce {
 };
 
 extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_reduce(
-    GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes, uint64_t totalBytes,
-    int32_t dtype, int32_t reduction) {
-    RunForType<AllReduce>(static_cast<shmemtest::DType>(dtype), input, output, window, windowBytes,
-                          totalBytes, static_cast<Reduction>(reduction));
+    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
+    uint64_t totalBytes, int32_t dtype, int32_t reduction) {
+    RunForType<AllReduce>(static_cast<shmemtest::DType>(dtype), fftsConfig, input, output, window,
+                          windowBytes, totalBytes, static_cast<Reduction>(reduction));
 }
 
 int shmemtest_launch(const shmemtest::Call* call) {
     all_reduce<<<call->cores, nullptr, call->stream>>>(
-        call->input, call->output, call->window, call->window_bytes,
+        util_get_ffts_config(), call->input, call->output, call->window, call->window_bytes,
         call->count * call->element_bytes, static_cast<int32_t>(call->dtype),
         static_cast<int32_t>(call->reduction));
     return 0;

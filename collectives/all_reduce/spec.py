@@ -38,6 +38,9 @@ class AllReduce(Reducing):
             return slots.fill(piece, rank, share, buffer="output")
         return slots.fill(piece, rank, lambda source: share(rank))
 
+    def bus_factor(self, ranks: int) -> float:
+        return 2 * (ranks - 1) / ranks
+
     def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
         world.Allreduce(send, receive, op)
 

@@ -7,19 +7,53 @@
 
 namespace collectives {
 
-constexpr uint64_t kMaxPutBytes = uint64_t{256} << 20;
-
 __aicore__ inline uint64_t Smaller(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
-// Starts sending to `to`, this rank's own symmetric address, on `peer`. Completes nothing: the
-// source must not change, and the peer must not read, until aclshmemx_udma_quiet(peer).
-__aicore__ inline void Put(GM_ADDR to, GM_ADDR from, uint64_t bytes, int peer) {
-    for (uint64_t sent = 0; sent < bytes; sent += kMaxPutBytes) {
-        const auto length = static_cast<uint32_t>(Smaller(kMaxPutBytes, bytes - sent));
-        aclshmemx_udma_put_nbi<uint8_t, PIPE_S>(to + sent, from + sent, (__ubuf__ uint8_t*)nullptr,
-                                                length, peer);
+// Sends to other ranks, over the engine that the operator is built for.
+class Sender {
+public:
+    // A 910B's cores need `fftsConfig` before any barrier.
+    __aicore__ inline Sender([[maybe_unused]] AscendC::TPipe& pipe, uint64_t fftsConfig) {
+        util_set_ffts_config(fftsConfig);
+#ifdef SHMEMTEST_ENGINE_MTE
+        pipe.InitBuffer(relay_, kRelayBytes);
+#endif
     }
-}
+
+    // Starts sending to `to`, this rank's own symmetric address, on `peer`. Completes nothing: the
+    // source must not change, and the peer must not read, until Quiet(peer).
+    __aicore__ inline void Put(GM_ADDR to, GM_ADDR from, uint64_t bytes, int peer) {
+        for (uint64_t sent = 0; sent < bytes; sent += kMaxPutBytes) {
+            const auto length = static_cast<uint32_t>(Smaller(kMaxPutBytes, bytes - sent));
+#ifdef SHMEMTEST_ENGINE_MTE
+            if (sent > 0) AscendC::PipeBarrier<PIPE_ALL>();  // The relay is still being read.
+            auto relay = (__ubuf__ uint8_t*)relay_.Get<uint8_t>().GetPhyAddr();
+            aclshmemx_mte_put_nbi(to + sent, from + sent, relay, kRelayBytes, length, peer,
+                                  kRelayEventId);
+#else
+            aclshmemx_udma_put_nbi<uint8_t, PIPE_S>(to + sent, from + sent,
+                                                    (__ubuf__ uint8_t*)nullptr, length, peer);
+#endif
+        }
+    }
+
+    // Returns once the puts to `peer` have arrived. Tells the peer nothing.
+    __aicore__ inline void Quiet([[maybe_unused]] int peer) {
+#ifdef SHMEMTEST_ENGINE_MTE
+        aclshmemx_mte_quiet();
+#else
+        aclshmemx_udma_quiet(peer);
+#endif
+    }
+
+private:
+    static constexpr uint64_t kMaxPutBytes = uint64_t{256} << 20;
+#ifdef SHMEMTEST_ENGINE_MTE
+    static constexpr uint32_t kRelayBytes = 16 << 10;
+    static constexpr uint32_t kRelayEventId = 5;  // Queues take theirs from 0 upwards.
+    AscendC::TBuf<AscendC::TPosition::VECCALC> relay_;
+#endif
+};
 
 // A peer's UDMA queue has no lock, so each peer has one owner: core (peer mod cores).
 __aicore__ inline int FirstPeer() { return static_cast<int>(AscendC::GetBlockIdx()); }

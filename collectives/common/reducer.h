@@ -105,7 +105,9 @@ __aicore__ inline void RunForType(shmemtest::DType dtype, Arguments... arguments
     if (dtype == DType::kBf16) Kernel::template Run<bfloat16_t, float>(arguments...);
     if (dtype == DType::kInt8) Kernel::template Run<int8_t, half>(arguments...);
     if (dtype == DType::kInt32) Kernel::template Run<int32_t, int32_t>(arguments...);
+#if defined(__NPU_ARCH__) && __NPU_ARCH__ == 3510
     if (dtype == DType::kInt64) Kernel::template Run<int64_t, int64_t>(arguments...);
+#endif
 }
 
 }  // namespace collectives

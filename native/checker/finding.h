@@ -17,6 +17,7 @@ struct Place {
     SiteId site;
     Actor actor;
     std::string action = "";  // Default: the name of the call.
+    const char* pipe = "";
 };
 
 // In the texts, the launcher turns what at() and describe_bytes() give into lines and names.

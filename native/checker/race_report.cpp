@@ -157,6 +157,13 @@ const char* action(const Access& access) {
     return access.has(Access::kWrite) ? "write" : "read";
 }
 
+Place place_of(const Access& access) {
+    const bool on_a_pipe =
+        !access.is_udma() && !access.core().is_host() && !access.has(Access::kQueueUse);
+    return {access.site, access.core(), action(access),
+            on_a_pipe ? lane_name(access.core().lane()) : ""};
+}
+
 std::string headline(const Conflict& conflict) {
     const Access& earlier = conflict.earlier;
     const Access& later = conflict.later;
@@ -209,8 +216,7 @@ void report_race(const Conflict& conflict, const Observer& observer) {
     report({found,
             headline(conflict) + "\n" + explanation.cause,
             explanation.fix,
-            {{earlier.site, earlier.core(), action(earlier)},
-             {later.site, later.core(), action(later)}},
+            {place_of(earlier), place_of(later)},
             warning,
             possible_poll(earlier, later)});
 }

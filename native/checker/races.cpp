@@ -34,7 +34,7 @@ void report_unflushed(const Conflict& conflict) {
     if (already_reported(rule::kUnflushedStore, store.site, use.site)) return;
     report(
         {rule::kUnflushedStore,
-         format("a scalar store to %s is still in the cache of %s when %s uses those bytes",
+         format("a scalar store to %s may still be in the cache of %s when %s uses those bytes",
                 describe_bytes(conflict.address, conflict.bytes).c_str(),
                 describe_actor(store.core()).c_str(), describe_actor(use.core()).c_str()),
          format(
@@ -66,6 +66,9 @@ void check_pair(const Conflict& conflict, const Observer& observer) {
         return report_scratch_collision(conflict);
     }
     const bool ordered = later.has(Access::kWait) || observer.knows(earlier.stamp);
+    const bool flushed_late =
+        !earlier.is_udma() && earlier.issuer.tick != 0 && observer.knows(earlier.issuer);
+    if (!ordered && flushed_late) return report_unflushed(conflict);
     if (!ordered) report_race(conflict, observer);
     if (!ordered && observer.auto_sync && auto_sync_covers(earlier, later)) {
         const Lane lane = earlier.stamp.actor.lane();

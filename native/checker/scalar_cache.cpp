@@ -74,7 +74,7 @@ void ScalarCache::write_back(uint64_t address, const Line& line, Flush& flush,
     line.shadow->visit(address, end, [&](uint64_t, Cell& cell) {
         if (!cell.write.has(Access::kDirty) || !cell.write.core().same_core(core)) return;
         cell.write.traits &= ~Access::kDirty;
-        cell.write.stamp = whole_line.stamp;
+        cell.write.issuer = std::exchange(cell.write.stamp, whole_line.stamp);
         cell.write.order = flush.order;
         cell.published = flush.published;
     });

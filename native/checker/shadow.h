@@ -34,8 +34,8 @@ struct Access {
         return stamp == other.stamp && site == other.site && traits == other.traits;
     }
 
-    Stamp stamp;  // Tick 0: no access.
-    Stamp issuer;
+    Stamp stamp;   // Tick 0: no access.
+    Stamp issuer;  // Of a UDMA request, its issue; of a flushed store, the store itself.
     SiteId site = 0;
     uint64_t order = 0;  // Position in the run's one sequence of events.
     uint64_t signal_value = 0;

@@ -2,6 +2,8 @@
 // Each function returns 0, or the code of the call that shmemtest_failed_call() names.
 #include <cstdint>
 #include <cstdio>
+#include <utility>
+#include <vector>
 
 #include "acl/acl.h"
 #include "shmem.h"
@@ -21,8 +23,8 @@ constexpr size_t kWindowAlignment = 512;
 struct Session {
     int32_t device = 0;
     aclrtStream stream = nullptr;
-    aclrtEvent started = nullptr;
-    aclrtEvent finished = nullptr;
+    std::vector<aclrtEvent> events;
+    size_t marks = 0;
     aclshmemx_uniqueid_t unused_id = {};
     const char* failed_call = "";
 } session;
@@ -50,19 +52,18 @@ SHMEMTEST_API int shmemtest_open_device(int32_t device, uint32_t kernel_timeout_
     CHECKED(aclrtSetDevice, device);
     CHECKED(aclrtSetOpExecuteTimeOut, kernel_timeout_s);
     CHECKED(aclrtCreateStream, &session.stream);
-    CHECKED(aclrtCreateEvent, &session.started);
-    CHECKED(aclrtCreateEvent, &session.finished);
     return 0;
 }
 
 SHMEMTEST_API int shmemtest_join(int rank, int ranks, const char* ip_port, uint64_t heap_bytes,
-                                 uint32_t timeout_s) {
+                                 uint32_t timeout_s, bool udma) {
     aclshmemx_init_attr_t attributes = {};
     attributes.my_pe = rank;
     attributes.n_pes = ranks;
     std::snprintf(attributes.ip_port, sizeof attributes.ip_port, "%s", ip_port);
     attributes.local_mem_size = heap_bytes;
-    attributes.option_attr.data_op_engine_type = ACLSHMEM_DATA_OP_UDMA;
+    attributes.option_attr.data_op_engine_type =
+        udma ? ACLSHMEM_DATA_OP_UDMA : ACLSHMEM_DATA_OP_MTE;
     attributes.option_attr.control_operation_timeout = timeout_s;
     attributes.comm_args = &session.unused_id;
     CHECKED(aclshmemx_init_attr, ACLSHMEMX_INIT_WITH_DEFAULT, &attributes);
@@ -109,23 +110,28 @@ SHMEMTEST_API int shmemtest_barrier() {
     return 0;
 }
 
-SHMEMTEST_API int shmemtest_start_timing() {
-    CHECKED(aclrtRecordEvent, session.started, session.stream);
+// Has the device note the time when its stream gets this far.
+SHMEMTEST_API int shmemtest_mark() {
+    if (session.marks == session.events.size())
+        CHECKED(aclrtCreateEvent, &session.events.emplace_back());
+    CHECKED(aclrtRecordEvent, session.events[session.marks++], session.stream);
     return 0;
 }
 
-// Waits for everything launched since shmemtest_start_timing().
-SHMEMTEST_API int shmemtest_finish_timing(int32_t timeout_ms, float* elapsed_ms) {
-    CHECKED(aclrtRecordEvent, session.finished, session.stream);
+// Waits for the stream, and gives the time between each mark and the next.
+SHMEMTEST_API int shmemtest_synchronise(int32_t timeout_ms, float* intervals_ms) {
+    const size_t marks = std::exchange(session.marks, 0);
     CHECKED(aclrtSynchronizeStreamWithTimeout, session.stream, timeout_ms);
-    CHECKED(aclrtEventElapsedTime, elapsed_ms, session.started, session.finished);
+    for (size_t mark = 1; mark < marks; ++mark) {
+        CHECKED(aclrtEventElapsedTime, intervals_ms + mark - 1, session.events[mark - 1],
+                session.events[mark]);
+    }
     return 0;
 }
 
 SHMEMTEST_API int shmemtest_close() {
     CHECKED(aclshmem_finalize, );
-    CHECKED(aclrtDestroyEvent, session.started);
-    CHECKED(aclrtDestroyEvent, session.finished);
+    for (const aclrtEvent event : session.events) CHECKED(aclrtDestroyEvent, event);
     CHECKED(aclrtDestroyStream, session.stream);
     CHECKED(aclrtResetDevice, session.device);
     CHECKED(aclFinalize, );

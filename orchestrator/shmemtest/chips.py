@@ -41,6 +41,9 @@ class Chip:
     l0c_read_edges: tuple[str, str]
     # Ascend C and SHMEM calls that the chip lacks; a trailing * matches any ending.
     missing_apis: tuple[str, ...]
+    missing_dtypes: tuple[str, ...] = ()
+    # Types that the vector unit cannot compute with.
+    move_only_dtypes: tuple[str, ...] = ()
 
 
 _ONLY_ON_950 = (
@@ -78,6 +81,8 @@ CHIPS = {
         ),
         Chip(
             name="910b",
+            missing_dtypes=("fp8_e4m3", "fp8_e5m2"),
+            move_only_dtypes=("int64",),
             npu_arch=2201,
             legacy_arch="dav-c220",
             cube_cores=25,

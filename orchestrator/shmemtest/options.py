@@ -9,6 +9,7 @@ from shmemtest.chips import CHIPS, DEFAULT_CHIP, Chip
 from shmemtest.units import parse_amount
 
 Backend = Literal["cpu", "ascend"]
+Engine = Literal["udma", "mte"]
 
 MAX_RANKS = 64
 DEFAULT_SEED = 1
@@ -20,6 +21,7 @@ MAX_TIMEOUT = 1_000_000
 class Options:
     backend: Backend = "cpu"
     chip: Chip = CHIPS[DEFAULT_CHIP]
+    engine: Engine = "udma"
     seed: int = DEFAULT_SEED
     timeout: float = DEFAULT_TIMEOUT
     checks: bool = True
@@ -41,6 +43,8 @@ class Options:
         arguments = ["--seed", str(seed), "--backend", self.backend]
         if self.chip.name != DEFAULT_CHIP:
             arguments += ["--chip", self.chip.name]
+        if self.engine == "mte" and self.chip.has_udma:
+            arguments += ["--engine", "mte"]
         if self.timeout != DEFAULT_TIMEOUT:
             arguments += ["--timeout", f"{self.timeout:g}"]
         if not self.checks:

@@ -65,6 +65,8 @@ class CaseResult:
     status: CaseStatus = "not-run"
     bytes: int = 0
     time_us: float | None = None
+    # What bench measures besides the time.
+    figures: dict[str, float] = field(default_factory=dict)
     wall_seconds: float = 0.0
     rerun: str | None = None
     reason: str | None = None

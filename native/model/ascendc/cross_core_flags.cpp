@@ -85,13 +85,18 @@ void deliver(Call& call, const Route& route, int mode, int id) {
     }
     for (Core* receiver : route.receivers) {
         auto& counter = receiver->cross_core.counters[route.id];
-        counter.push_back(combined);
+        // A count is gone only if this set is ordered after the wait that took it.
+        while (!counter.waits.empty() && combined.clock.contains(counter.waits.front()))
+            counter.waits.pop_front();
+        const size_t highest = counter.tokens.size() + counter.waits.size() + 1;
+        if (highest > kCounterLimit && !counter.waits.empty()) counter.waits.pop_front();
+        counter.tokens.push_back(combined);
         receiver->pass_ready_stalls();
-        if (counter.size() <= kCounterLimit) continue;
+        if (highest <= kCounterLimit) continue;
         call.fail(
             rule::kCrossCoreOverflow,
-            format("cross-core flag %d is set %zu times before %s waits; its counter holds %zu", id,
-                   counter.size(), describe_actor(receiver->clock.core()).c_str(), kCounterLimit),
+            format("cross-core flag %d can be set %zu times before %s waits; its counter holds %zu",
+                   id, highest, describe_actor(receiver->clock.core()).c_str(), kCounterLimit),
             "make the setter wait for a flag in return, so that it cannot run so far ahead");
     }
 }
@@ -110,8 +115,8 @@ void CrossCoreFlags::report_leftovers(const Core& core) const {
              "this one",
              {tokens.back().origin}});
     };
-    for (const auto& [id, tokens] : counters)
-        leftover(id, tokens, describe_actor(core.clock.core()) + " never waits for it");
+    for (const auto& [id, counter] : counters)
+        leftover(id, counter.tokens, describe_actor(core.clock.core()) + " never waits for it");
     for (const auto& [key, tokens] : unpartnered)
         leftover(key.second, tokens,
                  format("the other side of mode %d never takes part", key.first));
@@ -147,11 +152,12 @@ void cross_core_wait(uint8_t mode, pipe_t pipe, uint16_t given_id) {
     const Lane lane =
         chip().cross_core_wait_is_per_pipe && pipe != PIPE_ALL ? lane_of(pipe) : kScalar;
     const auto try_pass = [&core, id, lane, site = call.site()] {
-        auto& counter = core.cross_core.counters[id];
+        auto& [counter, waits] = core.cross_core.counters[id];
         if (counter.empty()) return false;
         core.clock.acquire(lane, counter.front().clock);
         trace(core.clock.core().on(lane), "CrossCoreWaitFlag", site, counter.front().arrow);
         counter.pop_front();
+        if (checking()) waits.push_back(core.clock.issue(lane));
         return true;
     };
     core.count_step();

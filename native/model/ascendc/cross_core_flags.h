@@ -20,9 +20,15 @@ struct CrossCoreFlags {
     };
     using Tokens = std::deque<Token>;
 
+    struct Counter {
+        Tokens tokens;
+        // For each count that is not yet known to have been taken: the wait that took it.
+        std::deque<Stamp> waits;
+    };
+
     void report_leftovers(const Core& core) const;
 
-    std::map<int, Tokens> counters;                     // By id.
+    std::map<int, Counter> counters;                    // By id.
     std::map<std::pair<int, int>, Tokens> unpartnered;  // By mode and id.
     uint32_t ids_set = 0;
 };

@@ -91,6 +91,12 @@ void PipeFlags::finish(Core& core) {
     flags_.clear();
 }
 
+void order_pipes(Call& call, Edge edge, uint32_t id) {
+    Flag& flag = call.core().flags.flag(edge, id % kEventIds);
+    flag.set(call);
+    flag.wait(call);
+}
+
 void drain_all_pipes(Core& core) {
     core.await_all_lanes();
     if (checking()) core.clock.drain_all();

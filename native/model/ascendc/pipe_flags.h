@@ -50,7 +50,8 @@ private:
     std::map<int, Flag> flags_;
 };
 
-// PipeBarrier<PIPE_ALL>, as a step of another call.
+// A set and its wait, and PipeBarrier<PIPE_ALL>, as steps of another call.
+void order_pipes(Call& call, Edge edge, uint32_t id);
 void drain_all_pipes(Core& core);
 
 }  // namespace shmemtest::model

@@ -14,6 +14,12 @@ Store store_of(AscendC::TPosition position);
 const char* store_name(Store store);
 uint32_t capacity_of(Store store);
 
+// A tensor for a raw __ubuf__ pointer, or an offset: the low 32 bits of either are the offset.
+inline AscendC::TBuffAddr raw_ub(uint64_t address) {
+    return {0, static_cast<uint32_t>(address), nullptr,
+            static_cast<uint8_t>(AscendC::TPosition::VECCALC), 0};
+}
+
 struct Buffer {
     enum class State { kFree, kHeld, kQueued };
 

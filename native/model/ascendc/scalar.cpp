@@ -36,9 +36,7 @@ __attribute__((noinline)) void access_beyond_stack(Core& core, uint64_t address,
     if (is_kernels_own(core, address) || address < kNullPageEnd) return core.count_step();
     Call call(store ? "store" : "load");
     if (core.owns(address)) {
-        const AscendC::TBuffAddr raw{0, static_cast<uint32_t>(address), nullptr,
-                                     static_cast<uint8_t>(AscendC::TPosition::VECCALC), 0};
-        if (call.check_local(raw, bytes, 1) == 0) return;
+        if (call.check_local(raw_ub(address), bytes, 1) == 0) return;
     } else if (!call.check_global(address, bytes, store ? "writes" : "reads")) {
         return;
     }

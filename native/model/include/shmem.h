@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aclshmem/host.h"
+#include "aclshmem/mte.h"
 #include "aclshmem/signal.h"
 #include "aclshmem/udma.h"
 #include "kernel_operator.h"

@@ -14,9 +14,11 @@ constexpr size_t kTracedBytesLength = 200;
 
 void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow ends,
                  const std::string& bytes) {
+    const char* pipe = actor.is_host() || actor.is_udma() ? "" : lane_name(actor.lane());
     journal(format(
-        R"({"type":"event","turn":%lu,%s,"name":"%s","site":%lu,"starts":%lu,"ends":%lu,"bytes":"%s"})",
-        machine().turns, actor_members(actor).c_str(), name, site, starts, ends, bytes.c_str()));
+        R"({"type":"event","turn":%lu,%s,"pipe":"%s","name":"%s","site":%lu,"starts":%lu,"ends":%lu,"bytes":"%s"})",
+        machine().turns, actor_members(actor).c_str(), pipe, name, site, starts, ends,
+        bytes.c_str()));
 }
 
 }  // namespace
@@ -26,6 +28,7 @@ Observer observer(Core& core, Lane lane) {
 }
 
 HostCall::HostCall(const char* name) : Call(name) {
+    machine().mid_change = checking();
     static const std::thread::id first_thread = std::this_thread::get_id();
     if (std::this_thread::get_id() != first_thread) own_slot().threaded = true;
 }

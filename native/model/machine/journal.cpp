@@ -74,8 +74,9 @@ void flush_repeats() {
 void report(const Finding& finding) {
     std::string places;
     for (const Place& place : finding.places) {
-        places += format(R"(%s{"site":%lu,"action":%s,%s})", places.empty() ? "" : ",", place.site,
-                         quoted(place.action).c_str(), actor_members(place.actor).c_str());
+        places += format(R"(%s{"site":%lu,"action":%s,"pipe":"%s",%s})", places.empty() ? "" : ",",
+                         place.site, quoted(place.action).c_str(), place.pipe,
+                         actor_members(place.actor).c_str());
     }
     journal(format(R"({"type":"finding","kind":"%s","rule":"%s","warning":%d,"message":%s,)"
                    R"("fix":%s,"places":[%s],"unless_polling":%lu})",
@@ -107,10 +108,7 @@ std::string quoted(const std::string& text) {
 }
 
 std::string actor_members(Actor actor) {
-    std::string members =
-        format(R"("rank":%d,"core":"%s")", rank_of(actor.slot()), core_name(actor).c_str());
-    if (actor.is_host() || actor.is_udma()) return members;
-    return members + format(R"(,"pipe":"%s")", lane_name(actor.lane()));
+    return format(R"("rank":%d,"core":"%s")", rank_of(actor.slot()), core_name(actor).c_str());
 }
 
 std::string describe_actor(Actor actor) {

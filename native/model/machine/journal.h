@@ -14,7 +14,7 @@ void flush_journal();
 void flush_repeats();
 
 std::string quoted(const std::string& text);
-// The JSON members "rank", "core" and "pipe".
+// The JSON members "rank" and "core".
 std::string actor_members(Actor actor);
 
 }  // namespace shmemtest::model

@@ -22,14 +22,15 @@ void wake(std::atomic<uint32_t>* bell) {
 
 void acquire() {
     if (pthread_mutex_lock(&machine().lock) != EOWNERDEAD) return;
-    // Its owner died half-way through a change, so nothing that it guards can be trusted.
     pthread_mutex_consistent(&machine().lock);
-    if (!std::exchange(machine().halted, true)) journal(R"({"type":"halted"})");
+    if (machine().mid_change && !std::exchange(machine().halted, true))
+        journal(R"({"type":"halted"})");
 }
 
 // Waking after the release keeps the woken from running straight into the lock.
 void release() {
     flush_journal();
+    machine().mid_change = false;
     pthread_mutex_unlock(&machine().lock);
     while (bell_count > 0) wake(bells_to_ring[--bell_count]);
 }

@@ -17,6 +17,7 @@ namespace shmemtest::model {
 namespace {
 
 int machine_file = -1;
+int exit_status = 0;
 
 void map(uint64_t address, uint64_t bytes, int flags, int file, uint64_t offset) {
     void* wanted = pointer_to(address);
@@ -59,15 +60,16 @@ int choose_slot(int device) {
     give_up(format("more than %d processes use a device", layout::kSlots), "use fewer ranks");
 }
 
-void leave(int status, void*) {
+// As a library's destructor, this follows the program's own, which may still call SHMEM.
+__attribute__((destructor)) void leave() {
     if (process.slot < 0) return;
     Locked locked;
     // The launcher hears of its own processes' ends, but not of those they fork.
-    if (process.forked && status != 0) {
-        journal(
-            format(R"({"type":"exit","rank":%d,"code":%d})", rank_of(process.slot), status & 0xff));
+    if (process.forked && exit_status != 0) {
+        journal(format(R"({"type":"exit","rank":%d,"code":%d})", rank_of(process.slot),
+                       exit_status & 0xff));
     }
-    if (process.pe >= 0 && status == 0) {
+    if (process.pe >= 0 && exit_status == 0) {
         report({rule::kTeardownOrder,
                 format("rank %d exits without aclshmem_finalize", process.pe),
                 "call aclshmem_free, aclshmem_finalize, aclrtResetDevice and aclFinalize, in that "
@@ -122,7 +124,7 @@ void attach(int device) {
     machine().slots_used = std::max(machine().slots_used, process.slot + 1);
     publish_host_status(process.slot, "outside");
     report_crashes();
-    on_exit(leave, nullptr);
+    on_exit([](int status, void*) { exit_status = status; }, nullptr);
 }
 
 void map_shared(uint64_t address, uint64_t bytes) {

@@ -71,6 +71,8 @@ struct Machine {
     pthread_mutex_t lock;
     Arena arena;
     bool halted = false;
+    // The lock's owner is doing more than scheduling, so its death would leave things half-changed.
+    bool mid_change = false;
 
     uint64_t case_number = 0;
     uint64_t random_state = 0;

@@ -183,6 +183,7 @@ void mark_gone(int index) {
 
 Turn await_turn() {
     while (own_slot().turn == Turn::kNone) sleep_on(own_slot().device_bell);
+    machine().mid_change = checking();
     return own_slot().turn;
 }
 
@@ -198,6 +199,7 @@ bool host_wait(const std::function<bool()>& done, const std::string& waits_for, 
         while (slot.host != HostState::kOutside && now_ms() < deadline) sleep_on(slot.host_bell);
         slot.host = HostState::kOutside;
     }
+    machine().mid_change = checking();
     // After a timeout the status stays, for the report of the hang.
     if (done()) publish_host_status(process.slot, "outside");
     return done();

@@ -3,7 +3,6 @@
 
 #include <cstring>
 
-#include "machine/journal.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
 
@@ -70,18 +69,14 @@ bool check_request(Call& call, int pe, uint64_t put_bytes) {
 void stage(Call& call, const Staging& staging) {
     Core& core = call.core();
     if (!staging.through_ub || !core.is_vector()) return;
-    const AscendC::TBuffAddr scratch{0, static_cast<uint32_t>(address_of(staging.scratch)), nullptr,
-                                     static_cast<uint8_t>(AscendC::TPosition::VECOUT), 0};
-    const uint64_t address = call.check_local(scratch, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
+    const uint64_t address =
+        call.check_local(raw_ub(address_of(staging.scratch)), ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
     if (address == 0) return;
     Operation(call, kScalarStore, Access::kScratch)
         .write(address, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
     std::memset(pointer_to(address), 0xff, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
-    for (const Edge edge : {Edge{kScalar, kMte3}, Edge{kMte3, kScalar}}) {
-        Flag& flag = core.flags.flag(edge, staging.event_id % kEventIds);
-        flag.set(call);
-        flag.wait(call);
-    }
+    order_pipes(call, {kScalar, kMte3}, staging.event_id);
+    order_pipes(call, {kMte3, kScalar}, staging.event_id);
 }
 
 void issue(Call& call, Request request, const Staging& staging) {
@@ -101,14 +96,6 @@ void issue(Call& call, Request request, const Staging& staging) {
             request.completion = operation.completion();
     }
     submit(std::move(request));
-}
-
-// For the launcher, which holds each put against the operator's layout.
-void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe) {
-    if (!settings().log_puts || bytes == 0) return;
-    journal(format(R"({"type":"put",%s,"peer":%d,"to":%lu,"from":%lu,"bytes":%lu,"site":%lu})",
-                   actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
-                   bytes, call.site()));
 }
 
 void put(Call& call, void* to, const void* from, uint64_t bytes, uint64_t* flag, uint64_t value,

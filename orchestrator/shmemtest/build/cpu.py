@@ -17,6 +17,7 @@ _LANGUAGE = ["-std=gnu++17", "-fPIC", "-fno-strict-aliasing"]
 _COMMON = [
     *_LANGUAGE,
     "-g1",
+    "-gdwarf-4",
     "-Og",
     "-ffunction-sections",
     "-fdata-sections",

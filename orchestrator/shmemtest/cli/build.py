@@ -11,6 +11,7 @@ def build(
     op: option.Op = None,
     backend: option.BackendName = "auto",
     chip: option.ChipName = DEFAULT_CHIP,
+    engine: option.EngineName = None,
     no_auto_sync: option.NoAutoSync = False,
     json: JsonOption = None,
     junit: JunitOption = None,
@@ -25,13 +26,17 @@ def build(
 
         result, reporter = run.result, TerminalReporter()
         run.summarise = reporter.summarise
-        options = option.make_options(result, backend, chip, no_auto_sync=no_auto_sync)
+        options = option.make_options(
+            result, backend, chip, engine=engine, no_auto_sync=no_auto_sync
+        )
         chosen = matrix_from_options({"op": op}).axes.get("op", shipped_operators().values())
         folders = [Path(folder) for folder in chosen]
         result.findings = hccl_errors(folders, options.chip)
         reporter.finished(None, result.findings)
         if not result.findings:
-            built = Builder(options, reporter.building).build([operator_target(f) for f in folders])
+            built = Builder(options, reporter.building).build(
+                [operator_target(f, options.engine) for f in folders]
+            )
             target = f"the {options.chip.name}, back end {options.backend}"
             for folder, library in zip(folders, built, strict=True):
                 reporter.line(f"built {folder.name} for {target}: {library}")

@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from shmemtest.chips import find_chip
-from shmemtest.errors import UsageError, unknown_name
+from shmemtest.chips import Chip, find_chip
+from shmemtest.errors import SetupError, UsageError, unknown_name
 from shmemtest.options import (
     DEFAULT_SEED,
     DEFAULT_TIMEOUT,
     Backend,
+    Engine,
     Options,
     parse_seed,
     parse_timeout,
@@ -52,6 +53,10 @@ BackendName = Annotated[
     ),
 ]
 ChipName = Annotated[str, typer.Option("--chip", metavar="950|910b", help="Chip to build for.")]
+EngineName = Annotated[
+    str | None,
+    typer.Option("--engine", metavar="udma|mte", help="Default: udma if the chip has it."),
+]
 Timeout = Annotated[
     str | None,
     typer.Option(
@@ -103,11 +108,21 @@ def choose_backend(name: str) -> Backend:
     return "ascend" if name == "ascend" or (name == "auto" and has_npu_driver()) else "cpu"
 
 
+def choose_engine(name: str | None, chip: Chip) -> Engine:
+    if name and name.lower() not in ("udma", "mte"):
+        raise UsageError(unknown_name("engine", name, ("udma", "mte")))
+    udma = name.lower() == "udma" if name else chip.has_udma
+    if udma and not chip.has_udma:
+        raise SetupError(f"the {chip.name} has no UDMA engine; use --engine mte")
+    return "udma" if udma else "mte"
+
+
 def make_options(
     result: Result,
     backend: str,
     chip: str,
     *,
+    engine: str | None = None,
     seed: str | None = None,
     timeout: str | None = None,
     suite: "Suite | None" = None,
@@ -121,6 +136,7 @@ def make_options(
     options = Options(
         backend=choose_backend(backend),
         chip=find_chip(chip),
+        engine=choose_engine(engine, find_chip(chip)),
         seed=parsed("--seed", seed, parse_seed, suite.seed if suite else DEFAULT_SEED),
         timeout=parsed(
             "--timeout", timeout, parse_timeout, suite.timeout if suite else DEFAULT_TIMEOUT

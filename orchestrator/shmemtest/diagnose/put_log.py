@@ -53,7 +53,7 @@ class PutLog:
 
     def finish(self, completed: bool) -> None:
         for fault in self._audit.faults(self._calls if completed else 0) if self._audit else ():
-            locations = self._evidence.locate(fault.record | {"pipe": None}) if fault.record else []
+            locations = self._evidence.locate(fault.record) if fault.record else []
             finding = Finding(
                 "wrong-offset",
                 fault.rule,

@@ -64,7 +64,7 @@ class Sites:
             *stack[0],
             rank=place["rank"],
             core=place["core"],
-            pipe=place.get("pipe"),
+            pipe=place.get("pipe") or None,
             action=place.get("action") or self.records[place["site"]]["call"],
             callers=tuple(f"{file}:{line}" for file, line in stack[1:]),
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from shmemtest.cases import Case
+from shmemtest.chips import Chip
 from shmemtest.dtypes import DTYPES, Array
 from shmemtest.results import Kind
 
@@ -39,6 +40,7 @@ class Mismatch:
     kind: Kind
     rule: str
     message: str
+    wrong_elements: int = 1
 
 
 class Operator(ABC):
@@ -74,6 +76,22 @@ class Operator(ABC):
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
         """Account for every byte of the rank's window in one round."""
         raise NotImplementedError("an operator that has rounds() needs layout() too")
+
+    def lacks(self, case: Case, chip: Chip) -> str | None:
+        """Why the chip cannot run the case, if it cannot."""
+        if case.dtype in chip.missing_dtypes or (
+            case.reduce and case.dtype in chip.move_only_dtypes
+        ):
+            return f"the {chip.name} has no {case.dtype}{' arithmetic' if case.reduce else ''}"
+        return None
+
+    def bus_factor(self, ranks: int) -> float:
+        """Bus bandwidth over algorithm bandwidth, as nccl-tests defines them."""
+        return (ranks - 1) / ranks
+
+    def flops(self, case: Case) -> int:
+        """The floating-point operations that one rank does in a call, if they are the point."""
+        return 0
 
     def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
         """Do the same job with mpi4py, for comparison."""

@@ -11,6 +11,7 @@ from pathlib import Path
 from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
 from shmemtest.errors import CommandError, UsageError, unknown_name
 from shmemtest.operators.contract import Operator
+from shmemtest.options import Engine
 from shmemtest.resources import COLLECTIVES, NATIVE
 
 
@@ -38,12 +39,16 @@ def find_operator(text: str, relative_to: Path) -> Path:
     raise ValueError(unknown_name("operator", text, shipped))
 
 
-def operator_target(folder: Path) -> Target:
+def operator_target(folder: Path, engine: Engine) -> Target:
     sources = sorted(path for path in folder.iterdir() if path.suffix in SOURCE_SUFFIXES)
     if not sources:
         raise UsageError(f"{folder} has no kernel source ({', '.join(SOURCE_SUFFIXES)})")
     includes = (f"-I{path}" for path in (folder, COLLECTIVES, NATIVE / "include"))
-    return Target(folder.name, tuple(sources), compile_flags=tuple(includes))
+    return Target(
+        folder.name,
+        tuple(sources),
+        compile_flags=(*includes, f"-DSHMEMTEST_ENGINE_{engine.upper()}"),
+    )
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from shmemtest.errors import CommandError, ExitCode, SetupError
 from shmemtest.launch.channel import Channel, Message
 from shmemtest.rank.case_run import CaseRun
 from shmemtest.rank.session import NativeError, Session
+from shmemtest.rank.timed_run import TimedRun
 from shmemtest.rank.world import World
 
 
@@ -27,7 +28,8 @@ def _join(session: Session, world: World, channel: Channel, order: Message) -> N
     session.call("open_device", device, math.ceil(order["timeout"]))
     channel.send("stage", stage="joining SHMEM")
     seconds = math.ceil(order["join_timeout"])
-    session.call("join", world.rank, world.size, order["address"].encode(), order["heap"], seconds)
+    address, udma = order["address"].encode(), order["engine"] == "udma"
+    session.call("join", world.rank, world.size, address, order["heap"], seconds, udma)
     channel.send("ready")
 
 
@@ -40,7 +42,7 @@ def _serve(world: World, channel: Channel) -> None:
     try:
         _join(session, world, channel, order)
         while (order := channel.receive())["type"] == "case":
-            CaseRun(session, world, channel, order).run()
+            (TimedRun if "timing" in order else CaseRun)(session, world, channel, order).run()
         session.call("close")
     except NativeError as error:
         channel.send("failed", message=str(error), call=error.call, timeout=error.is_timeout)

@@ -1,6 +1,7 @@
 """Runs one case on one rank: fresh inputs, back-to-back calls on one window, then the checks."""
 
 import hashlib
+import time
 from dataclasses import asdict, dataclass
 
 import numpy as np
@@ -17,6 +18,7 @@ from shmemtest.verify.inputs import POISON
 
 GUARD_BYTES = 512
 _GUARD = 0xA5
+_HEARTBEAT_SECONDS = 0.1
 
 
 def batch_size(case: Case, bytes_per_call: int) -> int:
@@ -47,22 +49,31 @@ class CaseRun:
         self.output_bytes = self.operator.output_bytes(self.case, world.rank)
         self.window_bytes = self.operator.window_bytes(self.case)
         self.window = 0
+        self.mismatch: Mismatch | None = None
+        self._stage = ("", 0.0)
 
     def run(self) -> None:
         slots = self.allocate(self.order["batch"])
-        total, mismatch, microseconds, calls = self.case.iteration_count, None, 0.0, 0
-        while calls < total:
-            batch = dict(zip(range(calls, total), slots, strict=False))
-            digests = [self.prepare(iteration, buffers) for iteration, buffers in batch.items()]
-            microseconds += self.call_back_to_back(list(batch.values()))
-            for (iteration, buffers), digest in zip(batch.items(), digests, strict=True):
-                found = self.check(iteration, buffers, digest)
-                mismatch = mismatch or found
-            calls += len(batch)
+        measured = self.exercise(slots)
         self.release(slots)
-        self.channel.send(
-            "result", mismatch=mismatch and asdict(mismatch), time_us=microseconds / calls
-        )
+        self.channel.send("result", mismatch=self.mismatch and asdict(self.mismatch), **measured)
+
+    def exercise(self, slots: list[Buffers]) -> Message:
+        total, microseconds = self.case.iteration_count, 0.0
+        for first in range(0, total, len(slots)):
+            batch = dict(zip(range(first, total), slots, strict=False))
+            digests = [self.prepare(iteration, buffers) for iteration, buffers in batch.items()]
+            microseconds += sum(self.call_back_to_back(list(batch.values())))
+            for (iteration, buffers), digest in zip(batch.items(), digests, strict=True):
+                self.verify(iteration, buffers, digest)
+        return {"time_us": microseconds / total}
+
+    def report_stage(self, stage: str) -> None:
+        """A heartbeat. It also tells the watchdog how far this rank has got."""
+        last, when = self._stage
+        if stage != last or time.monotonic() - when > _HEARTBEAT_SECONDS:
+            self._stage = stage, time.monotonic()
+            self.channel.send("stage", stage=stage)
 
     def allocate(self, count: int) -> list[Buffers]:
         session = self.session
@@ -106,31 +117,31 @@ class CaseRun:
             self.session.call("fill", guard, _GUARD, GUARD_BYTES)
         if self.output_bytes:
             self.session.call("fill", buffers.output, POISON, self.output_bytes)
-        self.channel.send("stage", stage="preparing its inputs")
+        self.report_stage("preparing its inputs")
         return _digest(data)
 
-    def call_back_to_back(self, calls: list[Buffers]) -> float:
-        """Return the microseconds that they took together."""
-        session = self.session
+    def call_back_to_back(self, calls: list[Buffers]) -> list[float]:
+        """Return the microseconds that each took."""
+        session, library = self.session, self.order["library"]
         session.call("barrier")
-        session.call("start_timing")
+        session.call("mark")
         for buffers in calls:
             session.launch(
-                self.order["library"],
-                self.case,
-                buffers.input,
-                buffers.output,
-                self.window,
-                self.window_bytes,
+                library, self.case, buffers.input, buffers.output, self.window, self.window_bytes
             )
-        self.channel.send("stage", stage="in the kernel")
-        microseconds = session.finish_timing(self.order["timeout"])
-        self.channel.send("stage", stage="past the kernel")
+            session.call("mark")
+        self.report_stage("in the kernel")
+        microseconds = session.synchronise(self.order["timeout"], len(calls))
+        self.report_stage("past the kernel")
         # Inside SHMEM, so that the model sees this rank wait and can prove a peer's deadlock.
         session.call("barrier")
         return microseconds
 
-    def check(self, iteration: int, buffers: Buffers, input_digest: bytes) -> Mismatch | None:
+    def verify(self, iteration: int, buffers: Buffers, input_digest: bytes) -> None:
+        found = self._judge(iteration, buffers, input_digest)
+        self.mismatch = self.mismatch or found
+
+    def _judge(self, iteration: int, buffers: Buffers, input_digest: bytes) -> Mismatch | None:
         rank = self.world.rank
         guarded = self.session.download(buffers.guarded_output, self.output_bytes + 2 * GUARD_BYTES)
         output = guarded[GUARD_BYTES:-GUARD_BYTES]
@@ -143,7 +154,7 @@ class CaseRun:
             found = self.operator.check_output(
                 self.case, self.order["seed"], iteration, rank, output, shared
             )
-        self.channel.send("stage", stage="checking its output")
+        self.report_stage("checking its output")
         if damage := self._check_guards(guarded):
             return damage
         if _digest(self.session.download(buffers.input, self.input_bytes)) != input_digest:

@@ -16,7 +16,7 @@ _TIMEOUT_CODES = (507046, 507014, 507034)
 _SIGNATURES: dict[str, list[Any]] = {
     "start_runtime": [POINTER(c_uint32)],
     "open_device": [c_int32, c_uint32],
-    "join": [c_int, c_int, c_char_p, c_uint64, c_uint32],
+    "join": [c_int, c_int, c_char_p, c_uint64, c_uint32, ctypes.c_bool],
     "allocate_window": [c_uint64, POINTER(c_void_p)],
     "free_window": [c_void_p],
     "allocate": [c_uint64, POINTER(c_void_p)],
@@ -25,8 +25,8 @@ _SIGNATURES: dict[str, list[Any]] = {
     "upload": [c_void_p, c_void_p, c_uint64],
     "download": [c_void_p, c_void_p, c_uint64],
     "barrier": [],
-    "start_timing": [],
-    "finish_timing": [c_int32, POINTER(c_float)],
+    "mark": [],
+    "synchronise": [c_int32, POINTER(c_float)],
     "close": [],
     "abandon": [],
 }
@@ -116,8 +116,8 @@ class Session:
         if code := _launcher(library)(byref(call)):
             raise NativeError("shmemtest_launch", code)
 
-    def finish_timing(self, timeout: float) -> float:
-        """Wait for the stream. Return the microseconds since start_timing, by device events."""
-        elapsed = c_float()
-        self.call("finish_timing", max(1, round(timeout * 1000)), byref(elapsed))
-        return elapsed.value * 1000
+    def synchronise(self, timeout: float, intervals: int) -> list[float]:
+        """Wait for the stream. Return the microseconds between its marks, by device events."""
+        elapsed = (c_float * intervals)()
+        self.call("synchronise", max(1, round(timeout * 1000)), elapsed)
+        return [milliseconds * 1000 for milliseconds in elapsed]

@@ -97,7 +97,11 @@ class TerminalReporter(Reporter):
         elif case and not self._live:
             reason = f"  {case.reason}" if case.reason else ""
             self.line(case.id + reason, case.status.upper())
-        if case and self._bar:
+        if case:
+            self.advance()
+
+    def advance(self) -> None:
+        if self._bar:
             self._bar.advance(self._bar.task_ids[0])
 
     def _show_findings(self, case: CaseResult | None, findings: list[Finding]) -> None:

@@ -44,7 +44,7 @@ class Timeline:
             entries.append({"ph": "i", "s": "g", "name": label, "ts": now, "pid": 0, "tid": 0})
             starts: dict[int, dict[str, Any]] = {}
             for event in sorted(events, key=_moment):
-                track = event["rank"], f"{event['core']} {event.get('pipe', '')}".strip()
+                track = event["rank"], f"{event['core']} {event['pipe']}".strip()
                 place = {
                     "pid": track[0],
                     "tid": tracks.setdefault(track, len(tracks) + 1),

@@ -61,6 +61,7 @@ class Ranks:
             "chip": options.chip.name,
             "address": free_bootstrap_address(),
             "heap": heap,
+            "engine": options.engine,
             "timeout": options.timeout,
             "join_timeout": seconds,
         }
@@ -108,7 +109,9 @@ class Ranks:
         if mismatches:
             # Ranks that only differ from a wrong one have nothing of their own to tell.
             first = min(mismatches, key=lambda mismatch: mismatch["rule"] == "ranks-differ")
-            evidence.add(Finding(**first, count=len(mismatches)))
+            evidence.add(
+                Finding(first["kind"], first["rule"], first["message"], count=len(mismatches))
+            )
         return [results[rank] for rank in sorted(results)]
 
     def tear_down(self, evidence: Evidence) -> None:

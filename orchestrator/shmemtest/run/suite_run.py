@@ -72,21 +72,16 @@ class SuiteRun:
         self.libraries: dict[str, Path] = {}
 
     def run(self, entries: Sequence[Entry]) -> None:
-        tasks = [
-            Task(e.case, CaseResult(e.case.id, e.case.op, e.case.ranks, reason=e.skip))
-            for e in entries
-        ]
+        tasks = [self._task(entry) for entry in entries]
         self.result.cases += [task.outcome for task in tasks]
-        if not self.options.chip.has_udma:
-            raise SetupError(
-                f"the {self.options.chip.name} has no UDMA engine, which the operators need"
-            )
         refused = self._vet([task for task in tasks if not task.outcome.reason])
         runnable = [t for t in tasks if not t.outcome.reason and t.case.id not in refused]
 
         builder = Builder(self.options, self.reporter.building)
         folders = list(dict.fromkeys(task.case.folder for task in runnable))
-        built = builder.build([operator_target(Path(folder)) for folder in folders])
+        built = builder.build(
+            [operator_target(Path(folder), self.options.engine) for folder in folders]
+        )
         self.libraries = dict(zip(folders, built, strict=True))
         self._note_limits(runnable)
 
@@ -103,6 +98,11 @@ class SuiteRun:
         for pending in launches.values():
             while pending:
                 pending = self._launch(builder, pending)
+
+    def _task(self, entry: Entry) -> Task:
+        case = entry.case
+        reason = entry.skip or load_operator(case.folder).lacks(case, self.options.chip)
+        return Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason))
 
     def _vet(self, tasks: list[Task]) -> dict[str, list[Finding]]:
         """Return the findings of the cases that fail before any launch."""

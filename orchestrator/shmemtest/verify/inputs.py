@@ -92,4 +92,5 @@ class Inputs:
             terms = np.where(turn == 0, sign * up_to(largest // 2), others)
             return terms
         extreme = (largest // 2 + up_to(largest // 2)) * (1 if case.reduce == "max" else -1)
-        return np.where(turn == 0, extreme, sign * up_to(largest // 2))
+        terms = np.where(turn == 0, extreme, sign * up_to(largest // 2))
+        return terms

@@ -68,6 +68,7 @@ class Tracer:
         bound = "" if expected.bound is None else f" within {expected.bound[0]:.3g}"
         return replace(
             cause,
+            wrong_elements=wrong.count,
             message=f"rank {rank}'s output+{wrong.index * output.itemsize:#06x} "
             f"should hold {block.label}; {cause.message}\n"
             f"element {wrong.index} is {probe[0]}, not {expected.values[0]}{bound}; "

@@ -44,7 +44,8 @@ class Expected:
                 error = np.abs(actual.astype(self.values.dtype) - self.values)
                 # A NaN is within no bound.
                 right = error <= (0 if self.bound is None else self.bound)
-        return ~right
+        wrong: Array = ~right
+        return wrong
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Size sweeps, in the terms of nccl-tests."""

@@ -1,0 +1,123 @@
+"""`shmemtest bench`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shmemtest.chips import DEFAULT_CHIP
+from shmemtest.cli import options as option
+from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+
+_MOST_CALLS = 10**6
+
+
+def bench(
+    op: option.Op = None,
+    ranks: option.Ranks = None,
+    minbytes: Annotated[
+        str, typer.Option("-b", "--minbytes", metavar="SIZE", help="First size.")
+    ] = "1M",
+    maxbytes: Annotated[
+        str | None,
+        typer.Option("-e", "--maxbytes", metavar="SIZE", help="Last size. Default: the first."),
+    ] = None,
+    stepbytes: Annotated[
+        str, typer.Option("-i", "--stepbytes", metavar="SIZE", help="Add this between sizes.")
+    ] = "1M",
+    stepfactor: Annotated[
+        int | None,
+        typer.Option("-f", "--stepfactor", metavar="N", min=1, help="Multiply by this instead."),
+    ] = None,
+    iters: Annotated[
+        int, typer.Option("-n", "--iters", metavar="N", min=1, max=_MOST_CALLS, help="Timed calls.")
+    ] = 20,
+    warmup: Annotated[
+        int,
+        typer.Option(
+            "-w", "--warmup_iters", metavar="N", min=0, max=_MOST_CALLS, help="Calls before those."
+        ),
+    ] = 5,
+    dtype: Annotated[
+        option.Many,
+        typer.Option("-d", "--datatype", "--dtype", metavar="T|all", help="Element type."),
+    ] = None,
+    reduce: Annotated[
+        option.Many, typer.Option("-o", "--reduce", metavar="OP|all", help="sum, prod, min or max.")
+    ] = None,
+    check: Annotated[
+        int,
+        typer.Option(
+            "-c",
+            "--check",
+            metavar="N",
+            min=0,
+            max=_MOST_CALLS,
+            help="Further calls to verify, on fresh data.",
+        ),
+    ] = 1,
+    count: option.Count = None,
+    cores: option.Cores = None,
+    window: option.Window = None,
+    vs_mpi: Annotated[
+        bool, typer.Option("--vs-mpi", help="Time MPI's own collective too, and compare results.")
+    ] = False,
+    baseline: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Fail if slower than this earlier --json.")
+    ] = None,
+    threshold: Annotated[
+        float, typer.Option(metavar="PERCENT", min=0, help="How much slower is a regression.")
+    ] = 10,
+    backend: option.BackendName = "auto",
+    chip: option.ChipName = DEFAULT_CHIP,
+    engine: option.EngineName = None,
+    timeout: option.Timeout = None,
+    seed: option.Seed = None,
+    no_check: Annotated[bool, typer.Option("--no-check", hidden=True)] = True,
+    mpiexec: option.Mpiexec = None,
+    json: JsonOption = None,
+    junit: JunitOption = None,
+) -> None:
+    """Time an operator (default: all_reduce) over a sweep of sizes, with nccl-tests' flags."""
+    with command("bench", standard_reports(json, junit)) as run:
+        from shmemtest.bench.baseline import Baseline
+        from shmemtest.bench.bench_run import BenchRun, Timing
+        from shmemtest.bench.sweep import sized, sizes
+        from shmemtest.dtypes import DTYPES, REDUCTIONS
+        from shmemtest.report.bench_table import BenchReporter
+        from shmemtest.suite.document import Suite
+        from shmemtest.suite.matrix import MAX_COUNT, Matrix, whole_number
+        from shmemtest.suite.selection import expand, matrix_from_options
+
+        result, reporter = run.result, BenchReporter(run.result)
+        options = option.make_options(
+            result,
+            backend,
+            chip,
+            engine=engine,
+            seed=seed,
+            timeout=timeout,
+            no_check=True,
+            mpiexec=mpiexec,
+        )
+        axes = {
+            "op": op or ["all_reduce"],
+            "ranks": ranks,
+            "dtype": list(DTYPES) if dtype == ["all"] else dtype,
+            "reduce": list(REDUCTIONS) if reduce == ["all"] else reduce,
+            "count": count,
+            "cores": cores,
+            "window": window,
+        }
+        entries = expand(Suite([Matrix()]), matrix_from_options(axes))
+        if not count:
+            first = option.parsed("-b", minbytes, whole_number(0, MAX_COUNT), 0)
+            last = option.parsed("-e", maxbytes, whole_number(0, MAX_COUNT), first)
+            step = option.parsed("-i", stepbytes, whole_number(1, MAX_COUNT), 0)
+            entries = list(sized(entries, sizes(first, last, step, stepfactor)))
+        earlier = Baseline(baseline, threshold, result) if baseline else None
+        reporter.expect([entry.case for entry in entries])
+        run.summarise = reporter.summarise
+        BenchRun(options, result, reporter, Timing(warmup, iters, check, vs_mpi), earlier).run(
+            entries
+        )
