@@ -2,7 +2,9 @@
 #include <cstring>
 
 #include "ascendc/copy.h"
+#include "machine/bulk_copy.h"
 #include "machine/call.h"
+#include "machine/memory.h"
 
 namespace shmemtest::model {
 namespace {
@@ -10,6 +12,7 @@ namespace {
 using AscendC::TBuffAddr;
 
 constexpr uint64_t kUnit = 32;
+constexpr uint64_t kDeferredBytes = 1024;
 constexpr uint32_t kMaxBlocks = 4095;
 constexpr uint64_t kMaxBlockBytes = (1 << 21) - 1;
 
@@ -96,7 +99,7 @@ const char* name_of(const CopyShape& shape) { return shape.padded ? "DataCopyPad
 
 void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape,
              const Padding& padding) {
-    Call call(name_of(shape));
+    Call call(name_of(shape), Call::WithinCore{});
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
     if (std::max(padding.left_bytes, padding.right_bytes) > kUnit) {
@@ -111,6 +114,11 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;
 
     Operation operation(call, kMte2);
+    DeferredLoads& deferred = call.core().deferred;
+    if (!checking() && to.count == 1 && to.bytes == bytes && bytes >= kDeferredBytes) {
+        return deferred.defer(to.address, from.address, bytes);
+    }
+    deferred.perform_all();
     move(operation, to, from, bytes, padding.left_bytes);
     const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
     for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
@@ -125,7 +133,7 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
 }
 
 void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
-    Call call(name_of(shape));
+    Call call(name_of(shape), Call::WithinCore{});
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
     const Blocks to{shape.blocks, bytes, shape.target_gap, address_of(target)};
@@ -136,7 +144,17 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
     if (!check_global(call, to, shape, "writes") || from.address == 0) return;
 
     Operation operation(call, kMte3);
-    move(operation, to, from, bytes);
+    // Another core may take a small write for a flag, and then change what was to be loaded.
+    if (to.count == 1 && bytes > kFlagBytes) {
+        operation.read(from.address, bytes);
+        operation.write(to.address, bytes);
+        const uint64_t source = call.core().deferred.source_of(from.address, bytes);
+        call.core().deferred.before_write(to.address, bytes);
+        bulk_copy(to.address, source, bytes, allocation_near(to.address)->bytes);
+    } else {
+        call.core().deferred.perform_all();
+        move(operation, to, from, bytes);
+    }
     announce_write(to.address);
 }
 

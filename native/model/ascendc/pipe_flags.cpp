@@ -103,17 +103,17 @@ void drain_all_pipes(Core& core) {
 }
 
 void set_flag(AscendC::HardEvent event, int32_t id) {
-    Call call("SetFlag");
+    Call call("SetFlag", Call::WithinCore{});
     if (Flag* flag = find_flag(call, event, id)) flag->set(call);
 }
 
 void wait_flag(AscendC::HardEvent event, int32_t id) {
-    Call call("WaitFlag");
+    Call call("WaitFlag", Call::WithinCore{});
     if (Flag* flag = find_flag(call, event, id)) flag->wait(call);
 }
 
 void pipe_barrier(pipe_t pipe) {
-    Call call("PipeBarrier");
+    Call call("PipeBarrier", Call::WithinCore{});
     Core& core = call.core();
     core.count_step();
     if (call.removed()) return;

@@ -178,7 +178,7 @@ void reset_pipe() {
 }
 
 void close_pipe() {
-    Call call("~TPipe");
+    Call call("~TPipe", Call::WithinCore{});
     Core& core = call.core();
     if (std::exchange(core.buffers.ledger.pipe, nullptr) == nullptr) return;
     take_back_free_buffers(call);
@@ -225,7 +225,7 @@ TBuffAddr make_buffer(TPosition position, uint32_t bytes) {
 }
 
 TBuffAddr alloc_tensor(Queue* queue) {
-    Call call("AllocTensor");
+    Call call("AllocTensor", Call::WithinCore{});
     if (queue == nullptr) wait_forever(call, "a buffer of a queue that InitBuffer was never given");
     for (size_t tries = 0; tries < queue->buffers.size(); ++tries) {
         Buffer& buffer = *queue->buffers[queue->next++ % queue->buffers.size()];
@@ -239,7 +239,7 @@ TBuffAddr alloc_tensor(Queue* queue) {
 }
 
 void enqueue_tensor(Queue* queue, const TBuffAddr& tensor) {
-    Call call("EnQue");
+    Call call("EnQue", Call::WithinCore{});
     Buffer* buffer = held_buffer(call, queue, tensor);
     if (buffer == nullptr) return;
     if (queue->queued.size() >= queue->depth) {
@@ -253,7 +253,7 @@ void enqueue_tensor(Queue* queue, const TBuffAddr& tensor) {
 }
 
 TBuffAddr dequeue_tensor(Queue* queue) {
-    Call call("DeQue");
+    Call call("DeQue", Call::WithinCore{});
     if (queue == nullptr || queue->queued.empty())
         wait_forever(call, "a tensor from a queue that it has left empty");
     Buffer& buffer = *queue->queued.front();
@@ -264,11 +264,13 @@ TBuffAddr dequeue_tensor(Queue* queue) {
 }
 
 void free_tensor(Queue* queue, const TBuffAddr& tensor) {
-    Call call("FreeTensor");
+    Call call("FreeTensor", Call::WithinCore{});
     Buffer* buffer = held_buffer(call, queue, tensor);
     if (buffer == nullptr) return;
     buffer->state = Buffer::State::kFree;
     ++buffer->lease;
+    call.core().deferred.forget_used(
+        call.core().base_of(store_of(buffer->position)) + buffer->offset, buffer->bytes);
     hand_over(call, *buffer, queue->forward.reversed());
 }
 

@@ -72,7 +72,9 @@ public:
         const uint64_t address = target_ ? call_.check_local(tensor, count_ * width) : 0;
         if (address == 0) target_ = 0;
         Source& source = sources_[source_count_++] = {address, width};
-        return target_ && overlaps(source) ? untangle(source) : pointer_to(address);
+        if (target_ == 0) return nullptr;
+        if (overlaps(source)) return untangle(source);
+        return pointer_to(call_.core().deferred.source_of(address, count_ * width));
     }
 
     // Records the accesses. Returns null when the instruction cannot run.
@@ -86,6 +88,7 @@ public:
                 std::memcpy(source.copy.data(), pointer_to(source.address), source.copy.size());
         }
         operation.write(target_, count_ * width_);
+        call_.core().deferred.before_write(target_, count_ * width_);
         return pointer_to(target_);
     }
 
@@ -117,6 +120,7 @@ private:
                               describe_bytes(source.address, count_ * source.width).c_str()),
                        "give the result a buffer of its own");
         }
+        call_.core().deferred.perform_all();
         source.copy.resize(count_ * source.width);
         return source.copy.data();
     }
@@ -149,7 +153,7 @@ void fill(void* to, const void* value, uint64_t width, uint64_t count) {
 void combine_tensors(Arithmetic operation, Element element, const TBuffAddr& to,
                      const TBuffAddr& left, const TBuffAddr& right, uint32_t count) {
     static constexpr const char* kNames[] = {"Add", "Sub", "Mul", "Max", "Min"};
-    Call call(kNames[static_cast<int>(operation)]);
+    Call call(kNames[static_cast<int>(operation)], Call::WithinCore{});
     check_type(call, operation, element);
     Instruction instruction(call, element, to, count);
     const void* first = instruction.source(element, left);
@@ -161,7 +165,7 @@ void combine_tensors(Arithmetic operation, Element element, const TBuffAddr& to,
 void combine_with_scalar(Arithmetic operation, Element element, const TBuffAddr& to,
                          const TBuffAddr& left, const void* right, uint32_t count) {
     static constexpr const char* kNames[] = {"Adds", "Subs", "Muls", "Maxs", "Mins"};
-    Call call(kNames[static_cast<int>(operation)]);
+    Call call(kNames[static_cast<int>(operation)], Call::WithinCore{});
     check_type(call, operation, element);
     Instruction instruction(call, element, to, count);
     const void* first = instruction.source(element, left);
@@ -173,7 +177,7 @@ void combine_with_scalar(Arithmetic operation, Element element, const TBuffAddr&
 }
 
 void duplicate(Element element, const TBuffAddr& to, const void* value, uint32_t count) {
-    Call call("Duplicate");
+    Call call("Duplicate", Call::WithinCore{});
     if (!chip().is_950() && size_of(element) != 2 && size_of(element) != 4) {
         call.fail(rule::kUnsupportedType,
                   format("the %s has no Duplicate for %s", chip().name.c_str(), name_of(element)),
@@ -185,7 +189,7 @@ void duplicate(Element element, const TBuffAddr& to, const void* value, uint32_t
 
 void cast(Element to_element, const TBuffAddr& to, Element from_element, const TBuffAddr& from,
           RoundMode mode, uint32_t count) {
-    Call call("Cast");
+    Call call("Cast", Call::WithinCore{});
     if (!chip_casts(from_element, to_element)) {
         call.fail(rule::kUnsupportedType,
                   format("the %s has no Cast from %s to %s", chip().name.c_str(),

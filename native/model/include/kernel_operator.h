@@ -3,6 +3,7 @@
 
 #include "ascendc/copy.h"
 #include "ascendc/core.h"
+#include "ascendc/cube.h"
 #include "ascendc/queue.h"
 #include "ascendc/sync.h"
 #include "ascendc/tensor.h"

@@ -10,7 +10,13 @@ Observer observer(Core& core, Lane lane);
 
 class Call {
 public:
-    explicit Call(const char* name) : name(name), core_(current_core) {}
+    // For a call that orders nothing beyond its core, and itself sees to the core's deferred loads.
+    struct WithinCore {};
+
+    Call(const char* name, WithinCore) : name(name), core_(current_core) {}
+    explicit Call(const char* name) : Call(name, {}) {
+        if (core_) core_->deferred.perform_all();
+    }
 
     Core& core() const { return *core_; }
     bool on_host() const { return core_ == nullptr; }

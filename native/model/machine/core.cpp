@@ -41,6 +41,8 @@ void Core::start(Launch& launch, KernelEntry entry) {
     launch_ = &launch;
     entry_ = entry;
     module_ = module_of(reinterpret_cast<uint64_t>(entry));
+    if (std::exchange(status_rank_, rank_of(process.slot)) != rank_of(process.slot))
+        status_prefix_ = actor_members(clock.core());
     cross_core = {};
     barriers_passed = steps_ = rereads_ = 0;
     rereads_per_pause_ = kFirstRereadsPerPause;
@@ -62,6 +64,7 @@ void Core::run_kernel() {
     core.await_all_lanes();
     core.flags.finish(core);
     core.buffers.clear();
+    core.deferred.clear();
     if (checking()) {
         core.clock.drain_all();
         core.cache.flush_all(++machine().order, observer(core, kScalar));
@@ -78,7 +81,7 @@ void Core::resume() {
     current_core = nullptr;
 }
 
-void Core::retire() { publish_status(process.slot, status_entry_, ""); }
+void Core::retire() { publish_status(process.slot, status_entry_, {}); }
 
 void Core::suspend(State state) {
     state_ = state;
@@ -161,10 +164,11 @@ std::string Core::describe_local(uint64_t address, uint64_t bytes) const {
 }
 
 void Core::publish(const char* state, const std::string& detail, SiteId site) {
-    publish_status(process.slot, status_entry_,
-                   format(R"(%s,"state":"%s","detail":%s,"site":%lu,"barriers":%u,"flags_set":%u)",
-                          actor_members(clock.core()).c_str(), state, quoted(detail).c_str(), site,
-                          barriers_passed, cross_core.ids_set));
+    publish_status(
+        process.slot, status_entry_,
+        {status_prefix_, R"(,"state":")", state, R"(","detail":)", quoted(detail), R"(,"site":)",
+         std::to_string(site), R"(,"barriers":)", std::to_string(barriers_passed),
+         R"(,"flags_set":)", std::to_string(cross_core.ids_set)});
 }
 
 }  // namespace shmemtest::model

@@ -7,6 +7,7 @@
 #include <functional>
 
 #include "ascendc/cross_core_flags.h"
+#include "ascendc/deferred_loads.h"
 #include "ascendc/pipe_flags.h"
 #include "ascendc/queues.h"
 #include "checker/scalar_cache.h"
@@ -90,6 +91,7 @@ public:
     PipeFlags flags;
     CrossCoreFlags cross_core;
     Buffers buffers;
+    DeferredLoads deferred;
     uint32_t barriers_passed = 0;
 
 private:
@@ -105,6 +107,8 @@ private:
     void publish(const char* state, const std::string& detail, SiteId site);
 
     const int status_entry_;
+    std::string status_prefix_;
+    int status_rank_ = -1;
     uint64_t stack_;
     ucontext_t context_;
     State state_ = State::kReturned;

@@ -1,7 +1,10 @@
 // The machine's lock, and sleeping and waking across processes.
 #include <linux/futex.h>
+#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include <chrono>
 
 #include "machine/journal.h"
 #include "machine/machine.h"
@@ -11,6 +14,9 @@ namespace {
 
 // How often a sleeper looks for dead peers and for lost patience.
 constexpr timespec kTick = {0, 100'000'000};
+
+// Waking an idle CPU takes about as long as this, and yielding starves nobody.
+constexpr std::chrono::microseconds kYieldTime{100};
 
 thread_local int depth = 0;
 thread_local std::atomic<uint32_t>* bells_to_ring[2 * layout::kSlots];
@@ -58,10 +64,14 @@ void Locked::ring(std::atomic<uint32_t>& bell) {
     bells_to_ring[bell_count++] = &bell;
 }
 
-bool Locked::sleep_on(std::atomic<uint32_t>& bell) {
+bool Locked::sleep_on(std::atomic<uint32_t>& bell, bool yields_first) {
     const uint32_t heard = bell;
     release();
-    syscall(SYS_futex, &bell, FUTEX_WAIT, heard, &kTick, nullptr, 0);
+    if (yields_first) {
+        const auto until = std::chrono::steady_clock::now() + kYieldTime;
+        while (bell == heard && std::chrono::steady_clock::now() < until) sched_yield();
+    }
+    if (bell == heard) syscall(SYS_futex, &bell, FUTEX_WAIT, heard, &kTick, nullptr, 0);
     acquire();
     if (machine().halted) sleep_until_killed();
     return bell != heard;

@@ -132,7 +132,7 @@ public:
     // Wakes the thread that sleeps on the bell, once the lock is released.
     static void ring(std::atomic<uint32_t>& bell);
     // Releases the lock until the bell rings or a tick passes. Returns whether it rang.
-    static bool sleep_on(std::atomic<uint32_t>& bell);
+    static bool sleep_on(std::atomic<uint32_t>& bell, bool yields_first);
 
 private:
     bool held_;

@@ -139,8 +139,8 @@ void notice_departures() {
     }
 }
 
-void sleep_on(std::atomic<uint32_t>& bell) {
-    if (Locked::sleep_on(bell)) return;
+void sleep_on(std::atomic<uint32_t>& bell, bool yields_first = false) {
+    if (Locked::sleep_on(bell, yields_first)) return;
     notice_departures();
     dispatch();
 }
@@ -182,7 +182,9 @@ void mark_gone(int index) {
 }
 
 Turn await_turn() {
-    while (own_slot().turn == Turn::kNone) sleep_on(own_slot().device_bell);
+    for (bool first = true; own_slot().turn == Turn::kNone; first = false) {
+        sleep_on(own_slot().device_bell, first && !checking());
+    }
     machine().mid_change = checking();
     return own_slot().turn;
 }

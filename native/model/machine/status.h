@@ -7,8 +7,8 @@
 
 namespace shmemtest::model {
 
-// Entry 0 of each slot is its host's. Empty members say that the entry is not in use.
-void publish_status(int slot, int entry, const std::string& members);
+// Entry 0 of each slot is its host's. The pieces are joined; none say that the entry is not in use.
+void publish_status(int slot, int entry, std::initializer_list<std::string_view> members);
 void publish_host_status(int slot, const char* state, const std::string& waits_for = "",
                          SiteId site = 0);
 

@@ -1,7 +1,8 @@
 #include "shmem/requests.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "machine/bulk_copy.h"
 
 namespace shmemtest::model {
 namespace {
@@ -21,7 +22,7 @@ void note_landing(const Request& request, uint64_t address, uint64_t bytes) {
 }
 
 void land(const Request& request) {
-    std::memmove(pointer_to(request.to), pointer_to(request.from), request.bytes);
+    bulk_copy(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
     if (request.flag != 0)
         __atomic_store_n(pointer_to<uint64_t>(request.flag), request.flag_value, __ATOMIC_RELEASE);
     if (checking()) {

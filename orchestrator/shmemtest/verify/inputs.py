@@ -89,8 +89,8 @@ class Inputs:
         turn = (np.arange(start, start + len(bits)) + self.iteration + rank) % case.ranks
         if case.reduce == "prod":
             others = sign * np.where(turn % 2, 2.0, 0.5) if case.element.is_float else -1
-            terms = np.where(turn == 0, sign * up_to(largest // 2), others)
-            return terms
+            factors: Array = np.where(turn == 0, sign * up_to(largest // 2), others)
+            return factors
         extreme = (largest // 2 + up_to(largest // 2)) * (1 if case.reduce == "max" else -1)
-        terms = np.where(turn == 0, extreme, sign * up_to(largest // 2))
-        return terms
+        extremes: Array = np.where(turn == 0, extreme, sign * up_to(largest // 2))
+        return extremes

@@ -1,0 +1,4 @@
+// The cube core's data path.
+#pragma once
+
+#include "ascendc/tensor.h"
