@@ -2,6 +2,7 @@
 // That is legal until the core does something that lets the source change.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
