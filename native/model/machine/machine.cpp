@@ -98,7 +98,11 @@ Machine::Machine(uint64_t arena_bytes) : arena(pointer_to(layout::kArena), arena
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
     pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(&lock, &attributes);
+    if (pthread_mutex_init(&lock, &attributes) != 0) {
+        // qemu-user has no robust mutexes. A rank that dies holding this one falls to the timeout.
+        pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_STALLED);
+        pthread_mutex_init(&lock, &attributes);
+    }
     slots_used = settings().launched_ranks;
     for (int slot = 0; slot < slots_used; ++slot) slots[slot].host = HostState::kExpected;
 }

@@ -4,6 +4,7 @@ import os
 import platform
 from pathlib import Path
 
+from shmemtest.build import device_calls, missing_api
 from shmemtest.build.cache import digest
 from shmemtest.build.rewrite import Pass, rewrite
 from shmemtest.build.toolchain import Compiled, Target, Toolchain
@@ -68,13 +69,18 @@ class CpuToolchain(Toolchain):
         major = version.partition(".")[0]
         if not major.isdigit() or int(major) < _OLDEST_GCC:
             raise SetupError(f"{self.compiler} is version {version}; {fix}")
-        self._objcopy = require("objcopy", "install binutils")
+        self._objcopy, self._nm = self._binutil("objcopy"), self._binutil("nm")
         require("addr2line", "install binutils")
         self.identity = digest(self.compiler, version, platform.libc_ver(), _cpu_features())
 
+    def _binutil(self, name: str) -> str:
+        """The compiler's own, which for a cross-compiler is not the one on the PATH."""
+        path = run_tool([self.compiler, f"-print-prog-name={name}"]).strip()
+        return require(path, "install binutils")
+
     def cmake_definitions(self) -> dict[str, str]:
-        tuning = "-march=native" if platform.machine() == "x86_64" else ""
-        return {"SHMEMTEST_CPU_FLAGS": tuning}
+        is_x86 = run_tool([self.compiler, "-dumpmachine"]).startswith("x86_64")
+        return {"SHMEMTEST_CPU_FLAGS": "-march=native" if is_x86 else ""}
 
     def _macros(self, which: Pass) -> list[str]:
         if which == "host":
@@ -86,6 +92,12 @@ class CpuToolchain(Toolchain):
         return [f"-D{name}" for name in names]
 
     def compile(self, source: Path, flags: list[str], stem: Path) -> Compiled:
+        try:
+            return self._compile_passes(source, flags, stem)
+        except ToolFailed as failure:
+            raise missing_api.explain(failure) from failure
+
+    def _compile_passes(self, source: Path, flags: list[str], stem: Path) -> Compiled:
         compiled = Compiled([], [], [])
         passes: list[Pass] = ["host"]
         for which in passes:  # The host pass finds out which others are needed.
@@ -117,6 +129,15 @@ class CpuToolchain(Toolchain):
         return compiled
 
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
+        host = [file for file in objects if file.name.endswith(".host.o")]
+        device = [file for file in objects if file not in host]
+        device_calls.sever(host, device, self._nm, self._objcopy)
+        try:
+            self._link(target, objects, runtime, output)
+        except ToolFailed as failure:
+            raise device_calls.explain(failure) from failure
+
+    def _link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         # Discarded code keeps debug lines at address 0, so real code must start well above it.
         kind = ["-no-pie"] if target.executable else ["-shared", "-Wl,-Ttext-segment=0x400000"]
         required = [] if target.executable else ["-Wl,--require-defined=shmemtest_launch"]

@@ -19,6 +19,7 @@ class ToolFailed(Exception):
     """A tool exited with an error. Whether that is the user's fault is for the caller to say."""
 
     def __init__(self, output: str) -> None:
+        self.output = output
         lines = output.strip().splitlines()
         more = [f"... and {len(lines) - _SHOWN_LINES} more lines"] * (len(lines) > _SHOWN_LINES)
         super().__init__("\n".join(lines[:_SHOWN_LINES] + more))

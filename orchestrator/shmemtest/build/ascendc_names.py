@@ -1,0 +1,59 @@
+"""The public names of the real Ascend C, to tell a call that the model lacks from a typo."""
+
+_NAMES = """
+Abs AbsSub Acos Acosh Add AddDeqRelu AddRelu AddReluCast Adds AdjustSoftMaxRes AllocMutexID And
+Ands AntiQuantize AscendAntiQuant AscendDequant AscendQuant Asin Asinh Atan Atanh AtomicAdd
+AtomicCas AtomicDtype AtomicExch AtomicMax AtomicMin AtomicOp Axpy BatchNorm BilinearInterpolation
+BinaryConfig BinaryDefaultType BinaryRepeatParams BitwiseAnd BitwiseNot BitwiseOr BitwiseXor Brcb
+BrcbRepeatParams Broadcast CO2Layout Cast CastDeq CastDequant Ceil CheckLocalMemoryIA
+CheckLocalMemoryIAParam Clamp ClampMax ClampMin ClearSpr Compare CompareScalar Compares Concat
+CopyRepeatParams Cos Cosh CountBitsCntSameAsSignBit CountLeadingZero CrossCoreSetFlag
+CrossCoreWaitFlag CubeFormat CumSum DataCacheCleanAndInvalid DataCachePreload DataCopy
+DataCopyCO12DstParams DataCopyEnhancedParams DataCopyExtParams DataCopyL1ToUB DataCopyMVType
+DataCopyPad DataCopyPadExtParams DataCopyPadParams DataCopyParams DataFormat DataSyncBarrier
+DeInterleave DeepNorm Dequantize Digamma DisableDmaAtomic Div Divs Dn2NzParams DropOut
+DumpAccChkPoint DumpTensor Duplicate EngineType Erf Erfc Exp ExpSub Extract FasterGelu FasterGeluV2
+Fill Fixpipe FixpipeConfig FixpipeParamsArch3510 FixpipeParamsC310 FixpipeParamsV220 Floor Fma
+FmatrixMode Fmod Frac FusedAbsSub FusedExpSub FusedMulAdd FusedMulAddRelu FusedMulsCast
+GET_TILING_DATA Gather GatherMask GatherMaskMode GatherMaskParams GatherRepeatParams Gatherb GeGLU
+Gelu GetArchVersion GetBitCount GetBlockIdx GetBlockNum GetBroadcastTilingInfo GetCmpMask
+GetDataBlockSizeInBytes GetDumpWorkSpacePtr GetICachePreloadStatus GetProgramCounter
+GetRuntimeUBSize GetSFFValue GetSaturationFlag GetSaturationStrategy GetScalarCacheMode
+GetShapeSize GetSortLen GetSortOffset GetSpr GetSsbufBaseAddr GetStoreAtomicConfig GetSubBlockIdx
+GetSubBlockNum GetSysWorkSpacePtr GetSystemCycle GetTPipePtr GetTaskRatio GetUBSizeInBytes
+GetUintDivMagicAndShift GetVecLen GlobalTensor GroupNorm HF32Mode HF32TransMode Hypot
+InitConstValue InitConstValueParams InitDetermineComputeWorkspace InitSocState Interleave IsFinite
+IsInf IsNan LayerNorm LayerNormGrad LayerNormGradBeta LeakyRelu Lgamma ListTensorDesc Ln
+Load2DBitModeParam Load3DBitModeParam LoadData LoadData2DMxParams LoadData2DParams
+LoadData2DParamsV2 LoadData2dTransposeParams LoadData2dTransposeParamsV2 LoadData3DParamsV1
+LoadData3DParamsV2 LoadData3DParamsV2Pro LoadDataRepeatParam LoadDataRepeatParamWithStride
+LoadDataUnzip LoadDataWithSparse LoadDataWithStride LoadDataWithTranspose LoadImageToLocal
+LoadImageToLocalParams LoadUnzipIndex LocalMemAllocator LocalTensor Log Log10 Log2 LogSoftMax
+LogicalAnd LogicalAnds LogicalNot LogicalOr LogicalOrs LogicalXor LoopModeParams Matmul MatmulImpl
+MatmulType Max Maxs Mean MetricsProfStart MetricsProfStop Min Mins Mmad MmadBitModeParams MmadMx
+MmadParams MmadWithSparse MrgSort MrgSort4 MrgSort4Info MrgSortSrcList Mul MulAddDst MulAddRelu
+MulCast Mull Muls MulsCast MultiCopyLoopInfo MultiCopyParams Mutex Nd2NzParams Nd2NzParamsV2
+NdDmaConfig NdDmaDci Neg Nop Normalize Not NotifyNextBlock NumericLimits Nz2NdParamsFull Or Ors
+OverrideStrategy Pad PhiloxRandom PipeBarrier Power Prelu ProposalConcat ProposalExtract Quantize
+REGIST_MATMUL_OBJ ReGlu ReadGmByPassDCache Reciprocal ReduceAll ReduceAny ReduceDataBlock ReduceMax
+ReduceMean ReduceMin ReducePairElem ReduceProd ReduceRepeat ReduceSum ReduceXorSum ReleaseMutexID
+Relu ResetLoopModePara ResetMask Rint RmsNorm Round RpSort16 Rsqrt SaturationMode ScalarCast
+ScalarCountLeadingZero ScalarGetCountOfValue ScalarGetSFFValue Scatter Select SetAippFunctions
+SetAtomicAdd SetAtomicMax SetAtomicMin SetAtomicNone SetAtomicType SetCmpMask SetDeqScale
+SetDumpWorkSpacePtr SetFMatrixBitModeParams SetFixPipeAddr SetFixPipeClipRelu SetFixPipeConfig
+SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFlag SetFmatrix SetHF32Mode SetHF32TransMode
+SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetLoadDataRepeatWithStride
+SetLoopModePara SetMMColumnMajor SetMMLayoutTransform SetMMRowMajor SetMaskCount SetMaskNorm
+SetNextTaskStart SetPadValue SetSaturationFlag SetSaturationStrategy SetScalarCacheMode
+SetStoreAtomicConfig SetSysWorkSpacePtr ShapeInfo ShapeInfoParams ShiftLeft ShiftRight Sigmoid Sign
+SimpleSoftMax Sin SinCos Sinh SliceInfo SoftMax SoftMaxFlashV2TilingFunc SoftmaxFlash
+SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad SoftmaxGradFront Sort Sort32 Sqrt Sub SubRelu SubReluCast
+Subs Sum SwiGLU SymbolOverrideAdd SymbolOverrideAnd SymbolOverrideCompare SymbolOverrideDiv
+SymbolOverrideMul SymbolOverrideOr SymbolOverrideSub SyncAll TBuf TBufPool TCubeTiling TPipe TQue
+TQueBind TQueSync Tan Tanh TensorDesc TopK TransData TransDataTo5HD TransDataTo5HDParams
+TransformParams Transpose TransposeParamsExt TransposeType Trap Trunc Truncate UnPad
+UnaryRepeatParams VdeqInfo VectorPadding WaitFlag WaitPreBlock WaitPreTaskEnd WelfordFinalize
+WelfordUpdate Where WriteGmByPassDCache Xor
+"""
+
+ASCENDC_NAMES = frozenset(_NAMES.split())
