@@ -18,6 +18,8 @@ class Actor {
 public:
     // Units below this are vector cores.
     static constexpr uint32_t kFirstCubeCore = 128;
+    // Makes the copies that the host enqueues, and counts as a host.
+    static constexpr uint32_t kStreamCopier = 254;
     static constexpr uint32_t kHost = 255;
     static constexpr uint32_t kFirstUdmaQueue = 256;
 
@@ -31,7 +33,7 @@ public:
     uint32_t unit() const { return bits_ >> 3 & 511; }
     int slot() const { return bits_ >> 20; }
 
-    bool is_host() const { return unit() == kHost; }
+    bool is_host() const { return unit() == kHost || unit() == kStreamCopier; }
     bool is_udma() const { return unit() >= kFirstUdmaQueue; }
     bool is_vector_core() const { return unit() < kFirstCubeCore; }
     bool same_core(Actor other) const { return bits_ >> 3 == other.bits_ >> 3; }

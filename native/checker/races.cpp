@@ -54,7 +54,7 @@ void report_scratch_collision(const Conflict& conflict) {
                    describe_bytes(conflict.address, conflict.bytes).c_str()),
             "give UDMA calls 128 bytes of their own (a null buffer means UB offset 0), or use "
             "PIPE_S;\n"
-            "a signal ADD always uses UB offset 0",
+            "calls that name no UB use offset 0 unless aclshmemx_set_mte_config moves them",
             {{scratch.site, scratch.core()}, {read.site, read.core()}}});
 }
 

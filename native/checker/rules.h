@@ -52,6 +52,7 @@ inline constexpr Rule kPipeRace{"race", "pipe-race"};
 inline constexpr Rule kAutoSyncHazard{"race", "auto-sync-hazard"};
 inline constexpr Rule kDoubleSet{"misuse", "double-set"};
 inline constexpr Rule kLeftoverSet{"misuse", "leftover-set"};
+inline constexpr Rule kAtomicLeftOn{"misuse", "atomic-left-on"};
 inline constexpr Rule kEventId{"misuse", "event-id"};
 inline constexpr Rule kInPlaceOverlap{"misuse", "in-place-overlap"};
 inline constexpr Rule kLocalOverflow{"capacity", "local-overflow"};

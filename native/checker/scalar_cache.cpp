@@ -9,7 +9,8 @@ void for_writes_behind_cache(const Shadow& shadow, uint64_t begin, uint64_t end,
                              Actor core, Found found) {
     const auto consider = [&](const Access& write, uint64_t cell_begin) {
         const Actor writer = write.stamp.actor;
-        const bool own = writer == core.on(kScalar) || writer == core.on(kScalarStore);
+        const bool own = (writer == core.on(kScalar) || writer == core.on(kScalarStore)) &&
+                         !write.has(Access::kUncached);
         if (write.has(Access::kWrite) && write.order > order && !own &&
             !write.has(Access::kDirty)) {
             found(write, std::max(begin, cell_begin));

@@ -24,6 +24,7 @@ struct Access {
         kQueueUse = 1 << 10,  // Not memory: one peer's UDMA queue.
         kWait = 1 << 11,      // The read that ends a wait call.
         kScratch = 1 << 12,   // SHMEM's own use of UB.
+        kUncached = 1 << 13,  // By the scalar unit, past its cache.
     };
 
     bool has(uint16_t any_of) const { return traits & any_of; }
@@ -38,6 +39,8 @@ struct Access {
     Stamp issuer;  // Of a UDMA request, its issue; of a flushed store, the store itself.
     SiteId site = 0;
     uint64_t order = 0;  // Position in the run's one sequence of events.
+    // Of a signal, what it sets; of a load into UB, how far away its source lies, if that is one
+    // run.
     uint64_t signal_value = 0;
     uint16_t traits = 0;
 };

@@ -20,7 +20,10 @@ HERE = Path(__file__).parent
 )
 def test_two_ranks_compute_and_a_race_is_found_with_its_lines(monkeypatch):
     libc = subprocess.check_output([COMPILER, "-print-file-name=libc.so.6"], text=True).strip()
-    environment = {"SHMEMTEST_CXX": COMPILER, "QEMU_LD_PREFIX": str(Path(libc).resolve().parents[1])}
+    environment = {
+        "SHMEMTEST_CXX": COMPILER,
+        "QEMU_LD_PREFIX": str(Path(libc).resolve().parents[1]),
+    }
     monkeypatch.setattr(command, "SHMEMTEST", [command.SHMEMTEST[0], HERE / "under_qemu.py"])
     source = HERE / "exchange.cpp"
 

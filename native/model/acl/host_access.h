@@ -6,7 +6,7 @@
 
 namespace shmemtest::model {
 
-bool host_fill(HostCall& call, uint64_t address, int value, uint64_t bytes);
+bool host_fill(Call& call, uint64_t address, int value, uint64_t bytes);
 // Releasing memory counts as writing all of it: whatever may still use it is a race.
 void host_release(HostCall& call, Pool pool, const Allocation& allocation);
 

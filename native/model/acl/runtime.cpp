@@ -1,6 +1,4 @@
-// ACL's lifecycle, streams and events.
-#include <chrono>
-
+// ACL's lifecycle, contexts and streams.
 #include "acl/acl.h"
 #include "machine/call.h"
 #include "machine/device.h"
@@ -9,25 +7,6 @@
 
 namespace shmemtest::model {
 namespace {
-
-struct Event {
-    struct Record {
-        Stream* stream;
-        uint64_t position;
-        bool reached = false;
-        std::chrono::steady_clock::time_point time = {};
-        Clock clock = {};
-    };
-    std::shared_ptr<Record> last;
-};
-
-aclError synchronise(HostCall& call, Stream& stream, int64_t timeout_ms) {
-    if (!stream.await(stream.enqueued(), call.site(), timeout_ms))
-        return ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
-    call.clock().acquire(kScalar, stream.clock());
-    trace(call, kScalar);
-    return ACL_SUCCESS;
-}
 
 void synchronise_all(HostCall& call) {
     for (Stream& stream : streams()) synchronise(call, stream, kForever);
@@ -115,6 +94,49 @@ aclError aclrtSynchronizeDevice() {
     return ACL_SUCCESS;
 }
 
+aclError aclrtGetRunMode(aclrtRunMode* mode) {
+    if (mode == nullptr) return ACL_ERROR_INVALID_PARAM;
+    *mode = ACL_HOST;
+    return ACL_SUCCESS;
+}
+
+// A process has one device, so all its contexts are one, and every thread has it.
+aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
+    if (context == nullptr) return ACL_ERROR_INVALID_PARAM;
+    const aclError code = aclrtSetDevice(device);
+    return code ? code : aclrtGetCurrentContext(context);
+}
+
+aclError aclrtGetCurrentContext(aclrtContext* context) {
+    if (context == nullptr) return ACL_ERROR_INVALID_PARAM;
+    *context = process.device < 0 ? nullptr : &process;
+    return *context ? ACL_SUCCESS : ACL_ERROR_RT_CONTEXT_NULL;
+}
+
+aclError aclrtSetCurrentContext(aclrtContext context) {
+    if (context != &process) return ACL_ERROR_INVALID_PARAM;
+    return process.device < 0 ? ACL_ERROR_RT_CONTEXT_NULL : ACL_SUCCESS;
+}
+
+aclError aclrtDestroyContext(aclrtContext context) {
+    return context == &process ? aclrtSynchronizeDevice() : ACL_ERROR_INVALID_PARAM;
+}
+
+// Priorities and flags change only speed.
+aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) {
+    return aclrtCreateStream(stream);
+}
+
+aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status) {
+    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    HostCall call("aclrtStreamQuery");
+    Stream* stream = find_stream(handle);
+    if (stream == nullptr || status == nullptr) return ACL_ERROR_INVALID_PARAM;
+    *status = stream->is_idle() ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
+    if (stream->is_idle()) synchronise(call, *stream);
+    return ACL_SUCCESS;
+}
+
 aclError aclrtCreateStream(aclrtStream* stream) {
     if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
     if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
@@ -142,60 +164,10 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream handle, int32_t timeout_m
     if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
     HostCall call("aclrtSynchronizeStream");
     Stream* stream = find_stream(handle);
-    return stream ? synchronise(call, *stream, timeout_ms) : ACL_ERROR_RT_PARAM_INVALID;
+    if (stream == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
+    return synchronise(call, *stream, timeout_ms) ? ACL_SUCCESS : ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
 }
 
 aclError aclrtSynchronizeStream(aclrtStream handle) {
     return aclrtSynchronizeStreamWithTimeout(handle, kForever);
-}
-
-aclError aclrtCreateEvent(aclrtEvent* event) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    if (event == nullptr) return ACL_ERROR_INVALID_PARAM;
-    *event = new Event;
-    return ACL_SUCCESS;
-}
-
-aclError aclrtDestroyEvent(aclrtEvent event) {
-    if (event == nullptr || process.slot < 0) return ACL_ERROR_INVALID_PARAM;
-    Locked locked;
-    delete static_cast<Event*>(event);
-    return ACL_SUCCESS;
-}
-
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    HostCall call("aclrtRecordEvent");
-    Stream* stream = find_stream(handle);
-    if (event == nullptr || stream == nullptr) return ACL_ERROR_INVALID_PARAM;
-    const auto record =
-        std::make_shared<Event::Record>(Event::Record{stream, stream->enqueued() + 1});
-    static_cast<Event*>(event)->last = record;
-    stream->enqueue([record](const Clock& clock) {
-        record->reached = true;
-        record->time = std::chrono::steady_clock::now();
-        record->clock = clock;
-    });
-    return ACL_SUCCESS;
-}
-
-aclError aclrtSynchronizeEvent(aclrtEvent event) {
-    if (event == nullptr || process.device < 0) return ACL_ERROR_INVALID_PARAM;
-    HostCall call("aclrtSynchronizeEvent");
-    if (const auto record = static_cast<Event*>(event)->last) {
-        record->stream->await(record->position, call.site(), kForever);
-        call.clock().acquire(kScalar, record->clock);
-    }
-    return ACL_SUCCESS;
-}
-
-aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) {
-    if (ms == nullptr || start == nullptr || end == nullptr || process.slot < 0)
-        return ACL_ERROR_INVALID_PARAM;
-    Locked locked;
-    const auto& first = static_cast<Event*>(start)->last;
-    const auto& second = static_cast<Event*>(end)->last;
-    if (!first || !second || !first->reached || !second->reached) return ACL_ERROR_RT_PARAM_INVALID;
-    *ms = std::chrono::duration<float, std::milli>(second->time - first->time).count();
-    return ACL_SUCCESS;
 }

@@ -1,10 +1,12 @@
 // DataCopy and DataCopyPad. The bytes move at once; the checker judges the order.
 #include <cstring>
 
+#include "ascendc/atomics.h"
 #include "ascendc/copy.h"
 #include "machine/bulk_copy.h"
 #include "machine/call.h"
 #include "machine/memory.h"
+#include "shmem/symmetric.h"
 
 namespace shmemtest::model {
 namespace {
@@ -34,6 +36,7 @@ struct Blocks {
     uint64_t bytes;
     int64_t gap;
     uint64_t address = 0;
+    uint16_t traits = 0;
 };
 
 // Returns the bytes in each block, or 0 when the call moves nothing.
@@ -75,10 +78,30 @@ bool check_global(Call& call, const Blocks& blocks, const CopyShape& shape, cons
     return call.check_global(blocks.address, blocks.extent(), verb);
 }
 
-void move(Operation& operation, const Blocks& to, const Blocks& from, uint64_t bytes,
-          uint64_t indent = 0) {
-    from.record([&](uint64_t address, uint64_t length) { operation.read(address, length); });
-    to.record([&](uint64_t address, uint64_t length) { operation.write(address, length); });
+uint16_t local_traits(const CopyShape& shape) {
+    return shape.origin == CopyShape::kThroughDefaultUb ? Access::kScratch : 0;
+}
+
+void record(Operation& operation, const Blocks& to, const Blocks& from, uint64_t distance = 0) {
+    from.record([&](uint64_t at, uint64_t length) { operation.read(at, length, from.traits); });
+    to.record(
+        [&](uint64_t at, uint64_t length) { operation.write(at, length, to.traits, distance); });
+}
+
+// A kernel that loads bytes and stores them in a peer's heap has made a put by hand.
+void log_put_by_hand(Call& call, uint64_t to, uint64_t from, uint64_t bytes) {
+    const int slot = layout::slot_of(to);
+    if (slot == process.slot) return;
+    const uint64_t own = to - layout::heap_of(slot) + layout::heap_of(process.slot);
+    call.core().local_shadow.look(from, from + bytes, [&](uint64_t begin, const Cell& cell) {
+        if (cell.write.stamp.actor.lane() != kMte2 || cell.write.signal_value == 0) return;
+        begin = std::max(begin, from);
+        log_put(call, pointer_to(own + begin - from), pointer_to(begin + cell.write.signal_value),
+                std::min(cell.end, from + bytes) - begin, rank_of(slot));
+    });
+}
+
+void move(const Blocks& to, const Blocks& from, uint64_t bytes, uint64_t indent = 0) {
     for (uint64_t index = 0; index < to.count; ++index) {
         std::memmove(pointer_to(to.start(index) + indent), pointer_to(from.start(index)), bytes);
     }
@@ -111,6 +134,7 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
               shape.target_gap};
     call.core().count_step(from.extent() <= kFlagBytes ? from.address : 0, bytes);
     to.address = call.check_local(tensor, to.extent());
+    to.traits = local_traits(shape);
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;
 
     Operation operation(call, kMte2);
@@ -119,7 +143,9 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
         return deferred.defer(to.address, from.address, bytes);
     }
     deferred.perform_all();
-    move(operation, to, from, bytes, padding.left_bytes);
+    const bool is_one_run = to.count == 1 || (to.gap == 0 && from.gap == 0 && to.bytes == bytes);
+    record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0);
+    move(to, from, bytes, padding.left_bytes);
     const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
     for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
         const uint64_t start = to.start(index);
@@ -136,24 +162,35 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
     Call call(name_of(shape), Call::WithinCore{});
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
-    const Blocks to{shape.blocks, bytes, shape.target_gap, address_of(target)};
+    const std::optional<Atomic>& atomic = call.core().atomic_copies;
+    const Blocks to{shape.blocks, bytes, shape.target_gap, address_of(target),
+                    static_cast<uint16_t>(atomic ? Access::kAtomic : 0)};
     Blocks from{shape.blocks, bytes,
                 shape.source_gap + static_cast<int64_t>(whole_units(bytes) - bytes)};
     call.core().count_step();
     from.address = call.check_local(tensor, from.extent());
+    from.traits = local_traits(shape);
     if (!check_global(call, to, shape, "writes") || from.address == 0) return;
 
     Operation operation(call, kMte3);
-    // Another core may take a small write for a flag, and then change what was to be loaded.
-    if (to.count == 1 && bytes > kFlagBytes) {
-        operation.read(from.address, bytes);
-        operation.write(to.address, bytes);
+    record(operation, to, from);
+    if (settings().log_puts && checking() && shape.origin == CopyShape::kByKernel) {
+        for (uint64_t index = 0; index < to.count; ++index)
+            log_put_by_hand(call, to.start(index), from.start(index), bytes);
+    }
+    if (atomic) {
+        call.core().deferred.perform_all();
+        for (uint64_t index = 0; index < to.count; ++index)
+            apply_atomic_copy(*atomic, to.start(index), from.start(index), bytes);
+    } else if (to.count == 1 && bytes > kFlagBytes) {
+        // Not for a small write: another core may take it for a flag, and change what is to be
+        // loaded.
         const uint64_t source = call.core().deferred.source_of(from.address, bytes);
         call.core().deferred.before_write(to.address, bytes);
         bulk_copy(to.address, source, bytes, allocation_near(to.address)->bytes);
     } else {
         call.core().deferred.perform_all();
-        move(operation, to, from, bytes);
+        move(to, from, bytes);
     }
     announce_write(to.address);
 }
@@ -172,7 +209,8 @@ void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopySha
     from.address = call.check_local(source, from.extent());
     if (to.address == 0 || from.address == 0) return;
     Operation operation(call, kVector);
-    move(operation, to, from, bytes);
+    record(operation, to, from);
+    move(to, from, bytes);
 }
 
 }  // namespace shmemtest::model

@@ -226,6 +226,27 @@ const char* name_of(Element element) {
     return kNames[static_cast<int>(element)];
 }
 
+long double read_number(Element element, const void* from) {
+    long double value = 0;
+    with_type(element,
+              [&](auto type) { value = widen(*static_cast<const decltype(type)*>(from)); });
+    return value;
+}
+
+void write_number(Element element, void* to, long double value) {
+    with_type(element, [&](auto type) {
+        using T = decltype(type);
+        if constexpr (std::is_integral_v<T>) {
+            using Limits = std::numeric_limits<T>;
+            type =
+                value != value ? 0 : std::clamp<long double>(value, Limits::min(), Limits::max());
+        } else {
+            narrow(type, value);
+        }
+        *static_cast<T*>(to) = type;
+    });
+}
+
 uint16_t narrow_float(Element format, float value) {
     half as_half;
     bfloat16_t as_bfloat16;

@@ -2,6 +2,7 @@
 // -fsanitize=thread plants in kernels; this file stands in for its runtime.
 #include <cstring>
 
+#include "ascendc/cache.h"
 #include "machine/call.h"
 #include "machine/launch.h"
 
@@ -74,6 +75,16 @@ void* global_element(const void* pointer, uint32_t bytes, bool store) {
     record(call, address_of(pointer), bytes, store, store ? 0 : Access::kAutoSynced);
     return const_cast<void*>(pointer);
 }
+
+void* uncached_element(const void* pointer, uint32_t bytes, bool store) {
+    Call call(store ? "WriteGmByPassDCache" : "ReadGmByPassDCache");
+    if (!call.check_global(address_of(pointer), bytes, store ? "writes" : "reads"))
+        return nowhere();
+    record(call, address_of(pointer), bytes, store, Access::kUncached);
+    return const_cast<void*>(pointer);
+}
+
+void announce_uncached_store(const void* pointer) { announce_write(address_of(pointer)); }
 
 void copy_unobserved(void* to, const void* from, uint32_t bytes) { std::memcpy(to, from, bytes); }
 

@@ -1,59 +1,14 @@
-// Vector operations: which types each chip takes, and which overlaps corrupt data.
+// Vector operations in the forms that take a count, and which overlaps corrupt their data.
 #include <algorithm>
 #include <cstring>
 
+#include "ascendc/formulas.h"
 #include "ascendc/numbers.h"
-#include "machine/call.h"
 
 namespace shmemtest::model {
 namespace {
 
-using AscendC::RoundMode;
 using AscendC::TBuffAddr;
-using E = Element;
-
-constexpr uint64_t kRepeatBytes = 256;
-
-bool is_one_of(Element element, std::initializer_list<Element> elements) {
-    return std::find(elements.begin(), elements.end(), element) != elements.end();
-}
-
-bool chip_combines(Arithmetic operation, Element element) {
-    if (!chip().is_950()) return is_one_of(element, {E::kInt16, E::kInt32, E::kHalf, E::kFloat});
-    return operation != Arithmetic::kMul || size_of(element) > 1;
-}
-
-bool chip_casts(Element from, Element to) {
-    const bool newer = chip().is_950();
-    const auto among = [&](std::initializer_list<Element> always,
-                           std::initializer_list<Element> on_950) {
-        return is_one_of(to, always) || (newer && is_one_of(to, on_950));
-    };
-    switch (from) {
-        case E::kInt8:
-            return among({E::kHalf}, {E::kInt16, E::kInt32});
-        case E::kUint8:
-            return among({E::kHalf}, {E::kUint16, E::kUint32});
-        case E::kInt16:
-            return among({E::kHalf, E::kFloat}, {E::kUint8, E::kInt32, E::kUint32});
-        case E::kUint16:
-            return among({}, {E::kUint8, E::kUint32});
-        case E::kHalf:
-            return among({E::kInt8, E::kUint8, E::kInt16, E::kInt32, E::kFloat}, {E::kBfloat16});
-        case E::kBfloat16:
-            return among({E::kInt32, E::kFloat}, {E::kHalf});
-        case E::kInt32:
-            return among({E::kInt16, E::kHalf, E::kFloat, E::kInt64}, {E::kUint8, E::kUint16});
-        case E::kUint32:
-            return among({}, {E::kUint8, E::kInt16, E::kUint16});
-        case E::kFloat:
-            return among({E::kInt16, E::kHalf, E::kBfloat16, E::kInt32, E::kFloat, E::kInt64}, {});
-        case E::kInt64:
-            return among({E::kInt32, E::kFloat}, {});
-        default:
-            return false;
-    }
-}
 
 // One vector instruction: its operands, once they have been found usable.
 class Instruction {
@@ -133,75 +88,16 @@ private:
     int source_count_ = 0;
 };
 
-void check_type(Call& call, Arithmetic operation, Element element) {
-    if (chip_combines(operation, element)) return;
-    call.fail(rule::kUnsupportedType,
-              format("the %s has no %s for %s", chip().name.c_str(), call.name, name_of(element)),
-              "Cast to a type that it has");
-}
-
-void fill(void* to, const void* value, uint64_t width, uint64_t count) {
-    auto* bytes = static_cast<uint8_t*>(to);
-    std::memcpy(bytes, value, width);
-    for (uint64_t done = width; done < count * width; done *= 2) {
-        std::memcpy(bytes + done, bytes, std::min(done, count * width - done));
-    }
-}
-
 }  // namespace
 
-void combine_tensors(Arithmetic operation, Element element, const TBuffAddr& to,
-                     const TBuffAddr& left, const TBuffAddr& right, uint32_t count) {
-    static constexpr const char* kNames[] = {"Add", "Sub", "Mul", "Max", "Min"};
-    Call call(kNames[static_cast<int>(operation)], Call::WithinCore{});
-    check_type(call, operation, element);
-    Instruction instruction(call, element, to, count);
-    const void* first = instruction.source(element, left);
-    const void* second = instruction.source(element, right);
-    if (void* target = instruction.issue())
-        combine(operation, element, target, first, second, count);
-}
-
-void combine_with_scalar(Arithmetic operation, Element element, const TBuffAddr& to,
-                         const TBuffAddr& left, const void* right, uint32_t count) {
-    static constexpr const char* kNames[] = {"Adds", "Subs", "Muls", "Maxs", "Mins"};
-    Call call(kNames[static_cast<int>(operation)], Call::WithinCore{});
-    check_type(call, operation, element);
-    Instruction instruction(call, element, to, count);
-    const void* first = instruction.source(element, left);
-    if (void* target = instruction.issue()) {
-        std::vector<uint8_t> second(uint64_t{count} * size_of(element));
-        fill(second.data(), right, size_of(element), count);
-        combine(operation, element, target, first, second.data(), count);
-    }
-}
-
-void duplicate(Element element, const TBuffAddr& to, const void* value, uint32_t count) {
-    Call call("Duplicate", Call::WithinCore{});
-    if (!chip().is_950() && size_of(element) != 2 && size_of(element) != 4) {
-        call.fail(rule::kUnsupportedType,
-                  format("the %s has no Duplicate for %s", chip().name.c_str(), name_of(element)),
-                  "ReinterpretCast to a 16- or 32-bit type");
-    }
-    if (void* target = Instruction(call, element, to, count).issue())
-        fill(target, value, size_of(element), count);
-}
-
-void cast(Element to_element, const TBuffAddr& to, Element from_element, const TBuffAddr& from,
-          RoundMode mode, uint32_t count) {
-    Call call("Cast", Call::WithinCore{});
-    if (!chip_casts(from_element, to_element)) {
-        call.fail(rule::kUnsupportedType,
-                  format("the %s has no Cast from %s to %s", chip().name.c_str(),
-                         name_of(from_element), name_of(to_element)),
-                  "go through a type between them, such as half or float");
-    } else if (to_element == E::kBfloat16 && mode == RoundMode::CAST_NONE) {
-        call.fail(rule::kUnsupportedType, "a Cast to bfloat16_t has no CAST_NONE", "use CAST_RINT");
-    }
-    Instruction instruction(call, to_element, to, count);
-    const void* source = instruction.source(from_element, from);
-    if (void* target = instruction.issue())
-        convert(to_element, target, from_element, source, count, mode);
+void vector_by_count(const Step& step, uint32_t count, const TBuffAddr& to, const TBuffAddr* left,
+                     const TBuffAddr* right) {
+    Call call(step.name, Call::WithinCore{});
+    check_types(call, step);
+    Instruction instruction(call, step.element, to, count);
+    const void* first = left ? instruction.source(step.source_element, *left) : nullptr;
+    const void* second = right ? instruction.source(step.source_element, *right) : nullptr;
+    if (void* target = instruction.issue()) evaluate(step, target, first, second, count);
 }
 
 }  // namespace shmemtest::model

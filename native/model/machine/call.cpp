@@ -11,6 +11,7 @@ namespace {
 
 // The trace lists this many byte ranges of a strided copy.
 constexpr size_t kTracedBytesLength = 200;
+constexpr uint32_t kUbReserve = 8 << 10;
 
 void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow ends,
                  const std::string& bytes) {
@@ -91,10 +92,13 @@ uint64_t Call::check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uin
              "shorten the access, or enlarge the buffer");
         return 0;
     }
-    if (end > capacity_of(store)) {
+    // A TPipe keeps clear of the end of UB, but kernels that place their own data may use it.
+    const uint32_t capacity =
+        capacity_of(store) + (store == Store::kUb && !buffer ? kUbReserve : 0);
+    if (end > capacity) {
         // InitBuffer has already reported a buffer that does not fit.
         if (!buffer)
-            fail(rule::kLocalBounds, what() + format(", but there are only %u", capacity_of(store)),
+            fail(rule::kLocalBounds, what() + format(", but there are only %u", capacity),
                  "correct the offset or the length");
         return 0;
     }
@@ -138,7 +142,8 @@ void Operation::record(uint64_t address, uint64_t bytes, uint16_t traits, uint64
     Shadow& shadow = global ? shadow_of(address) : call_.core().local_shadow;
     const Observer who =
         call_.on_host() ? Observer{call_.clock(), lane_} : observer(call_.core(), lane_);
-    const bool cached = global && !call_.on_host() && lane_ == kScalar && !access.is_udma();
+    const bool cached = global && !call_.on_host() && lane_ == kScalar && !access.is_udma() &&
+                        !access.has(Access::kUncached);
     if (cached && writes) access.traits |= Access::kDirty;
     if (cached) call_.core().cache.touch(shadow, address, bytes, access);
     record_access(shadow, address, bytes, access, who);

@@ -18,9 +18,15 @@ public:
         if (core_) core_->deferred.perform_all();
     }
 
+    // For what a stream does later on behalf of the host's call at `site`.
+    Call(const char* name, CoreClock& clock, SiteId site)
+        : name(name), core_(nullptr), stream_clock_(&clock), site_(site) {}
+
     Core& core() const { return *core_; }
     bool on_host() const { return core_ == nullptr; }
-    CoreClock& clock() const { return core_ ? core_->clock : *process.host_clock; }
+    CoreClock& clock() const {
+        return core_ ? core_->clock : stream_clock_ ? *stream_clock_ : *process.host_clock;
+    }
     SiteId site() {
         if (site_ == 0) site_ = core_ ? core_->site(name) : unwound_site(name);
         return site_;
@@ -41,6 +47,7 @@ private:
     bool is_removed();
 
     Core* const core_;
+    CoreClock* const stream_clock_ = nullptr;
     SiteId site_ = 0;
 };
 
@@ -62,8 +69,8 @@ public:
     ~Operation();
 
     // Call these before moving the bytes: what was never written is poisoned here.
-    void read(uint64_t address, uint64_t bytes) {
-        if (checking() && bytes > 0) record(address, bytes, 0);
+    void read(uint64_t address, uint64_t bytes, uint16_t traits = 0) {
+        if (checking() && bytes > 0) record(address, bytes, traits);
     }
     void write(uint64_t address, uint64_t bytes, uint16_t traits = 0, uint64_t signal_value = 0) {
         if (checking() && bytes > 0) record(address, bytes, Access::kWrite | traits, signal_value);

@@ -40,6 +40,7 @@ Core::Core(int stream, CoreKind kind, int index)
 void Core::start(Launch& launch, KernelEntry entry) {
     launch_ = &launch;
     entry_ = entry;
+    host_site_ = launch.builtin ? launch.site : 0;
     module_ = module_of(reinterpret_cast<uint64_t>(entry));
     if (std::exchange(status_rank_, rank_of(process.slot)) != rank_of(process.slot))
         status_prefix_ = actor_members(clock.core());
@@ -63,6 +64,7 @@ void Core::run_kernel() {
     core.entry_(core.launch_->arguments.data());
     core.await_all_lanes();
     core.flags.finish(core);
+    core.check_atomics_are_off();
     core.buffers.clear();
     core.deferred.clear();
     if (checking()) {
@@ -72,6 +74,18 @@ void Core::run_kernel() {
     }
     core.state_ = State::kReturned;
     core.publish("returned", "", 0);
+}
+
+void Core::check_atomics_are_off() {
+    if (!std::exchange(atomic_copies, std::nullopt) || !checking() ||
+        already_reported(rule::kAtomicLeftOn, atomic_copies_site))
+        return;
+    report({rule::kAtomicLeftOn,
+            describe_actor(clock.core()) +
+                " returns with atomic copies still on, which can change a later kernel's stores",
+            "after the last atomic copy add\nAscendC::SetAtomicNone();",
+            {{atomic_copies_site, clock.core()}},
+            true});
 }
 
 void Core::resume() {

@@ -5,7 +5,9 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 
+#include "ascendc/atomic.h"
 #include "ascendc/cross_core_flags.h"
 #include "ascendc/deferred_loads.h"
 #include "ascendc/pipe_flags.h"
@@ -70,7 +72,7 @@ public:
     Launch& launch() const { return *launch_; }
     const Module& module() const { return *module_; }
     SiteId site(const char* call) const {
-        return kernel_site(call, *module_, stack_, stack_ + kStackBytes);
+        return host_site_ ? host_site_ : kernel_site(call, *module_, stack_, stack_ + kStackBytes);
     }
     bool on_stack(uint64_t address) const { return address - stack_ < kStackBytes; }
     bool owns(uint64_t address) const { return address - local_base < layout::kCoreSpan; }
@@ -92,6 +94,8 @@ public:
     CrossCoreFlags cross_core;
     Buffers buffers;
     DeferredLoads deferred;
+    std::optional<Atomic> atomic_copies;  // What SetAtomicAdd and its kin have asked for.
+    SiteId atomic_copies_site = 0;
     uint32_t barriers_passed = 0;
 
 private:
@@ -100,6 +104,7 @@ private:
     static constexpr uint32_t kStepsPerTurn = 1 << 18;
 
     static void run_kernel();
+    void check_atomics_are_off();
     void suspend(State state);
     void await_stalls(Lane lane);
     void note_flag_read(uint64_t address, uint64_t bytes);
@@ -118,6 +123,7 @@ private:
     Launch* launch_ = nullptr;
     KernelEntry entry_ = nullptr;
     const Module* module_ = nullptr;
+    SiteId host_site_ = 0;  // Set in a kernel of SHMEM's own, which has no lines of the user's.
 
     uint32_t steps_ = 0;
     uint32_t rereads_ = 0;

@@ -84,9 +84,7 @@ void Stream::push(Task task) {
 
 void Stream::enqueue(std::unique_ptr<Launch> launch) { push({{}, std::move(launch), {}}); }
 
-void Stream::enqueue(std::function<void(const Clock&)> action) {
-    push({{}, {}, std::move(action)});
-}
+void Stream::enqueue(std::function<bool(Clock&)> action) { push({{}, {}, std::move(action)}); }
 
 bool Stream::await(uint64_t count, SiteId site, int64_t timeout_ms) {
     if (completed_ >= count) return true;
@@ -99,7 +97,7 @@ Launch* Stream::advance() {
         Task& task = tasks_.front();
         clock_.join(std::exchange(task.host, {}));
         if (task.launch == nullptr) {
-            task.action(clock_);
+            if (!task.action(clock_)) return nullptr;
         } else {
             if (task.launch->cores.empty()) task.launch->start(index_, clock_);
             if (!task.launch->has_returned()) return task.launch.get();
@@ -109,6 +107,13 @@ Launch* Stream::advance() {
         if (++completed_ == awaited_ || own_slot().threaded) nudge_host(process.slot);
     }
     return nullptr;
+}
+
+bool synchronise(HostCall& call, Stream& stream, int64_t timeout_ms) {
+    if (!stream.await(stream.enqueued(), call.site(), timeout_ms)) return false;
+    call.clock().acquire(kScalar, stream.clock());
+    trace(call, kScalar);
+    return true;
 }
 
 void start_device() {

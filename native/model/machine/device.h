@@ -3,18 +3,23 @@
 
 #include <memory>
 
+#include "machine/call.h"
 #include "machine/launch.h"
+#include "machine/scheduler.h"
 
 namespace shmemtest::model {
 
 // Every member needs the lock.
 class Stream {
 public:
-    explicit Stream(int index) : index_(index) {}
+    explicit Stream(int index)
+        : copier(Actor::of(process.slot, index, Actor::kStreamCopier)), index_(index) {}
 
     void enqueue(std::unique_ptr<Launch> launch);
-    // The action runs on the device thread, with all that the stream has done by then.
-    void enqueue(std::function<void(const Clock&)> action);
+    // The action runs on the device thread, with all that the stream has done by then, and may add
+    // to that. If it returns false, the stream stops there and tries it again later.
+    void enqueue(std::function<bool(Clock&)> action);
+    bool is_idle() const { return tasks_.empty(); }
     uint64_t enqueued() const { return completed_ + tasks_.size(); }
     // Blocks the host until `count` tasks have completed. Returns false after the timeout.
     bool await(uint64_t count, SiteId site, int64_t timeout_ms);
@@ -24,12 +29,13 @@ public:
     Launch* advance();
 
     bool in_use = false;
+    CoreClock copier;
 
 private:
     struct Task {
         Clock host;  // What the host had done when it enqueued this.
         std::unique_ptr<Launch> launch;
-        std::function<void(const Clock&)> action;
+        std::function<bool(Clock&)> action;
     };
 
     void push(Task task);
@@ -47,5 +53,7 @@ std::deque<Stream>& streams();
 // Returns null for a handle that is not a live stream.
 Stream* find_stream(void* handle);
 Stream& create_stream();
+// Waits for all that the stream has been given. Returns false after the timeout.
+bool synchronise(HostCall& call, Stream& stream, int64_t timeout_ms = kForever);
 
 }  // namespace shmemtest::model

@@ -28,6 +28,7 @@ Journal& the_journal() {
 }
 
 std::string core_name(Actor actor) {
+    if (actor.unit() == Actor::kStreamCopier) return "asynchronous copy";
     if (actor.is_host()) return "host";
     if (actor.is_udma()) return "UDMA";
     if (actor.is_vector_core()) return format("vector core %u", actor.unit());

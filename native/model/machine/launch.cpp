@@ -1,6 +1,7 @@
 #include "machine/launch.h"
 
 #include <algorithm>
+#include <chrono>
 #include <map>
 
 #include "ascendc/core.h"
@@ -115,6 +116,11 @@ CorePlace core_place() {
     const Launch& launch = core.launch();
     const int ratio = core.is_vector() ? launch.type.vector_cores : 1;
     return {core.index, launch.blocks, core.index % ratio, ratio};
+}
+
+int64_t system_cycle() {
+    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+    return now.count() / (chip().is_950() ? 1 : 20);
 }
 
 void* ub_pointer(uint64_t offset_or_address) {

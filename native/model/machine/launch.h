@@ -37,6 +37,7 @@ struct Launch {
     KernelEntry cube_entry;
     std::vector<uint8_t> arguments;
     SiteId site;
+    std::function<void()> builtin = {};  // The body of a kernel of SHMEM's own.
 
     std::vector<Core*> cores = {};
     Meeting barrier = {};

@@ -62,6 +62,13 @@ struct Rendezvous {
     Clock result;
 };
 
+// Ranks meet only if they agree on the members and on the team's number, as they really must.
+struct TeamBarrier {
+    uint64_t pes = 0;
+    int handle = 0;
+    Rendezvous rendezvous;
+};
+
 struct Machine {
     explicit Machine(uint64_t arena_bytes);
 
@@ -88,6 +95,7 @@ struct Machine {
     Rendezvous init;
     Rendezvous host_barrier;
     Rendezvous device_barrier;
+    TeamBarrier team_barriers[1024];
 };
 
 struct Process {

@@ -6,7 +6,9 @@
 #include "machine/launch.h"
 #include "machine/scheduler.h"
 #include "shmem/collective.h"
+#include "shmem/from_host.h"
 #include "shmem/symmetric.h"
+#include "shmem/teams.h"
 
 namespace shmemtest::model {
 namespace {
@@ -44,11 +46,31 @@ void compare_collective_calls() {
     }
 }
 
+Rendezvous& rendezvous_of(aclshmem_team_t handle, const Team& team) {
+    if (handle == ACLSHMEM_TEAM_WORLD) return machine().device_barrier;
+    Locked locked;
+    const uint64_t pes = team.world_pes();
+    for (TeamBarrier& barrier : machine().team_barriers) {
+        if (barrier.pes == 0) std::tie(barrier.pes, barrier.handle) = std::pair(pes, handle);
+        if (barrier.pes == pes && barrier.handle == handle) return barrier.rendezvous;
+    }
+    give_up(format("the model has barriers for %zu different teams",
+                   std::size(machine().team_barriers)),
+            "use fewer");
+}
+
 // Orders what each core's scalar unit has seen finish. Only a mixed kernel's drains the pipes.
-void meet_cores(Call& call, bool vector_only) {
+void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
     Core& core = call.core();
     Launch& launch = core.launch();
     if ((vector_only && !core.is_vector()) || call.removed() || !check_initialised(call)) return;
+    const auto team = find_team(handle);
+    if (!team) {
+        return call.fail(
+            rule::kBadArgument,
+            format("a barrier names team %d, which rank %d does not have", handle, process.pe),
+            "pass a team from a split that has not been destroyed");
+    }
     if (launch.vector_cores() > ACLSHMEM_MAX_AIV_PER_NPU) {
         call.fail(rule::kTooManyCores,
                   format("a SHMEM barrier is called by %u vector cores; it has room for %d",
@@ -59,14 +81,15 @@ void meet_cores(Call& call, bool vector_only) {
     core.count_step();
     trace(call, kScalar);
 
-    Rendezvous& ranks = machine().device_barrier;
+    Rendezvous& ranks = rendezvous_of(handle, *team);
     Meeting& cores = launch.barrier;
     const uint64_t generation = ranks.generation;
     if (checking()) cores.gathered.join(core.clock.release(kScalar));
     if (++cores.arrived == (vector_only ? launch.vector_cores() : launch.cores.size())) {
         Locked locked;
-        if (arrive(ranks, process.pe, process.pe_count, std::exchange(cores, {}).gathered)) {
-            for (int pe = 0; pe < process.pe_count; ++pe) nudge_device(machine().slot_of_pe[pe]);
+        if (arrive(ranks, process.pe, team->size, std::exchange(cores, {}).gathered)) {
+            for (int member = 0; member < team->size; ++member)
+                nudge_device(machine().slot_of_pe[team->world_pe(member)]);
             dispatch();
         }
     }
@@ -78,14 +101,14 @@ void meet_cores(Call& call, bool vector_only) {
 
 void barrier(aclshmem_team_t team, bool vector_only) {
     if (team == ACLSHMEM_TEAM_INVALID || process.slot < 0) return;
-    if (team != ACLSHMEM_TEAM_WORLD)
-        give_up("the model lacks teams other than ACLSHMEM_TEAM_WORLD", "");
     if (current_core) {
         Call call("barrier");
-        return meet_cores(call, vector_only);
+        return meet_cores(call, team, vector_only);
     }
+    if (team != ACLSHMEM_TEAM_WORLD) aclshmemx_barrier_on_stream(team, nullptr);
     HostCall call("aclshmem_barrier_all");
-    if (check_initialised(call)) meet_hosts(call);
+    await_shmem_stream(call);
+    if (team == ACLSHMEM_TEAM_WORLD && check_initialised(call)) meet_hosts(call);
 }
 
 }  // namespace
@@ -116,6 +139,16 @@ void aclshmem_barrier(aclshmem_team_t team) { barrier(team, false); }
 void aclshmem_barrier_all() { barrier(ACLSHMEM_TEAM_WORLD, false); }
 void aclshmemx_barrier_vec(aclshmem_team_t team) { barrier(team, true); }
 void aclshmemx_barrier_all_vec() { barrier(ACLSHMEM_TEAM_WORLD, true); }
+void aclshmem_sync(aclshmem_team_t team) { aclshmem_barrier(team); }
+void aclshmem_sync_all() { aclshmem_barrier_all(); }
+
+void aclshmemx_barrier_on_stream(aclshmem_team_t team, aclrtStream stream) {
+    run_from_host("barrier", [team] { aclshmem_barrier(team); }, stream);
+}
+
+void aclshmemx_barrier_all_on_stream(aclrtStream stream) {
+    aclshmemx_barrier_on_stream(ACLSHMEM_TEAM_WORLD, stream);
+}
 
 // Drains this core's pipes and flushes its cache. Does not wait for UDMA.
 void aclshmem_quiet() {

@@ -3,9 +3,13 @@
 
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
+#include "shmem/bootstrap.h"
 #include "shmem/collective.h"
+#include "shmem/engines.h"
+#include "shmem/from_host.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
+#include "shmem/teams.h"
 
 namespace shmemtest::model {
 namespace {
@@ -57,6 +61,9 @@ int check_attributes(HostCall& call, const aclshmemx_init_attr_t& attributes) {
                       format("local_mem_size is %lu", bytes),
                       "use a multiple of 2 MiB, up to 40 GiB");
     }
+    if (attributes.option_attr.data_op_engine_type &
+        (ACLSHMEM_DATA_OP_SDMA | ACLSHMEM_DATA_OP_ROCE))
+        give_up("the model lacks the SDMA and RoCE engines", "ask only for MTE and UDMA");
     if (attributes.option_attr.data_op_engine_type & ACLSHMEM_DATA_OP_UDMA && !chip().has_udma) {
         return refuse(ACLSHMEM_NOT_SUPPORTED, rule::kEngineMissing,
                       "the " + chip().name + " has no UDMA", "use --chip 950");
@@ -93,14 +100,13 @@ using namespace shmemtest::model;
 int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attributes) {
     if (attributes == nullptr) return ACLSHMEM_INVALID_PARAM;
     if (process.device < 0) return ACLSHMEM_INNER_ERROR;
-    if (mode != ACLSHMEMX_INIT_WITH_DEFAULT)
-        give_up("the model lacks bootstrap modes other than ACLSHMEMX_INIT_WITH_DEFAULT", "");
     HostCall call("aclshmemx_init_attr");
     if (const int code = check_attributes(call, *attributes)) return code;
     const int pe = attributes->my_pe;
     CollectiveCall& mine = own_slot().collective = {
         "", "", attributes->local_mem_size, static_cast<uint64_t>(attributes->n_pes), call.site()};
-    std::memcpy(mine.ip_port, attributes->ip_port, sizeof mine.ip_port - 1);
+    if (meeting_point(call, mode, *attributes).copy(mine.ip_port, sizeof mine.ip_port - 1) == 0)
+        return ACLSHMEM_INVALID_PARAM;
     if (const int code = check_against_earlier_ranks(call, pe)) return code;
 
     own_slot().pe = pe;
@@ -124,15 +130,32 @@ int32_t aclshmemx_set_conf_store_tls(bool enable, const char*, const uint32_t) {
     return enable ? ACLSHMEM_NOT_SUPPORTED : ACLSHMEM_SUCCESS;
 }
 
+// The model has findings in place of a log.
+int32_t aclshmemx_set_log_level(int level) {
+    return level >= 0 && level <= 4 ? ACLSHMEM_SUCCESS : ACLSHMEM_INVALID_PARAM;
+}
+
+void aclshmem_info_get_version(int* major, int* minor) {
+    if (major && minor)
+        std::tie(*major, *minor) = std::pair(ACLSHMEM_MAJOR_VERSION, ACLSHMEM_MINOR_VERSION);
+}
+
+void aclshmem_info_get_name(char* name) {
+    if (name) std::strcpy(name, "ACLSHMEM (the CPU model of shmemtest)");
+}
+
 int aclshmem_finalize() {
     if (process.pe < 0) return ACLSHMEM_NOT_INITED;
     HostCall call("aclshmem_finalize");
+    await_shmem_stream(call);
     land_all_requests();
     meet_hosts(call);
     while (const auto allocation = allocation_near(layout::heap_of(process.slot) + heap_bytes)) {
         host_release(call, Pool::kHeap, *allocation);
     }
     release_shared_pages(layout::heap_of(process.slot), heap_bytes);
+    forget_teams();
+    default_ub = {};
     process.pe = -1;
     finalised = true;
     return ACLSHMEM_SUCCESS;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ascendc/atomics.h"
 #include "machine/bulk_copy.h"
 
 namespace shmemtest::model {
@@ -17,12 +18,22 @@ void note_landing(const Request& request, uint64_t address, uint64_t bytes) {
     const uint64_t now = ++machine().order;
     shadow.visit(address, address + bytes, [&](uint64_t, Cell& cell) {
         if (cell.write.stamp == request.access.stamp) cell.write.order = now;
+        for (Access& access : cell.since) {
+            if (access.stamp == request.access.stamp) access.order = now;
+        }
     });
-    if (bytes <= kFlagBytes) publish(shadow, address, bytes, request.completion);
+    const bool only_reads = request.atomic && request.atomic->update == Update::kFetch;
+    if (bytes <= kFlagBytes && !only_reads)
+        publish(shadow, address, bytes, request.completion, request.atomic.has_value());
 }
 
 void land(const Request& request) {
-    bulk_copy(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
+    if (request.atomic) {
+        const uint64_t old = apply_atomic(*request.atomic, request.to);
+        if (request.fetched) *request.fetched = old;
+    } else {
+        bulk_copy(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
+    }
     if (request.flag != 0)
         __atomic_store_n(pointer_to<uint64_t>(request.flag), request.flag_value, __ATOMIC_RELEASE);
     if (checking()) {

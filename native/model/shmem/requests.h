@@ -14,6 +14,9 @@ struct Request {
     uint64_t flag = 0;  // Written after the payload, if there is one.
     uint64_t flag_value = 0;
 
+    std::optional<Atomic> atomic = {};  // Applied to `to` in place of a copy.
+    uint64_t* fetched = nullptr;
+
     Access access = {};
     Shared<Clock> completion = {};
     Arrow arrow = 0;

@@ -1,8 +1,11 @@
-// Puts, gets and quiets on the UDMA engine.
+// Puts, gets, atomics and quiets on the UDMA engine.
 #include "aclshmem/udma.h"
 
 #include <cstring>
 
+#include "ascendc/atomics.h"
+#include "ascendc/numbers.h"
+#include "shmem/engines.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
 
@@ -83,8 +86,14 @@ void issue(Call& call, Request request, const Staging& staging) {
     stage(call, staging);
     use_queue(call, request.pe, true);
     Operation operation(call, Stamp{queue_actor(request.pe), ++queues().issued[request.pe]});
-    operation.read(request.from, request.bytes);
-    operation.write(request.to, request.bytes, Access::kLandsLater);
+    if (!request.atomic) {
+        operation.read(request.from, request.bytes);
+        operation.write(request.to, request.bytes, Access::kLandsLater);
+    } else if (request.atomic->update == Update::kFetch) {
+        operation.read(request.to, request.bytes, Access::kAtomic);
+    } else {
+        operation.write(request.to, request.bytes, Access::kLandsLater | Access::kAtomic);
+    }
     if (request.flag != 0) {
         operation.write(request.flag, sizeof request.flag_value,
                         Access::kLandsLater | Access::kSignal, request.flag_value);
@@ -111,7 +120,36 @@ void put(Call& call, void* to, const void* from, uint64_t bytes, uint64_t* flag,
     issue(call, {pe, remote, address_of(from), bytes, remote_flag, value}, staging);
 }
 
+void complete_requests(Call& call, int pe) {
+    const uint64_t issued = queues().issued[pe];
+    use_queue(call, pe, std::exchange(queues().quieted[pe], issued) != issued);
+    land_requests_to(pe);
+    call.clock().learn(queue_actor(pe), issued);
+    trace(call, kScalar);
+}
+
 }  // namespace
+
+// Only a plain add is left pending. Every other kind quiets its peer, to learn the old value.
+uint64_t udma_atomic(Call& call, const void* word, const Atomic& atomic, bool fetches, int pe) {
+    const uint32_t bytes = size_of(atomic.element);
+    if (!check_request(call, pe, 0)) return 0;
+    const uint64_t remote = translate(call, address_of(word), bytes, pe, "updates");
+    if (remote == 0 || !check_atomic_word(call, remote, atomic)) return 0;
+    const bool quiets = fetches || atomic.update != Update::kAdd;
+    if (quiets && atomic.element == Element::kFloat) {
+        call.fail(rule::kUnsupportedType, "the only UDMA atomic on a float is the plain add",
+                  "use a 32- or 64-bit integer");
+    }
+    if (quiets) call.core().count_step(remote, bytes);
+    uint64_t old = 0;
+    issue(call, {pe, remote, 0, bytes, 0, 0, atomic, quiets ? &old : nullptr}, {});
+    if (quiets && checking()) {
+        complete_requests(call, pe);
+        acquire_published(shadow_of(remote), remote, bytes, observer(call.core(), kScalar));
+    }
+    return old;
+}
 
 void udma_put(void* to, const void* from, uint64_t bytes, int pe, const Staging& staging) {
     Call call("put");
@@ -140,9 +178,5 @@ using namespace shmemtest::model;
 void aclshmemx_udma_quiet(int pe) {
     Call call("quiet");
     if (call.removed() || !check_engine(call, pe) || !checking()) return;
-    const uint64_t issued = queues().issued[pe];
-    use_queue(call, pe, std::exchange(queues().quieted[pe], issued) != issued);
-    land_requests_to(pe);
-    call.clock().learn(queue_actor(pe), issued);
-    trace(call, kScalar);
+    complete_requests(call, pe);
 }

@@ -10,7 +10,9 @@ from pathlib import Path
 from shmemtest.build.tools import ToolFailed, run_tool
 
 _PREFIX = "shmemtest_elsewhere."
-_REFERENCE = re.compile(rf"^(?:\S*ld: )?(.*?):? undefined reference to `{_PREFIX}(\S+)'", re.MULTILINE)
+_REFERENCE = re.compile(
+    rf"^(?:\S*ld: )?(.*?):? undefined reference to `{_PREFIX}(\S+)'", re.MULTILINE
+)
 
 
 def _symbols(nm: str, file: Path, kinds: str) -> set[str]:
@@ -24,7 +26,9 @@ def sever(host: list[Path], device: list[Path], nm: str, objcopy: str) -> None:
     functions = set().union(*(_symbols(nm, file, "TW") for file in host))
     for file in device:
         if crossing := sorted(functions & _symbols(nm, file, "U")):
-            run_tool([objcopy, *(f"--redefine-sym={name}={_PREFIX}{name}" for name in crossing), file])
+            run_tool(
+                [objcopy, *(f"--redefine-sym={name}={_PREFIX}{name}" for name in crossing), file]
+            )
 
 
 def explain(failure: ToolFailed) -> ToolFailed:

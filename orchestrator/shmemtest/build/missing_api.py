@@ -9,9 +9,12 @@ from shmemtest.build.tools import ToolFailed
 _ERROR = re.compile(r"^(?P<at>.+?:\d+):\d+: (?:fatal )?error: (?P<text>.*)$", re.MULTILINE)
 _UNDECLARED = re.compile(
     r"(?:there are no arguments to )?'(?P<name>[\w:]+)' (?:was not declared|has not been declared"
-    r"|does not name a|that depend on a template|(?:is not a member of|in namespace) '(?P<scope>.*?)')"
+    r"|does not name a|that depend on a template"
+    r"|(?:is not a member of|in namespace) '(?P<scope>.*?)')"
 )
-_NO_MEMBER = re.compile(r"'(?:const )?(?:class|struct) (AscendC::\w+).*' has no member named '(\w+)'")
+_NO_MEMBER = re.compile(
+    r"'(?:const )?(?:class|struct) (AscendC::\w+).*' has no member named '(\w+)'"
+)
 _NO_HEADER = re.compile(r"(\S+): No such file or directory")
 _NO_FORM = re.compile(r"no matching function for call to '(?:AscendC::)?(\w+)")
 _SUGGESTION = re.compile(r"; did you mean .*")
@@ -61,7 +64,9 @@ def _missing_forms(output: str) -> Iterator[str]:
                 f"{error['at']}: error: the arguments are wrong, or the CPU model lacks this form "
                 f"of {form[1]} ({_WHERE_TO_LOOK})"
             )
-        first = re.search(r"^(.+?:\d+):\d+: note: .* previously", output[error.end() :], re.MULTILINE)
+        first = re.search(
+            r"^(.+?:\d+):\d+: note: .* previously", output[error.end() :], re.MULTILINE
+        )
         is_repeat = error["text"].startswith("redefinition of") or "overloaded" in error["text"]
         if first and is_repeat:
             spaces = _address_spaces(output, error["at"]), _address_spaces(output, first[1])

@@ -5,6 +5,10 @@
 
 #define ACLSHMEM_MAX_IP_PORT_LEN 64
 #define ACLSHMEM_MAX_PES 16384
+#define ACLSHMEM_MAX_TEAMS 2048
+#define ACLSHMEM_MAX_NAME_LEN 256
+#define ACLSHMEM_MAJOR_VERSION 1
+#define ACLSHMEM_MINOR_VERSION 1
 #define ACLSHMEM_MAX_AIV_PER_NPU 48
 #define ACLSHMEM_MAX_LOCAL_SIZE (40UL * 1024 * 1024 * 1024)
 #define ACLSHMEM_PAGE_SIZE (2UL * 1024 * 1024)
@@ -22,6 +26,9 @@ enum aclshmem_error_code_t : int {
     ACLSHMEM_BOOTSTRAP_ERROR = -6,
     ACLSHMEM_TIMEOUT_ERROR = -7,
     ACLSHMEM_MALLOC_FAILED = -8,
+    ACLSHMEM_DL_FUNC_FAILED = -9,
+    ACLSHMEM_INNER_TIMEOUT = -10,
+    ACLSHMEM_UNDER_API_UNLOAD = -11,
     ACLSHMEM_NOT_SUPPORTED = -100,
 };
 
@@ -74,11 +81,23 @@ struct aclshmemx_uniqueid_t {
     char internal[ACLSHMEM_UNIQUE_ID_INNER_LEN];
 };
 
+constexpr int32_t ACLSHMEM_UNIQUEID_VERSION = (1 << 16) + sizeof(aclshmemx_uniqueid_t);
+#define ACLSHMEM_UNIQUEID_INITIALIZER       \
+    {                                       \
+        ACLSHMEM_UNIQUEID_VERSION, 0, 0, {} \
+    }
+
 #pragma GCC visibility push(default)
 extern "C" {
 
 int aclshmemx_init_attr(aclshmemx_bootstrap_t bootstrap_flags, aclshmemx_init_attr_t* attributes);
+int aclshmemx_get_uniqueid(aclshmemx_uniqueid_t* uid);
+int aclshmemx_set_attr_uniqueid_args(int my_pe, int n_pes, int64_t local_mem_size,
+                                     aclshmemx_uniqueid_t* uid, aclshmemx_init_attr_t* attributes);
 int aclshmemx_init_status(void);
+int32_t aclshmemx_set_log_level(int level);
+void aclshmem_info_get_version(int* major, int* minor);
+void aclshmem_info_get_name(char* name);
 int32_t aclshmemx_set_conf_store_tls(bool enable, const char* tls_info,
                                      const uint32_t tls_info_len);
 int aclshmem_finalize(void);
@@ -92,6 +111,20 @@ int aclshmem_my_pe(void);
 int aclshmem_n_pes(void);
 void* aclshmem_ptr(void* ptr, int pe);
 
+int aclshmem_team_split_strided(aclshmem_team_t parent_team, int pe_start, int pe_stride,
+                                int pe_size, aclshmem_team_t* new_team);
+int aclshmem_team_split_2d(aclshmem_team_t parent_team, int x_range, aclshmem_team_t* x_team,
+                           aclshmem_team_t* y_team);
+void aclshmem_team_destroy(aclshmem_team_t team);
+int aclshmem_team_my_pe(aclshmem_team_t team);
+int aclshmem_team_n_pes(aclshmem_team_t team);
+int aclshmem_team_pe_mapping(aclshmem_team_t team, int pe);
+int aclshmem_team_translate_pe(aclshmem_team_t src_team, int src_pe, aclshmem_team_t dest_team);
+
+void aclshmem_sync(aclshmem_team_t team);
+void aclshmem_sync_all(void);
+void aclshmemx_barrier_on_stream(aclshmem_team_t team, aclrtStream stream);
+void aclshmemx_barrier_all_on_stream(aclrtStream stream);
 void aclshmem_barrier(aclshmem_team_t team);
 void aclshmem_barrier_all(void);
 void aclshmemx_barrier_vec(aclshmem_team_t team);

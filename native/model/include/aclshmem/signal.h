@@ -1,4 +1,4 @@
-// Signals, and waiting for a word to take a value.
+// Signals, and waiting for words to take a value.
 #pragma once
 
 #include "model/types.h"
@@ -17,19 +17,89 @@ enum aclshmem_cmp_op_type_t {
 MODEL_API void aclshmemx_signal_op(int32_t* sig_addr, int32_t signal, int sig_op, int pe);
 MODEL_API int32_t aclshmem_signal_wait_until(int32_t* sig_addr, int cmp, int32_t cmp_val);
 
-#define MODEL_WAIT_TYPES(EACH) \
-    EACH(float, float)         \
-    EACH(char, char)           \
-    EACH(int8, int8_t)         \
-    EACH(int16, int16_t)       \
-    EACH(int32, int32_t)       \
-    EACH(int64, int64_t)       \
-    EACH(uint8, uint8_t)       \
-    EACH(uint16, uint16_t)     \
-    EACH(uint32, uint32_t)     \
-    EACH(uint64, uint64_t)
+namespace shmemtest::model {
 
-#define MODEL_DECLARE_WAIT(name, Type) \
-    MODEL_API void aclshmem_##name##_wait_until(Type* ivar, int cmp, Type cmp_value);
-MODEL_WAIT_TYPES(MODEL_DECLARE_WAIT)
-#undef MODEL_DECLARE_WAIT
+enum class Quantifier : uint8_t { kAll, kAny, kSome };
+
+struct Words {
+    Element element;
+    const void* first;
+    size_t count;
+    const int* status;  // If given, a word whose entry is not 0 is left out.
+    int comparison;
+    const void* wanted;
+    bool wanted_per_word;
+    size_t* indices = nullptr;
+};
+
+// Returns, by quantifier: whether all hold; the index of one, or SIZE_MAX; how many `indices`
+// lists.
+MODEL_API size_t examine_words(const Words& words, Quantifier quantifier, bool waits);
+
+template <class T>
+struct Wait {
+    MODEL_INLINE void operator()(const T* ivar, T cmp_value) const {
+        examine_words({element_of<T>(), ivar, 1, nullptr, ACLSHMEM_CMP_NE, &cmp_value, false},
+                      Quantifier::kAll, true);
+    }
+};
+
+template <class T, bool kWaits>
+struct Word {
+    MODEL_INLINE int operator()(const T* ivar, int cmp, T cmp_value) const {
+        return examine_words({element_of<T>(), ivar, 1, nullptr, cmp, &cmp_value, false},
+                             Quantifier::kAll, kWaits);
+    }
+};
+
+// Wanted is one value, or a pointer to one for each word.
+template <class T, class Wanted, Quantifier kQuantifier, bool kWaits>
+struct WordSet {
+    MODEL_INLINE size_t operator()(const T* ivars, size_t nelems, size_t* indices,
+                                   const int* status, int cmp, Wanted wanted) const {
+        Words words{element_of<T>(), ivars, nelems, status, cmp, &wanted, false, indices};
+        if constexpr (std::is_pointer_v<Wanted>) {
+            words.wanted = wanted;
+            words.wanted_per_word = true;
+        }
+        return examine_words(words, kQuantifier, kWaits);
+    }
+    MODEL_INLINE size_t operator()(const T* ivars, size_t nelems, const int* status, int cmp,
+                                   Wanted wanted) const {
+        static_assert(kQuantifier != Quantifier::kSome, "this call needs room for its indices");
+        return (*this)(ivars, nelems, nullptr, status, cmp, wanted);
+    }
+};
+
+}  // namespace shmemtest::model
+
+#define MODEL_WORD_SET(name, T, which, waits)                                                     \
+    constexpr shmemtest::model::WordSet<T, T, shmemtest::model::Quantifier::which, waits> name{}; \
+    constexpr shmemtest::model::WordSet<T, const T*, shmemtest::model::Quantifier::which, waits>  \
+        name##_vector{};
+
+#define MODEL_WORD_CALLS(name, T, waits)               \
+    constexpr shmemtest::model::Word<T, waits> name{}; \
+    MODEL_WORD_SET(name##_all, T, kAll, waits)         \
+    MODEL_WORD_SET(name##_any, T, kAny, waits)         \
+    MODEL_WORD_SET(name##_some, T, kSome, waits)
+
+#define MODEL_WAITS(name, T)                                      \
+    constexpr shmemtest::model::Wait<T> aclshmem_##name##_wait{}; \
+    MODEL_WORD_CALLS(aclshmem_##name##_wait_until, T, true)       \
+    MODEL_WORD_CALLS(aclshmem_##name##_test, T, false)
+
+MODEL_WAITS(float, float)
+MODEL_WAITS(char, char)
+MODEL_WAITS(int8, int8_t)
+MODEL_WAITS(int16, int16_t)
+MODEL_WAITS(int32, int32_t)
+MODEL_WAITS(int64, int64_t)
+MODEL_WAITS(uint8, uint8_t)
+MODEL_WAITS(uint16, uint16_t)
+MODEL_WAITS(uint32, uint32_t)
+MODEL_WAITS(uint64, uint64_t)
+
+#undef MODEL_WAITS
+#undef MODEL_WORD_CALLS
+#undef MODEL_WORD_SET

@@ -74,6 +74,7 @@ struct CopyShape {
     uint64_t block_bytes;
     int64_t source_gap;
     int64_t target_gap;
+    enum { kByKernel, kByShmem, kThroughDefaultUb } origin = kByKernel;
 };
 
 struct Padding {

@@ -15,6 +15,16 @@ struct CorePlace {
 };
 
 MODEL_API CorePlace core_place();
+MODEL_API int64_t system_cycle();
+
+template <class T>
+MODEL_INLINE auto printable(T value) {
+    if constexpr (std::is_class_v<T>) {
+        return static_cast<float>(value);
+    } else {
+        return value;
+    }
+}
 
 }  // namespace shmemtest::model
 
@@ -34,7 +44,27 @@ MODEL_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }
 
 [[noreturn]] MODEL_INLINE void Trap() { __builtin_trap(); }
 
+MODEL_INLINE int64_t GetSystemCycle() { return shmemtest::model::system_cycle(); }
+// The model's cores find each other without this address.
+MODEL_INLINE void SetSyncBaseAddr(uint64_t) {}
+
+// Unlike the C library's, this one prints 16-bit floats. A plain call without them takes either.
+template <class... Values>
+MODEL_INLINE std::enable_if_t<(std::is_class_v<Values> || ...), int> printf(const char* format,
+                                                                            Values... values) {
+    return std::printf(format, shmemtest::model::printable(values)...);
+}
 using std::printf;
+
+template <class... Values>
+MODEL_INLINE void PRINTF(const char* format, Values... values) {
+    printf(format, values...);
+}
+
+MODEL_INLINE constexpr int32_t CeilDivision(int32_t num1, int32_t num2) {
+    return num2 == 0 ? 0 : (num1 + num2 - 1) / num2;
+}
+MODEL_INLINE constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return (a + b - 1) / b * b; }
 
 template <class T, class U>
 struct IsSameType : std::is_same<T, U> {};
@@ -53,5 +83,8 @@ constexpr int32_t g_coreType = AscendC::MIX;
 #define ASCEND_IS_AIC constexpr(g_coreType == AscendC::AIC)
 #define ASCEND_IS_NOT_AIV constexpr(g_coreType != AscendC::AIV)
 #define ASCEND_IS_NOT_AIC constexpr(g_coreType != AscendC::AIC)
+
+using float16_t = half;
+using float32_t = float;
 
 #define GM_ADDR __gm__ uint8_t*

@@ -26,6 +26,14 @@ using TBufHandle = uint8_t*;
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
+enum class CacheMode {
+    CACHE_MODE_DISABLE,
+    CACHE_MODE_NORMAL,
+    CACHE_MODE_LAST,
+    CACHE_MODE_PERSISTENT = 4
+};
+enum class CacheRwMode { READ = 1, WRITE, RW };
+
 struct TBuffAddr {
     uint32_t dataLen = 0;
     uint32_t bufferAddr = 0;
@@ -131,6 +139,9 @@ public:
     MODEL_INLINE const T* GetPhyAddr() const { return address_; }
     MODEL_INLINE T* GetPhyAddr(uint64_t offset) const { return address_ + offset; }
     MODEL_INLINE uint64_t GetSize() const { return size_; }
+    // The L2 cache is coherent, so a hint for it changes only speed.
+    template <CacheRwMode rwMode = CacheRwMode::RW>
+    MODEL_INLINE void SetL2CacheHint(CacheMode) {}
 
     MODEL_INLINE T GetValue(uint64_t offset) const {
         using namespace shmemtest::model;

@@ -1,0 +1,17 @@
+// What atomics do to memory.
+#pragma once
+
+#include "ascendc/atomic.h"
+
+namespace shmemtest::model {
+
+class Call;
+
+// Both take the machine's lock, which is what makes them atomic between ranks.
+uint64_t apply_atomic(const Atomic& atomic, uint64_t address);
+void apply_atomic_copy(const Atomic& kind, uint64_t to, uint64_t from, uint64_t bytes);
+
+// Reports unless the word is aligned to its size.
+bool check_atomic_word(Call& call, uint64_t address, const Atomic& atomic);
+
+}  // namespace shmemtest::model

@@ -1,0 +1,23 @@
+// This rank's teams. Making one involves no other rank.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace shmemtest::model {
+
+struct Team {
+    int world_pe(int member) const { return start + member * stride; }
+    // Returns -1 for a rank outside the team.
+    int member(int pe) const;
+    uint64_t world_pes() const;
+
+    int start;
+    int stride;
+    int size;
+};
+
+std::optional<Team> find_team(int handle);
+void forget_teams();
+
+}  // namespace shmemtest::model
