@@ -1,0 +1,27 @@
+import pytest
+
+from mutation.mutants import hunt
+from shmemtest.cases import Case
+from shmemtest.chips import CHIPS
+from shmemtest.operators.loader import load_operator
+from shmemtest.options import Options
+from shmemtest.resources import COLLECTIVES
+
+ON_950 = Options(auto_sync=False)
+# Its vector pipe needs the barriers that a 950's does not.
+ON_910B = Options(chip=CHIPS["910b"], engine="mte", auto_sync=False)
+
+
+@pytest.mark.parametrize("name", ["all_to_all", "all_gather", "all_reduce", "reduce_scatter"])
+def test_every_synchronisation_call_is_needed_and_its_loss_is_caught(name):
+    folder = str(COLLECTIVES / name)
+    reduction = "sum" if load_operator(folder).reductions else None
+    # Two rounds, each with enough tiles for every buffer to be reused.
+    cases = [
+        Case(folder, 3, dtype, 300_001, reduction, cores=2, window=384 << 10, iterations=2)
+        for dtype in (["bf16", "fp32"] if reduction else ["fp16"])
+    ]
+    caught = hunt([(case, options) for options in (ON_950, ON_910B) for case in cases])
+
+    assert {"barrier", "quiet", "PipeBarrier", "EnQue", "FreeTensor"} <= {m.call for m in caught}
+    assert [mutant for mutant, rules in caught.items() if not rules] == []
