@@ -133,6 +133,13 @@ Explanation explain(Rule found, const Conflict& conflict, const Observer& observ
                 "keep what different cores write in different 64-byte lines"};
     }
     if (is(rule::kHostRace)) {
+        const bool from_afar = earlier.core().slot() != later.core().slot();
+        if (from_afar && !is_scalar(earlier)) {
+            return {"nothing makes the host wait for the other rank's pipe; a signal does not",
+                    format("after %s, before signalling, add\nAscendC::PipeBarrier<PIPE_ALL>();\n"
+                           "or call aclrtSynchronizeStream and aclshmem_barrier_all on every host",
+                           at(earlier.site).c_str())};
+        }
         return {"nothing orders the host's call with the other access",
                 "call aclrtSynchronizeStream before it, and aclshmem_barrier_all on the host if "
                 "another rank is involved"};

@@ -95,7 +95,21 @@ class CpuToolchain(Toolchain):
         try:
             return self._compile_passes(source, flags, stem)
         except ToolFailed as failure:
-            raise missing_api.explain(failure) from failure
+            include = NATIVE / "model" / "include"
+            headers = run_tool(
+                [
+                    self.compiler,
+                    "-E",
+                    "-dD",
+                    "-P",
+                    "-xc++",
+                    *_LANGUAGE,
+                    "-I",
+                    include,
+                    include / "shmem.h",
+                ]
+            )
+            raise missing_api.explain(failure, headers) from failure
 
     def _compile_passes(self, source: Path, flags: list[str], stem: Path) -> Compiled:
         compiled = Compiled([], [], [])

@@ -27,9 +27,11 @@ _ADDRESS_SPACE = re.compile(r"__(?:gm|ubuf)__")
 _WHERE_TO_LOOK = "docs/api.md lists what it has"
 
 
-def _lacking(error: str) -> str | None:
+def _lacking(error: str, has: set[str]) -> str | None:
     if undeclared := _UNDECLARED.match(error):
         scope, name = undeclared["scope"], undeclared["name"]
+        if name in has:  # An #include or a namespace is missing.
+            return None
         name = f"{scope}::{name}" if scope else name
         return name if _VENDOR_NAME.match(name) or name in ASCENDC_NAMES else None
     if member := _NO_MEMBER.match(error):
@@ -39,10 +41,10 @@ def _lacking(error: str) -> str | None:
     return None
 
 
-def _missing_names(output: str) -> Iterator[str]:
+def _missing_names(output: str, has: set[str]) -> Iterator[str]:
     seen = set()
     for error in _ERROR.finditer(output):
-        name = _lacking(error["text"])
+        name = _lacking(error["text"], has)
         if name and name not in seen:
             seen.add(name)
             hint = _SUGGESTION.search(error["text"])
@@ -77,8 +79,9 @@ def _missing_forms(output: str) -> Iterator[str]:
                 )
 
 
-def explain(failure: ToolFailed) -> ToolFailed:
+def explain(failure: ToolFailed, model_headers: str) -> ToolFailed:
     """A missing name stands alone, since the errors after it follow from it."""
-    if names := list(_missing_names(failure.output)):
+    has = set(re.findall(r"\w+", model_headers))
+    if names := list(_missing_names(failure.output, has)):
         return ToolFailed("\n".join(names))
     return ToolFailed("\n".join([*dict.fromkeys(_missing_forms(failure.output)), failure.output]))

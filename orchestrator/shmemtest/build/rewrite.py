@@ -1,7 +1,7 @@
 """Turns preprocessed Ascend C into plain C++ for one pass, keeping every line where it was."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Literal
 
 from shmemtest.build.tokens import Tokens
@@ -24,6 +24,7 @@ class _KernelType:
     cube_cores: int
     vector_cores: int
     is_mix: bool = True
+    is_inferred: bool = False
 
 
 _TASK_TYPES = {
@@ -158,7 +159,7 @@ class _Rewriter:
         if not runs_here:
             self._erase(body + 1, end - 1)
         if self._pass == "host":
-            shape = f"{{{kind.cube_cores}, {kind.vector_cores}, {int(kind.is_mix)}}}"
+            shape = "{" + ", ".join(str(int(field)) for field in astuple(kind)) + "}"
             arguments = ", ".join([f'"{tokens.text(opener - 1)}"', shape, *names])
             action = f"{kernel}::launch({arguments});"
         else:
@@ -191,7 +192,8 @@ class _Rewriter:
                 return _TASK_TYPES[tokens.text(index + 2)]
         # Undeclared, it is inferred, as the real compiler does by default.
         uses_cube = any(token.text in ("AIC", "Mmad", "MmadMx") for token in tokens.all)
-        return _TASK_TYPES["KERNEL_TYPE_MIX_AIC_1_2" if uses_cube else "KERNEL_TYPE_MIX_AIV_1_0"]
+        cores = (1, 2) if uses_cube else (0, 1)
+        return _KernelType(*cores, is_inferred=True)
 
     def _parameters(self, opener: int) -> tuple[list[str], list[str]]:
         """Return the declarations without their defaults, and the names, inventing missing ones."""

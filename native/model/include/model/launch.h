@@ -13,6 +13,7 @@ struct KernelType {
     uint8_t cube_cores;  // Per block.
     uint8_t vector_cores;
     bool is_mix;  // Only MIX types may use SyncAll and cross-core flags.
+    bool is_inferred = false;
 };
 
 // The same in all three passes over one source.

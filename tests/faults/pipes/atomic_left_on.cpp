@@ -1,0 +1,9 @@
+// The setting outlives the kernel.
+#include "harness.h"
+
+VECTOR_KERNEL kernel(Buffers b) {
+    SetAtomicAdd<float>();  // warning: atomic-left-on
+    if (b.fixed) SetAtomicNone();
+}
+
+void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers); }

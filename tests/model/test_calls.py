@@ -1,0 +1,47 @@
+"""The model's calls give right results, and the checker is silent on their correct use."""
+
+from pathlib import Path
+
+import pytest
+
+from command import GALLERY, run_program, shmemtest
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+@pytest.mark.parametrize(
+    ("program", "ranks", "options"),
+    [
+        ("moves", 3, "--schedules 3 --no-auto-sync"),
+        ("moves", 3, "--no-check"),
+        ("moves", 2, "--chip 910b"),
+        ("atomics", 3, "--schedules 5 --no-auto-sync"),
+        ("atomics", 3, "--no-check"),
+        ("hosts", 5, "--schedules 3"),
+        ("hosts", 5, "--no-check"),
+        ("vectors", 1, "--no-check"),
+        ("vectors", 1, "--chip 910b --no-auto-sync"),
+    ],
+)
+def test_results_are_right_and_nothing_is_found(program, ranks, options):
+    run = run_program(PROGRAMS / f"{program}.cpp", "--ranks", ranks, *options.split())
+    assert (run.code, run.findings) == (0, []), run.text
+    assert run.text.count("finished with 0.5" if program == "moves" else "finished") == ranks
+
+
+def bootstrap(*words):
+    return shmemtest("exec", PROGRAMS / "bootstrap.cpp", "-I", GALLERY, "--timeout", 20, *words)
+
+
+def test_forked_ranks_join_in_every_mode_under_several_schedules():
+    run = bootstrap("--schedules", 3)
+    assert (run.code, run.findings, run.text.count("finished")) == (0, [], 2), run.text
+
+
+@pytest.mark.parametrize(
+    ("mistake", "rule"), [("two-ids", "init-mismatch"), ("no-id", "bad-argument")]
+)
+def test_ranks_without_one_shared_id_are_told_so(mistake, rule):
+    run = bootstrap("--", mistake)
+    assert run.code != 0
+    assert "unique id" in run.finding(rule)["message"]
