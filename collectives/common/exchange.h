@@ -27,8 +27,7 @@ public:
             const auto length = static_cast<uint32_t>(Smaller(kMaxPutBytes, bytes - sent));
 #ifdef SHMEMTEST_ENGINE_MTE
             if (sent > 0) AscendC::PipeBarrier<PIPE_ALL>();  // The relay is still being read.
-            auto relay = (__ubuf__ uint8_t*)relay_.Get<uint8_t>().GetPhyAddr();
-            aclshmemx_mte_put_nbi(to + sent, from + sent, relay, kRelayBytes, length, peer,
+            aclshmemx_mte_put_nbi(to + sent, from + sent, Relay(), kRelayBytes, length, peer,
                                   kRelayEventId);
 #else
             aclshmemx_udma_put_nbi<uint8_t, PIPE_S>(to + sent, from + sent,
@@ -37,7 +36,16 @@ public:
         }
     }
 
-    // Returns once the puts to `peer` have arrived. Tells the peer nothing.
+    // Starts fetching at most 256 MiB from `from`, this rank's own symmetric address, on `peer`.
+    __aicore__ inline void Get(GM_ADDR to, GM_ADDR from, uint32_t bytes, int peer) {
+#ifdef SHMEMTEST_ENGINE_MTE
+        aclshmemx_mte_get_nbi(to, from, Relay(), kRelayBytes, bytes, peer, kRelayEventId);
+#else
+        aclshmemx_udma_get_nbi<uint8_t, PIPE_S>(to, from, (__ubuf__ uint8_t*)nullptr, bytes, peer);
+#endif
+    }
+
+    // Returns once the gets from and puts to `peer` have arrived. Tells the peer nothing.
     __aicore__ inline void Quiet([[maybe_unused]] int peer) {
 #ifdef SHMEMTEST_ENGINE_MTE
         aclshmemx_mte_quiet();
@@ -49,6 +57,10 @@ public:
 private:
     static constexpr uint64_t kMaxPutBytes = uint64_t{256} << 20;
 #ifdef SHMEMTEST_ENGINE_MTE
+    __aicore__ inline __ubuf__ uint8_t* Relay() {
+        return (__ubuf__ uint8_t*)relay_.Get<uint8_t>().GetPhyAddr();
+    }
+
     static constexpr uint32_t kRelayBytes = 16 << 10;
     static constexpr uint32_t kRelayEventId = 5;  // Queues take theirs from 0 upwards.
     AscendC::TBuf<AscendC::TPosition::VECCALC> relay_;

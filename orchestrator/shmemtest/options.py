@@ -1,11 +1,12 @@
 """How to run, as opposed to what."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from shmemtest.chips import CHIPS, DEFAULT_CHIP, Chip
+from shmemtest.launch.placement import Placement
 from shmemtest.units import parse_amount
 
 Backend = Literal["cpu", "ascend"]
@@ -29,6 +30,8 @@ class Options:
     schedules: int = 1
     trace: Path | None = None
     mpiexec: str | None = None
+    placement: Placement = field(default_factory=Placement)
+    faults: tuple[str, ...] = ()
 
     @property
     def model_checks(self) -> bool:
@@ -53,7 +56,9 @@ class Options:
             arguments.append("--no-auto-sync")
         if self.mpiexec:
             arguments += ["--mpiexec", self.mpiexec]
-        return arguments
+        for fault in self.faults:
+            arguments += ["--inject", fault]
+        return arguments + self.placement.rerun_arguments()
 
 
 def parse_seed(text: str) -> int:

@@ -1,7 +1,7 @@
 """The one result object that every report is drawn from."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from shmemtest.errors import ExitCode
 
@@ -41,6 +41,18 @@ class Location:
     pipe: str | None = None
     action: str | None = None
     callers: tuple[str, ...] = ()
+    # The lines around it, by number, so that a report needs no source tree.
+    excerpt: dict[int, str] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class WindowPicture:
+    """One rank's window in one round, as (source rank, offset, bytes)."""
+
+    rank: int
+    bytes: int
+    expected: list[tuple[int, int, int]]
+    actual: list[tuple[int, int, int]]
 
 
 @dataclass
@@ -55,6 +67,9 @@ class Finding:
     count: int = 1
     # With --schedules: under how many of them it was found.
     schedules: int | None = None
+    # The ranks that are at fault; for one direction of a link, its source and then its target.
+    culprits: list[int] | None = None
+    window: WindowPicture | None = None
 
 
 @dataclass
@@ -81,10 +96,13 @@ class Result:
     seed: int | None = None
     cases: list[CaseResult] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)
     # What was left unchecked, in words for the user.
     notes: list[str] = field(default_factory=list)
     # Counts that only one command has, such as the files that lint scanned.
     figures: dict[str, int] = field(default_factory=dict)
+    # Tables that only some commands have, such as the ranks' devices and the links.
+    sections: dict[str, Any] = field(default_factory=dict)
     # Things checked and found good that are not cases: files linted, libraries built.
     other_checks: int = 0
     # The cases were only listed.

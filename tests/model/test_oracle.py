@@ -22,7 +22,7 @@ UNIT = 128
 
 @dataclass
 class Graph:
-    """Each operation has a start and an end. Two race unless one's end reaches the other's start."""
+    """Operations have a start and an end. Two race unless one's end reaches the other's start."""
 
     edges: dict = field(default_factory=lambda: defaultdict(set))
     accesses: list = field(default_factory=list)

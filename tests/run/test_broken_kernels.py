@@ -75,7 +75,8 @@ def test_put_that_is_too_long(copy_operator):
 
 
 def test_put_that_the_layout_does_not_have(copy_operator):
-    extra = "if (!me) sender.Put(window + slotBytes, window, 64, peer); sender.Quiet(peer);"folder = copy_operator("all_to_all", {"sender.Quiet(peer);": extra})
+    extra = "if (!me) sender.Put(window + slotBytes, window, 64, peer); sender.Quiet(peer);"
+    folder = copy_operator("all_to_all", {"sender.Quiet(peer);": extra})
     found = run(folder).finding("put-unplanned")
     assert lines_of(found) == {line_of(folder / "kernel.cpp", "sender.Quiet")}
 

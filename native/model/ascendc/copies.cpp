@@ -2,8 +2,8 @@
 #include <cstring>
 
 #include "ascendc/copy.h"
-#include "machine/bulk_copy.h"
 #include "machine/call.h"
+#include "machine/faults.h"
 #include "machine/memory.h"
 
 namespace shmemtest::model {
@@ -80,7 +80,7 @@ void move(Operation& operation, const Blocks& to, const Blocks& from, uint64_t b
     from.record([&](uint64_t address, uint64_t length) { operation.read(address, length); });
     to.record([&](uint64_t address, uint64_t length) { operation.write(address, length); });
     for (uint64_t index = 0; index < to.count; ++index) {
-        std::memmove(pointer_to(to.start(index) + indent), pointer_to(from.start(index)), bytes);
+        carry(to.start(index) + indent, from.start(index), bytes, 0);
     }
 }
 
@@ -115,7 +115,8 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
 
     Operation operation(call, kMte2);
     DeferredLoads& deferred = call.core().deferred;
-    if (!checking() && to.count == 1 && to.bytes == bytes && bytes >= kDeferredBytes) {
+    if (!checking() && to.count == 1 && to.bytes == bytes && bytes >= kDeferredBytes &&
+        !crosses_fault(to.address, from.address)) {
         return deferred.defer(to.address, from.address, bytes);
     }
     deferred.perform_all();
@@ -150,7 +151,7 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
         operation.write(to.address, bytes);
         const uint64_t source = call.core().deferred.source_of(from.address, bytes);
         call.core().deferred.before_write(to.address, bytes);
-        bulk_copy(to.address, source, bytes, allocation_near(to.address)->bytes);
+        carry(to.address, source, bytes, allocation_near(to.address)->bytes);
     } else {
         call.core().deferred.perform_all();
         move(operation, to, from, bytes);

@@ -6,6 +6,7 @@
 #include "ascendc/core.h"
 #include "machine/call.h"
 #include "machine/device.h"
+#include "machine/faults.h"
 #include "machine/journal.h"
 
 namespace shmemtest::model {
@@ -53,6 +54,7 @@ void enqueue_kernel(KernelKey key, const char* name, KernelType type, const void
                        "call aclInit and aclrtSetDevice first",
                        {}});
     }
+    suffer_at_launch();
     HostCall call("launch");
     const auto [blocks, handle] = configuration;
     Stream* stream = find_stream(handle);

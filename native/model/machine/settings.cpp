@@ -26,6 +26,7 @@ Settings read_settings() {
     Settings loaded;
     loaded.machine_path = text("MACHINE");
     loaded.journal_path = text("JOURNAL");
+    loaded.faults = text("FAULTS");
     loaded.checks = number("CHECKS");
     loaded.auto_sync = number("AUTO_SYNC");
     loaded.log_puts = number("LOG_PUTS");

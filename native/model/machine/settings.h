@@ -28,6 +28,7 @@ struct ChipFacts {
 struct Settings {
     std::string machine_path;
     std::string journal_path;
+    std::string faults;
     ChipFacts chip;
     bool checks;
     bool auto_sync;

@@ -3,6 +3,7 @@
 
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
+#include "machine/faults.h"
 #include "shmem/collective.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
@@ -98,6 +99,7 @@ int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attri
     HostCall call("aclshmemx_init_attr");
     if (const int code = check_attributes(call, *attributes)) return code;
     const int pe = attributes->my_pe;
+    if (has_rank_fault("init-failure", pe)) return ACLSHMEM_SMEM_ERROR;
     CollectiveCall& mine = own_slot().collective = {
         "", "", attributes->local_mem_size, static_cast<uint64_t>(attributes->n_pes), call.site()};
     std::memcpy(mine.ip_port, attributes->ip_port, sizeof mine.ip_port - 1);
@@ -126,6 +128,7 @@ int32_t aclshmemx_set_conf_store_tls(bool enable, const char*, const uint32_t) {
 
 int aclshmem_finalize() {
     if (process.pe < 0) return ACLSHMEM_NOT_INITED;
+    if (has_rank_fault("teardown-failure", process.pe)) return ACLSHMEM_INNER_ERROR;
     HostCall call("aclshmem_finalize");
     land_all_requests();
     meet_hosts(call);

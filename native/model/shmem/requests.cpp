@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "machine/bulk_copy.h"
+#include "machine/faults.h"
 
 namespace shmemtest::model {
 namespace {
@@ -22,7 +22,7 @@ void note_landing(const Request& request, uint64_t address, uint64_t bytes) {
 }
 
 void land(const Request& request) {
-    bulk_copy(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
+    carry(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
     if (request.flag != 0)
         __atomic_store_n(pointer_to<uint64_t>(request.flag), request.flag_value, __ATOMIC_RELEASE);
     if (checking()) {

@@ -42,6 +42,34 @@ def _find_install(
     raise SetupError(f"{product} was not found: {problem}; source {product}'s set_env.sh")
 
 
+def find_cann() -> Path:
+    return _find_install(
+        "CANN", "ASCEND_HOME_PATH", ["cann", "ascend-toolkit/latest"], "include/acl/acl.h"
+    )
+
+
+def find_shmem() -> Path:
+    home = _find_install("SHMEM", "SHMEM_HOME_PATH", ["shmem/latest"], "include/shmem.h", "shmem")
+    if not (home / "lib" / "libshmem.so").is_file():
+        raise SetupError(f"{home} has no lib/libshmem.so; build and install SHMEM")
+    return home
+
+
+def find_bisheng(cann: Path) -> tuple[str, str]:
+    """Return the compiler, and what it says of its version."""
+    folders = ("bin", "compiler/ccec_compiler/bin", "tools/bisheng_compiler/bin")
+    search = os.pathsep.join(
+        [*(str(cann / folder) for folder in folders), os.environ.get("PATH", "")]
+    )
+    compiler = shutil.which("bisheng", path=search)
+    if not compiler:
+        raise SetupError(f"bisheng is neither in {cann} nor on PATH; install CANN's toolkit")
+    try:
+        return compiler, run_tool([compiler, "-v"])
+    except ToolFailed as error:
+        raise SetupError(f"`{compiler} -v` failed; reinstall CANN's toolkit\n{error}") from error
+
+
 class AscendToolchain(Toolchain):
     backend = "ascend"
 
@@ -49,32 +77,13 @@ class AscendToolchain(Toolchain):
         if chip.name not in ("950", "910b"):
             raise UsageError(f"SHMEM runs on the 950 and the 910b; the {chip.name} is only linted")
         self.chip = chip
-        self.cann = _find_install(
-            "CANN", "ASCEND_HOME_PATH", ["cann", "ascend-toolkit/latest"], "include/acl/acl.h"
-        )
-        self.shmem = _find_install(
-            "SHMEM", "SHMEM_HOME_PATH", ["shmem/latest"], "include/shmem.h", "shmem"
-        )
-        if not (self.shmem / "lib" / "libshmem.so").is_file():
-            raise SetupError(f"{self.shmem} has no lib/libshmem.so; build and install SHMEM")
-        folders = ("bin", "compiler/ccec_compiler/bin", "tools/bisheng_compiler/bin")
-        search = os.pathsep.join(
-            [*(str(self.cann / f) for f in folders), os.environ.get("PATH", "")]
-        )
-        compiler = shutil.which("bisheng", path=search)
-        if not compiler:
-            raise SetupError(
-                f"bisheng is neither in {self.cann} nor on PATH; install CANN's toolkit"
-            )
-        self.compiler = compiler
-        try:
-            version = run_tool([compiler, "-v"])
-        except ToolFailed as error:
-            raise SetupError(f"`{compiler} -v` failed:\n{error}") from error
+        self.cann, self.shmem = find_cann(), find_shmem()
+        self.compiler, version = find_bisheng(self.cann)
+        self.version = version.strip().partition("\n")[0]
         date = re.search(r"\d{4}-\d\d-\d\d", version)
         self._takes_asc = date is not None and date[0] >= _FIRST_ASC_COMPILER
         installed = (self.shmem / "lib" / "libshmem.so").stat().st_mtime_ns
-        self.identity = digest(compiler, version, self.cann, self.shmem, installed)
+        self.identity = digest(self.compiler, version, self.cann, self.shmem, installed)
 
     def _include_folders(self) -> list[Path]:
         ascendc = [

@@ -41,13 +41,14 @@ class Builder:
         self._progress = progress
         # The real compiler's auto-sync is a build flag; the model's is a setting of the run.
         turn_off = options.backend == "ascend" and not options.auto_sync
-        self._flags = ["--cce-auto-sync=off"] * turn_off
+        self._extra_flags = os.environ.get("SHMEMTEST_CXXFLAGS", "")
+        self._flags = ["--cce-auto-sync=off"] * turn_off + self._extra_flags.split()
 
     @cached_property
     def runtime(self) -> Path:
         """The folder with the session library and, for the cpu back end, the model."""
         sources = sorted(path for path in NATIVE.rglob("*") if path.is_file())
-        definitions = self.toolchain.cmake_definitions()
+        definitions = self.toolchain.cmake_definitions() | {"CMAKE_CXX_FLAGS": self._extra_flags}
         key = digest(self.toolchain.identity, definitions, digest_contents(sources))
         destination = cache_root() / f"runtime-{self.toolchain.backend}-{key}"
         if not destination.is_dir():

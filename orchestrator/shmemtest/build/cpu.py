@@ -70,6 +70,7 @@ class CpuToolchain(Toolchain):
             raise SetupError(f"{self.compiler} is version {version}; {fix}")
         self._objcopy = require("objcopy", "install binutils")
         require("addr2line", "install binutils")
+        self.version = version
         self.identity = digest(self.compiler, version, platform.libc_ver(), _cpu_features())
 
     def cmake_definitions(self) -> dict[str, str]:
@@ -119,7 +120,7 @@ class CpuToolchain(Toolchain):
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         # Discarded code keeps debug lines at address 0, so real code must start well above it.
         kind = ["-no-pie"] if target.executable else ["-shared", "-Wl,-Ttext-segment=0x400000"]
-        required = [] if target.executable else ["-Wl,--require-defined=shmemtest_launch"]
+        required = [] if target.executable else [f"-Wl,--require-defined={target.entry}"]
         run_tool(
             [
                 *(self.compiler, *kind, *objects, "-o", output, *required, *target.link_flags),

@@ -19,6 +19,8 @@ class Target:
     executable: bool = False
     compile_flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
+    # The function that a library must define.
+    entry: str = "shmemtest_launch"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Toolchain(ABC):
     backend: Backend
     chip: Chip
     compiler: str
+    version: str
     # Changes whenever the same commands could give another result.
     identity: str
 

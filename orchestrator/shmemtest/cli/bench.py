@@ -7,7 +7,8 @@ import typer
 
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
-from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli import site_options as site
+from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
 
 _MOST_CALLS = 10**6
 
@@ -75,11 +76,17 @@ def bench(
     seed: option.Seed = None,
     no_check: Annotated[bool, typer.Option("--no-check", hidden=True)] = True,
     mpiexec: option.Mpiexec = None,
+    hosts: site.Hosts = None,
+    hostfile: site.Hostfile = None,
+    interface: site.Interface = None,
+    devices: site.Devices = None,
+    inject: site.Inject = None,
     json: JsonOption = None,
     junit: JunitOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Time an operator (default: all_reduce) over a sweep of sizes, with nccl-tests' flags."""
-    with command("bench", standard_reports(json, junit)) as run:
+    with command("bench", standard_reports(json, junit, html)) as run:
         from shmemtest.bench.baseline import Baseline
         from shmemtest.bench.bench_run import BenchRun, Timing
         from shmemtest.bench.sweep import sized, sizes
@@ -100,6 +107,7 @@ def bench(
             no_check=True,
             mpiexec=mpiexec,
         )
+        options = site.placed(options, hosts, hostfile, interface, devices, inject)
         axes = {
             "op": op or ["all_reduce"],
             "ranks": ranks,

@@ -8,7 +8,8 @@ import typer
 
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
-from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli import site_options as site
+from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
 from shmemtest.errors import UsageError
 
 
@@ -58,15 +59,20 @@ def execute(
     no_auto_sync: option.NoAutoSync = False,
     trace: option.Trace = None,
     mpiexec: option.Mpiexec = None,
+    hosts: site.Hosts = None,
+    hostfile: site.Hostfile = None,
+    interface: site.Interface = None,
+    inject: site.Inject = None,
     json: JsonOption = None,
     junit: JunitOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Build a whole ACL and SHMEM program, and run it once per rank under the checker.
 
     In ARGS, {ranks}, {rank} and {ipport} are filled in. A program that calls fork() and takes no
     {rank} is started once.
     """
-    with command("exec", standard_reports(json, junit)) as run:
+    with command("exec", standard_reports(json, junit, html)) as run:
         from shmemtest.build.toolchain import Target
         from shmemtest.report.terminal import TerminalReporter
         from shmemtest.report.timeline import Timeline
@@ -85,6 +91,7 @@ def execute(
             trace=trace,
             mpiexec=mpiexec,
         )
+        options = site.placed(options, hosts, hostfile, interface, inject=inject)
         names, arguments = _split(words)
         sources = _check_sources(names)
         compile_flags = [f"-I{folder.resolve()}" for folder in include or ()]

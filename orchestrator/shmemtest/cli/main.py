@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.cli import bench, build, exec, lint, plan, run
+from shmemtest.cli import bench, bringup, build, doctor, exec, lint, plan, report, run
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -17,6 +17,9 @@ app = typer.Typer(
 app.command("run")(run.run)
 app.command("exec")(exec.execute)
 app.command("bench")(bench.bench)
+app.command("bringup")(bringup.bringup)
+app.command("doctor")(doctor.doctor)
+app.command("report")(report.report)
 app.command("build")(build.build)
 app.command("lint")(lint.lint)
 app.add_typer(plan.app, name="plan")

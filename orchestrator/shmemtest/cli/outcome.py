@@ -13,6 +13,7 @@ from typing import Annotated
 import typer
 
 from shmemtest.errors import CommandError, ExitCode, Interrupted, UsageError
+from shmemtest.report.context import complete
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
 from shmemtest.report.text import print_error
@@ -25,12 +26,24 @@ JunitOption = Annotated[
     Path | None, typer.Option("--junit", metavar="FILE", help="Write a JUnit XML report.")
 ]
 
+HtmlOption = Annotated[
+    Path | None, typer.Option("--html", metavar="FILE", help="Write a report as one page.")
+]
+
 Report = tuple[Path | None, Callable[[Result], str]]
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
-def standard_reports(json: Path | None, junit: Path | None) -> list[Report]:
-    return [(json, render_json), (junit, render_junit)]
+def _render_html(result: Result) -> str:
+    from shmemtest.report.html import render_html
+
+    return render_html(result)
+
+
+def standard_reports(
+    json: Path | None, junit: Path | None, html: Path | None = None
+) -> list[Report]:
+    return [(json, render_json), (junit, render_junit), (html, _render_html)]
 
 
 def _ignore_stop_signals() -> None:
@@ -70,9 +83,11 @@ class Invocation:
             self._reports.append((path, render))
 
     def write_reports(self) -> None:
+        if self._reports:
+            complete(self.result)
         for path, render in self._reports:
             try:
-                path.write_text(render(self.result), encoding="utf-8")
+                path.write_text(render(self.result), encoding="utf-8", errors="replace")
             except OSError as error:
                 self.result.stop(f"cannot write {path}: {error.strerror}", ExitCode.ENVIRONMENT)
 

@@ -6,7 +6,8 @@ import typer
 
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
-from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli import site_options as site
+from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
 from shmemtest.results import CaseResult
 
 
@@ -49,15 +50,21 @@ def run(
     no_auto_sync: option.NoAutoSync = False,
     trace: option.Trace = None,
     mpiexec: option.Mpiexec = None,
+    hosts: site.Hosts = None,
+    hostfile: site.Hostfile = None,
+    interface: site.Interface = None,
+    devices: site.Devices = None,
+    inject: site.Inject = None,
     json: JsonOption = None,
     junit: JunitOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Run collectives on N ranks and verify them.
 
     Options that describe a case take lists, as in --ranks 2,4, and replace the suite's values.
     With --op and no suite, they are the whole matrix.
     """
-    with command("run", standard_reports(json, junit)) as run:
+    with command("run", standard_reports(json, junit, html)) as run:
         from shmemtest.report.terminal import TerminalReporter
         from shmemtest.report.timeline import Timeline
         from shmemtest.run.suite_run import SuiteRun
@@ -89,6 +96,7 @@ def run(
             trace=trace,
             mpiexec=mpiexec,
         )
+        options = site.placed(options, hosts, hostfile, interface, devices, inject)
         entries = select(expand(loaded, matrix_from_options(axes)), keyword, shard)
         if list_only:
             for entry in entries:

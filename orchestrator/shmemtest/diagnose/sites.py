@@ -10,6 +10,7 @@ from pathlib import Path
 from shmemtest.build.builder import WAIT_LOOPS_FILE
 from shmemtest.build.tools import run_tool
 from shmemtest.launch.channel import Message
+from shmemtest.launch.shipping import original
 from shmemtest.resources import COLLECTIVES, NATIVE
 from shmemtest.results import Location
 
@@ -38,7 +39,7 @@ class Sites:
         self._lines: dict[tuple[str, int], list[Line]] = {}
 
     def add(self, record: Message) -> None:
-        self.records[record["site"]] = record
+        self.records[record["site"]] = record | {"module": original(record["module"])}
 
     def stack(self, site: int) -> list[Line]:
         """The lines that lead to the site, innermost first, without the model's own."""

@@ -9,14 +9,22 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from shmemtest.errors import SetupError
-from shmemtest.launch.channel import ADDRESS_VARIABLE, SECRET_VARIABLE, Lines, Message, encode
-from shmemtest.launch.mpi import Mpi, mismatch
+from shmemtest.launch.channel import (
+    ADDRESS_VARIABLE,
+    SECRET_VARIABLE,
+    Lines,
+    Message,
+    encode,
+    keep_alive,
+)
+from shmemtest.launch.mpi import find_mpi, mismatch
+from shmemtest.options import Options
 
 _HELLO_BYTES = 4096
 _GRACE_SECONDS = 10
@@ -39,9 +47,13 @@ class _Peer:
 
 
 class Job:
-    def __init__(self, mpi: Mpi, ranks: int) -> None:
+    def __init__(self, options: Options, ranks: int, mpi_payload: bool = False) -> None:
         self.ranks = ranks
-        self._mpi = mpi
+        self.spans_hosts = options.placement.spans_hosts
+        # Each rank's host and memory domain, as its supervisor gave them.
+        self.hellos: dict[int, Message] = {}
+        mpi = self._mpi = find_mpi(options, ranks, mpi_payload)
+        self.rank_environment = _RANK_ENVIRONMENT | mpi.environment
         self._secret = secrets.token_hex(16)
         self._peers: dict[tuple[str, int], _Peer] = {}
         self._sockets: list[socket.socket] = []
@@ -49,16 +61,20 @@ class Job:
         self._launcher_output = b""
         self._selector = selectors.DefaultSelector()
 
-        address = f"shmemtest-{secrets.token_hex(8)}"
-        self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind("\0" + address)
+        self._listener = socket.socket(socket.AF_INET if self.spans_hosts else socket.AF_UNIX)
+        if self.spans_hosts:
+            self._listener.bind((options.placement.address(), 0))
+            address = "{}:{}".format(*self._listener.getsockname())
+        else:
+            address = f"shmemtest-{secrets.token_hex(8)}"
+            self._listener.bind("\0" + address)
         self._listener.listen(4 * ranks)
         self.watch(self._listener.fileno(), self._accept)
         channel = {ADDRESS_VARIABLE: address, SECRET_VARIABLE: self._secret}
         # In a session of its own, so that Ctrl-C reaches only us and we end the ranks in order.
         self._mpiexec = subprocess.Popen(
             [*mpi.command, "-n", str(ranks), sys.executable, "-m", "shmemtest.launch.supervisor"],
-            env=os.environ | _RANK_ENVIRONMENT | mpi.environment | channel,
+            env=os.environ | self.rank_environment | channel,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -86,24 +102,28 @@ class Job:
 
     def send(self, role: str, rank: int, message: Message) -> None:
         # A rank that has died is reported by its supervisor.
-        with suppress(ConnectionError):
+        with suppress(OSError):
             self._peers[role, rank].socket.sendall(encode(message))
 
     def _accept(self) -> None:
         connection, _ = self._listener.accept()
+        if self.spans_hosts:
+            keep_alive(connection)
         self._sockets.append(connection)
         self.watch(connection.fileno(), partial(self._read, _Peer(connection)))
 
     def _read(self, peer: _Peer) -> None:
+        silent = False
         try:
             data = peer.socket.recv(1 << 20)
             messages = peer.lines.feed(data)
-        except (ConnectionError, ValueError, RecursionError):
+        except (OSError, ValueError, RecursionError) as error:
             data, messages = b"", []
+            silent = not isinstance(error, ConnectionResetError)
         if peer.role is None and messages:
             self._admit(peer, messages[0])
         if peer.role:
-            ended: list[Message] = [] if data else [{"type": "disconnected"}]
+            ended: list[Message] = [] if data else [{"type": "disconnected", "silent": silent}]
             self._inbox += [m | {"rank": peer.rank, "role": peer.role} for m in messages + ended]
         stranger = peer.role is None and (messages or len(peer.lines.unfinished) > _HELLO_BYTES)
         if stranger or not data:
@@ -126,6 +146,8 @@ class Job:
             raise mismatch(f"the {self.ranks} processes were not given distinct ranks")
         peer.role, peer.rank = role, rank
         self._peers[role, rank] = peer
+        if role == "supervisor":
+            self.hellos[rank] = hello
 
     def _read_launcher(self) -> None:
         data = os.read(self._output.fileno(), 1 << 16)
@@ -139,11 +161,12 @@ class Job:
                 f"mpiexec ended before it had started {self.ranks} ranks\n{said}".strip()
             )
 
-    def close(self) -> None:
-        """Hanging up tells each supervisor to kill its rank and leave."""
+    def close(self, silent: Collection[int] = ()) -> None:
+        """Hanging up tells each supervisor to kill its rank and leave. The silent may not."""
         self._selector.close()
         self._listener.close()
-        supervisors = [p.socket for (role, _), p in self._peers.items() if role == "supervisor"]
+        heard = self.connected("supervisor") - set(silent)
+        supervisors = [self._peers["supervisor", rank].socket for rank in heard]
         for connection in supervisors:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_WR)
@@ -155,11 +178,12 @@ class Job:
                     pass
         for connection in self._sockets:
             connection.close()
-        # A site's launcher may have files of its own to clear. gforker has none, and would spin
-        # for seconds over ranks that never finalised.
-        with suppress(subprocess.TimeoutExpired):
-            self._mpiexec.communicate(timeout=_GRACE_SECONDS if self._mpi.cleans_up else 0.05)
-        if self._mpiexec.returncode is None:
-            os.killpg(self._mpiexec.pid, signal.SIGKILL)
-            self._mpiexec.wait()
+        # Other launchers have files and daemons of their own to clear. gforker has none, and would
+        # spin for seconds over ranks that never finalised.
+        for stop, seconds in ((signal.SIGTERM, 2), (signal.SIGKILL, _GRACE_SECONDS)):
+            with suppress(subprocess.TimeoutExpired):
+                self._mpiexec.communicate(timeout=seconds if self._mpi.cleans_up else 0.02)
+            if self._mpiexec.returncode is None:
+                os.killpg(self._mpiexec.pid, stop)
+        self._mpiexec.wait()
         self._output.close()

@@ -55,6 +55,7 @@ class Machine:
         self._settings: dict[str, str | int] = facts | {
             "machine": f"/proc/{os.getpid()}/fd/{self._memory}",
             "journal": f"/proc/{os.getpid()}/fd/{self._journal_writer}",
+            "faults": " ".join(options.faults),
             "checks": options.checks,
             "auto_sync": options.auto_sync,
             "log_puts": log_puts and options.checks,

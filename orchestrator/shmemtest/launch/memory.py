@@ -5,6 +5,9 @@ from pathlib import Path
 
 import psutil
 
+# Python, NumPy and MPI in each rank.
+RANK_OVERHEAD_BYTES = 48 << 20
+
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

@@ -1,34 +1,66 @@
 """Which mpiexec to run, and how."""
 
+import functools
 import os
 import shlex
 import shutil
+import subprocess
 from dataclasses import dataclass
 from importlib import metadata
+from pathlib import Path
 
 from shmemtest.errors import SetupError
+from shmemtest.launch.channel import ADDRESS_VARIABLE, SECRET_VARIABLE
+from shmemtest.launch.placement import Placement
+from shmemtest.options import Options
 from shmemtest.units import format_bytes
 
 # What the embedded MPICH keeps in /dev/shm, with its default of 64 cells of 16 KiB a rank.
 _CELL_BYTES = 17 << 10
 _DEFAULT_CELLS = 64
 _CONTROL_CELLS = 4
+_LIBRARIES = {"Open MPI": "libmpi.so.40", "HYDRA": "libmpi.so.12"}
+_VERSION_SECONDS = 20
 
 
 @dataclass(frozen=True)
 class Mpi:
     command: list[str]
+    # For the launcher, and so for the ranks.
     environment: dict[str, str]
-    cleans_up: bool = False
+    cleans_up: bool = True
 
 
-def _embedded(ranks: int, carries_payload: bool) -> Mpi:
+def _hydra_placement(placement: Placement, ranks: int) -> list[str]:
+    """Given no hosts, Hydra takes those of the Slurm allocation that it is in."""
+    words = ["-wdir", "/"]
+    if placement.hosts:
+        words += ["-hosts", ",".join(f"{name}:{n}" for name, n in placement.shares(ranks))]
+    return words + (
+        ["-iface", placement.interface]
+        if placement.interface
+        else ["-localhost", placement.address()]
+    )
+
+
+def _open_mpi_placement(placement: Placement, ranks: int) -> list[str]:
+    words = ["--wdir", "/", "-x", ADDRESS_VARIABLE, "-x", SECRET_VARIABLE]
+    if placement.hosts:
+        words += ["--host", ",".join(f"{name}:{n}" for name, n in placement.shares(ranks))]
+    if placement.interface:
+        words += ["--mca", "btl_tcp_if_include", placement.interface]
+        words += ["--prtemca", "prte_if_include", placement.interface]
+    return words
+
+
+def _embedded(placement: Placement, ranks: int, carries_payload: bool) -> Mpi:
     try:
         files = metadata.files("mpich") or []
     except metadata.PackageNotFoundError:
         files = []
-    # Unlike the default launcher, gforker opens no port.
-    launcher = next((str(f.locate()) for f in files if f.name == "mpiexec.gforker"), None)
+    # On one host gforker will do, and unlike Hydra it opens no port.
+    name = "mpiexec.hydra" if placement.spans_hosts else "mpiexec.gforker"
+    launcher = next((os.path.normpath(f.locate()) for f in files if f.name == name), None)
     if not launcher:
         raise SetupError("the mpich package is missing; reinstall shmemtest, or pass --mpiexec")
     cells = _DEFAULT_CELLS if carries_payload else _CONTROL_CELLS
@@ -39,21 +71,61 @@ def _embedded(ranks: int, carries_payload: bool) -> Mpi:
             f"MPI needs {format_bytes(needed)} in /dev/shm for {ranks} ranks, and "
             f"{format_bytes(free)} is free; clear it, or give the container a larger --shm-size"
         )
-    environment = {"UCX_TLS": "self,sm", "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS": str(cells)}
-    return Mpi([launcher], environment)
+    environment = {"UCX_TLS": "self,sysv", "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS": str(cells)}
+    if not placement.spans_hosts:
+        return Mpi([launcher], environment, cleans_up=False)
+    environment["UCX_TLS"] = "self,tcp"
+    if placement.interface:
+        environment["UCX_NET_DEVICES"] = placement.interface
+    return Mpi([launcher, *_hydra_placement(placement, ranks)], environment)
 
 
-def find_mpi(chosen: str | None, ranks: int, carries_payload: bool = False) -> Mpi:
-    """Use the site's launcher if one is named, else the embedded MPICH's."""
-    if not chosen:
-        return _embedded(ranks, carries_payload)
+@functools.cache
+def launcher_version(launcher: str) -> str:
+    try:
+        done = subprocess.run(
+            [launcher, "--version"],
+            capture_output=True,
+            errors="replace",
+            stdin=subprocess.DEVNULL,
+            timeout=_VERSION_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise SetupError(f"the MPI launcher {launcher} does not run: {error}") from error
+    return done.stdout.replace("OpenRTE", "Open MPI")
+
+
+def _sites_own(chosen: str, placement: Placement, ranks: int) -> Mpi:
     try:
         command = shlex.split(chosen)
     except ValueError as error:
         raise SetupError(f"--mpiexec {chosen!r}: {error}") from error
-    if not command or not shutil.which(command[0]):
+    launcher = shutil.which(command[0]) if command else None
+    if not launcher:
         raise SetupError(f"the MPI launcher {chosen!r} was not found")
-    return Mpi(command, {}, cleans_up=True)
+    family = next((name for name in _LIBRARIES if name in launcher_version(launcher)), None)
+    environment = {}
+    # Left alone, mpi4py would load the embedded library, whoever launched it.
+    if family and "MPI4PY_LIBMPI" not in os.environ:
+        beside = Path(launcher).absolute().parents[1] / "lib" / _LIBRARIES[family]
+        environment["MPI4PY_LIBMPI"] = str(beside) if beside.exists() else beside.name
+    if family == "Open MPI":
+        command += ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
+        command += _open_mpi_placement(placement, ranks) if placement.spans_hosts else []
+    elif family and placement.spans_hosts:
+        command += _hydra_placement(placement, ranks)
+    elif placement.hosts:
+        raise SetupError(
+            f"{launcher} is neither MPICH's nor Open MPI's; name its hosts in --mpiexec"
+        )
+    return Mpi(command, environment)
+
+
+def find_mpi(options: Options, ranks: int, carries_payload: bool = False) -> Mpi:
+    """Use the site's launcher if one is named, else the embedded MPICH's."""
+    if options.mpiexec:
+        return _sites_own(options.mpiexec, options.placement, ranks)
+    return _embedded(options.placement, ranks, carries_payload)
 
 
 def mismatch(detail: str) -> SetupError:

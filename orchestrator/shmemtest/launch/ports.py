@@ -3,7 +3,7 @@
 import socket
 
 
-def free_bootstrap_address() -> str:
+def free_bootstrap_address(host: str = "127.0.0.1") -> str:
     with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return f"tcp://127.0.0.1:{probe.getsockname()[1]}"
+        probe.bind((host, 0))
+        return f"tcp://{host}:{probe.getsockname()[1]}"

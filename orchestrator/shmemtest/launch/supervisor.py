@@ -10,12 +10,15 @@ import os
 import resource
 import select
 import signal
+import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
-from shmemtest.launch.channel import Channel, Message
+from shmemtest.launch.channel import Channel, Message, memory_domain
 from shmemtest.launch.mpi_files import mpi_files
+from shmemtest.launch.ports import free_bootstrap_address
+from shmemtest.launch.shipping import ROOT_NAME, ROOT_VARIABLE, unpack
 
 _RANK_VARIABLES = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
 _PR_SET_PDEATHSIG = 1
@@ -48,19 +51,46 @@ class _Supervisor:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self.busy = False
+        self.cleanup = ExitStack()
         # Signals arrive as bytes on this pipe, so that one select() sees everything.
         self._signals, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
         signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
 
-    def run(self, order: Message) -> None:
+    def serve(self) -> None:
+        while True:
+            self._answer(self._channel.receive())
+
+    def _answer(self, order: Message) -> None:
+        if order["type"] == "ping":
+            self._channel.send("pong", bootstrap=free_bootstrap_address(self._channel.own_address))
+        else:
+            self._run(order)
+
+    def _prepare(self, order: Message) -> tuple[list[str], dict[str, str]]:
+        command, environment = order["command"], os.environ | order["environment"]
+        with suppress(OSError):
+            os.chdir(order["folder"])
+        if files := order["files"]:
+            import tempfile
+
+            root = f"{self.cleanup.enter_context(tempfile.TemporaryDirectory())}/{ROOT_NAME}"
+            unpack(files, root)
+            folders = dict.fromkeys((root + name).rpartition("/")[0] for name in files)
+            search = ":".join(filter(None, [*folders, environment.get("LD_LIBRARY_PATH")]))
+            environment |= {ROOT_VARIABLE: root, "LD_LIBRARY_PATH": search}
+            command = [root + word if word in files else word for word in command]
+        return command, environment
+
+    def _run(self, order: Message) -> None:
         """Run the command until it, and all that it started, has ended."""
+        command, environment = self._prepare(order)
         self.busy = True
         output, writer = os.pipe2(os.O_CLOEXEC)
         try:
             child = subprocess.Popen(
-                order["command"],
-                env=os.environ | order["environment"],
+                command,
+                env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=writer,
                 stderr=writer,
@@ -74,8 +104,8 @@ class _Supervisor:
         status = 0
         while output in watched or self.busy:
             ready, _, _ = select.select(watched, [], [])
-            if watched[0] in ready:
-                self._channel.receive()
+            if watched[0] in ready or self._channel.has_message:
+                self._answer(self._channel.receive())
             if output in ready:
                 data = os.read(output, 1 << 16)
                 self._channel.send("output", text=decoder.decode(data, final=not data))
@@ -106,17 +136,18 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(0))
     rank = next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
-    with suppress(ConnectionError):
-        channel = Channel("supervisor", rank)
+    # The launcher hanging up, or going silent, is the normal way out.
+    with suppress(ConnectionError, TimeoutError):
+        channel = Channel("supervisor", rank, host=socket.gethostname(), memory=memory_domain())
         supervisor = _Supervisor(channel)
         try:
-            while True:
-                supervisor.run(channel.receive())
+            supervisor.serve()
         finally:
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
                 signal.signal(number, signal.SIG_IGN)
             if supervisor.busy:
                 _kill_descendants()
+            supervisor.cleanup.close()
 
 
 if __name__ == "__main__":

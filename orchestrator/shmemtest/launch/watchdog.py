@@ -1,15 +1,20 @@
 """Watches one launch from outside: holds the deadlines, and notices crashes and hangs."""
 
+import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.diagnose.hangs import explain_hang
 from shmemtest.errors import SetupError
-from shmemtest.launch.channel import Message
+from shmemtest.launch.channel import SILENCE_SECONDS, Message, memory_domain
 from shmemtest.launch.job import Job
 from shmemtest.launch.machine import Machine
+from shmemtest.launch.shipping import pack
+from shmemtest.options import Options
+from shmemtest.results import Finding
 from shmemtest.units import numbered
 
 # Starting Python and MPI can take long on a busy machine, whatever the cases' timeout.
@@ -18,6 +23,9 @@ _START_SECONDS = 30
 _NEWS_SECONDS = 0.3
 # After one rank has failed, the others have this long to say what they saw.
 _LAST_WORDS_SECONDS = 1.0
+_PING_SECONDS = 3
+# Of the environment, only what CANN and SHMEM read is sent to other hosts by us.
+_FORWARDED = ("ASCEND_", "ACL", "SHMEM_", "LD_LIBRARY_PATH", "MPI4PY_LIBMPI")
 
 
 class Aborted(Exception):
@@ -36,29 +44,57 @@ class Watchdog:
         self.exited: set[int] = set()
         self._halt: str | None = None
         self._failed = False
+        self.silent: set[int] = set()
+        self._pongs: dict[int, Message] = {}
         self._abandoned: set[int] = set()
+
+    def connect(self, options: Options) -> None:
+        """Wait for the supervisors."""
+        job = self.job
+        deadline = time.monotonic() + start_seconds(options.timeout, job.ranks)
+        while missing := set(range(job.ranks)) - job.connected("supervisor"):
+            if time.monotonic() > deadline:
+                raise SetupError(f"mpiexec did not start {numbered('rank', list(missing))} in time")
+            job.poll(0.1)
+        apart = {
+            hello["host"] for hello in job.hellos.values() if hello["memory"] != memory_domain()
+        }
+        if apart and options.backend == "cpu":
+            raise SetupError(
+                "the CPU model needs its ranks to share memory with the launcher, and those on "
+                f"{', '.join(sorted(apart))} do not; run it on one host"
+            )
+
+    def bootstrap_address(self) -> str:
+        """A free port on rank 0's host, where SHMEM's ranks are to meet."""
+        if self._unanswered([0], SILENCE_SECONDS):
+            self._report_silence({0})
+        address: str = self._pongs[0]["bootstrap"]
+        return address
 
     def start(
         self,
         command_of: Callable[[int], Sequence[str]],
         environment: dict[str, str],
+        files: Iterable[Path],
         machine: Machine | None,
-        timeout: float,
     ) -> None:
-        """Have each supervisor run its rank's command."""
+        """Have each supervisor run its rank's command. Other hosts are sent the files it needs."""
         self._release_machine()
         self.machine, self.exited = machine, set()
         if machine:
             self.job.watch(machine.journal, self._read_journal)
-        deadline = time.monotonic() + start_seconds(timeout, self.job.ranks)
-        while missing := set(range(self.job.ranks)) - self.job.connected("supervisor"):
-            if time.monotonic() > deadline:
-                raise SetupError(f"mpiexec did not start {numbered('rank', list(missing))} in time")
-            self.job.poll(0.1)
+        forwarded = {name: text for name, text in os.environ.items() if name.startswith(_FORWARDED)}
+        environment = forwarded | self.job.rank_environment | environment
+        order = {
+            "type": "start",
+            "folder": str(Path.cwd()),
+            "files": pack(files) if self.job.spans_hosts else {},
+        }
         for rank in range(self.job.ranks):
             settings = environment | (machine.environment(rank) if machine else {})
             self.job.send(
-                "supervisor", rank, {"command": command_of(rank), "environment": settings}
+                "supervisor", rank, order | {"command": command_of(rank), "environment": settings}
             )
 
     def messages(
@@ -77,7 +113,7 @@ class Watchdog:
             for message in self._poll(min(0.1, max(0, deadline - time.monotonic()))):
                 deadline = time.monotonic() + seconds + grace
                 yield message
-            if self._failed or self._halt:
+            if self._failed or self._halt or self.silent:
                 self._abort(waiting_for)
             if time.monotonic() >= deadline and waiting_for():
                 self.time_out(seconds, phase, waiting_for())
@@ -86,8 +122,31 @@ class Watchdog:
     def time_out(self, seconds: float, phase: str, stages: dict[int, str]) -> NoReturn:
         statuses = self.machine.statuses() if self.machine else []
         self._read_journal()
+        if self.job.spans_hosts and (
+            silent := self._unanswered(range(self.job.ranks), _PING_SECONDS)
+        ):
+            self._report_silence(silent)
         self.evidence.add(
             explain_hang(self.evidence, statuses, stages, self.job.ranks, (seconds, phase))
+        )
+        raise Aborted
+
+    def _unanswered(self, ranks: Iterable[int], seconds: float) -> set[int]:
+        """Ping supervisors, which answer whatever state their ranks are in."""
+        asked, self._pongs = set(ranks), {}
+        for rank in asked:
+            self.job.send("supervisor", rank, {"type": "ping"})
+        self.linger(seconds, lambda: asked <= self._pongs.keys() | self.silent)
+        return asked - self._pongs.keys()
+
+    def _report_silence(self, ranks: set[int]) -> NoReturn:
+        hosts = sorted({self.job.hellos[rank]["host"] for rank in ranks})
+        self.silent = {rank for rank, hello in self.job.hellos.items() if hello["host"] in hosts}
+        message = (
+            f"host {', '.join(hosts)} has gone silent, with {numbered('rank', list(self.silent))}"
+        )
+        self.evidence.add(
+            Finding("timeout", "host-silent", message, fix="check its power and network")
         )
         raise Aborted
 
@@ -102,6 +161,8 @@ class Watchdog:
         self.linger(seconds, lambda: ranks <= self._abandoned | self.exited)
 
     def _abort(self, waiting_for: Callable[[], dict[int, str]]) -> NoReturn:
+        if self.silent:
+            self._report_silence(self.silent)
         statuses = self.machine.statuses() if self.machine else []
         gone = {status["rank"] for status in statuses if status["state"] == "exited"}
         if self._halt == "halted" or gone:
@@ -123,6 +184,10 @@ class Watchdog:
             rank = message["rank"]
             if message["type"] == "abandoned":
                 self._abandoned.add(rank)
+            elif message["type"] == "pong":
+                self._pongs[rank] = message
+            elif message.get("silent"):
+                self.silent.add(rank)
             elif message["role"] == "rank":
                 from_ranks.append(message)
             elif message["type"] == "output":
@@ -136,7 +201,8 @@ class Watchdog:
         self.exited.add(rank)
         if self.machine:
             self.machine.note_departure(rank)
-        if code != 0:
+        # Some launchers end the other ranks after the first death, which is no news.
+        if code != 0 and not (code is None and self._failed):
             self.evidence.death(rank, code)
             self._failed = True
 
@@ -155,4 +221,4 @@ class Watchdog:
 
     def close(self) -> None:
         self._release_machine()
-        self.job.close()
+        self.job.close(self.silent)

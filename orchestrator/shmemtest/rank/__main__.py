@@ -2,30 +2,33 @@
 
 import math
 import os
+import socket
 import sys
 from contextlib import suppress
 
 from shmemtest.errors import CommandError, ExitCode, SetupError
 from shmemtest.launch.channel import Channel, Message
+from shmemtest.launch.shipping import local_copy
 from shmemtest.rank.case_run import CaseRun
+from shmemtest.rank.link_probe import serve_links
 from shmemtest.rank.session import NativeError, Session
 from shmemtest.rank.timed_run import TimedRun
 from shmemtest.rank.world import World
 
 
+def _start(session: Session, world: World, channel: Channel) -> None:
+    channel.send(
+        "started",
+        host=socket.gethostname(),
+        devices=session.start_runtime(),
+        visible=os.environ.get("ASCEND_RT_VISIBLE_DEVICES"),
+        soc=session.soc_name(),
+        mpi=world.mpi.Get_library_version().partition("\n")[0].strip("\0"),
+    )
+
+
 def _join(session: Session, world: World, channel: Channel, order: Message) -> None:
-    device = world.rank_on_host()
-    visible = session.start_runtime()
-    if device >= visible:
-        limit = os.environ.get("ASCEND_RT_VISIBLE_DEVICES")
-        why = f" with ASCEND_RT_VISIBLE_DEVICES={limit}" if limit else ""
-        raise SetupError(f"{world.size} ranks need a device each, and {visible} are visible{why}")
-    soc = session.soc_name()
-    if not soc.lower().startswith(f"ascend{order['chip']}"):
-        raise SetupError(
-            f"the device is an {soc}, but the kernels were built for --chip {order['chip']}"
-        )
-    session.call("open_device", device, math.ceil(order["timeout"]))
+    session.call("open_device", order["devices"][world.rank], math.ceil(order["timeout"]))
     channel.send("stage", stage="joining SHMEM")
     seconds = math.ceil(order["join_timeout"])
     address, udma = order["address"].encode(), order["engine"] == "udma"
@@ -34,15 +37,19 @@ def _join(session: Session, world: World, channel: Channel, order: Message) -> N
 
 
 def _serve(world: World, channel: Channel) -> None:
-    order = channel.receive()
+    library = local_copy(channel.receive()["library"])
     try:
-        session = Session(order["library"])
+        session = Session(library)
     except OSError as error:
         raise SetupError(f"cannot load the native library: {error}") from error
     try:
-        _join(session, world, channel, order)
-        while (order := channel.receive())["type"] == "case":
-            (TimedRun if "timing" in order else CaseRun)(session, world, channel, order).run()
+        _start(session, world, channel)
+        _join(session, world, channel, channel.receive())
+        while (order := channel.receive())["type"] != "stop":
+            if order["type"] == "links":
+                serve_links(session, world.rank, channel, order)
+            else:
+                (TimedRun if "timing" in order else CaseRun)(session, world, channel, order).run()
         session.call("close")
     except NativeError as error:
         channel.send("failed", message=str(error), call=error.call, timeout=error.is_timeout)
@@ -58,7 +65,7 @@ def main() -> None:
         world = World()
     except (ImportError, RuntimeError) as error:
         sys.exit(f"cannot start MPI: {error}")
-    with suppress(ConnectionError):
+    with suppress(ConnectionError, TimeoutError):
         channel = Channel("rank", world.rank, size=world.size)
         world.drop_files()
         try:

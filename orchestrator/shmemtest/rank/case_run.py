@@ -1,14 +1,17 @@
 """Runs one case on one rank: fresh inputs, back-to-back calls on one window, then the checks."""
 
 import hashlib
+import mmap
 import time
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import numpy as np
 
 from shmemtest.cases import Case
 from shmemtest.dtypes import Array
 from shmemtest.launch.channel import Channel, Message
+from shmemtest.launch.shipping import local_copy
 from shmemtest.operators.contract import Mismatch
 from shmemtest.operators.loader import load_operator, spec_errors
 from shmemtest.rank.session import Session
@@ -24,6 +27,10 @@ _HEARTBEAT_SECONDS = 0.1
 def batch_size(case: Case, bytes_per_call: int) -> int:
     """Calls in a batch run with no host between them, so each needs buffers of its own."""
     return min(case.iteration_count, 4 if bytes_per_call <= 64 << 20 else 2)
+
+
+def _resident_bytes() -> int:
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
 def _digest(data: Array) -> bytes:
@@ -43,7 +50,7 @@ class Buffers:
 class CaseRun:
     def __init__(self, session: Session, world: World, channel: Channel, order: Message) -> None:
         self.session, self.world, self.channel, self.order = session, world, channel, order
-        self.case = Case(**order["case"])
+        self.case = Case(**order["case"] | {"folder": local_copy(order["case"]["folder"])})
         self.operator = load_operator(self.case.folder)
         self.input_bytes = self.operator.input_bytes(self.case, world.rank)
         self.output_bytes = self.operator.output_bytes(self.case, world.rank)
@@ -66,7 +73,7 @@ class CaseRun:
             microseconds += sum(self.call_back_to_back(list(batch.values())))
             for (iteration, buffers), digest in zip(batch.items(), digests, strict=True):
                 self.verify(iteration, buffers, digest)
-        return {"time_us": microseconds / total}
+        return {"time_us": microseconds / total, "resident_bytes": _resident_bytes()}
 
     def report_stage(self, stage: str) -> None:
         """A heartbeat. It also tells the watchdog how far this rank has got."""
@@ -122,7 +129,7 @@ class CaseRun:
 
     def call_back_to_back(self, calls: list[Buffers]) -> list[float]:
         """Return the microseconds that each took."""
-        session, library = self.session, self.order["library"]
+        session, library = self.session, local_copy(self.order["library"])
         session.call("barrier")
         session.call("mark")
         for buffers in calls:

@@ -76,6 +76,11 @@ class Session:
             failed = self._library.shmemtest_failed_call().decode()
             raise NativeError(failed, code, self._library.shmemtest_error_detail())
 
+    @property
+    def stream(self) -> int:
+        stream: int = self._library.shmemtest_stream()
+        return stream
+
     def start_runtime(self) -> int:
         """Return how many devices are visible."""
         devices = c_uint32()

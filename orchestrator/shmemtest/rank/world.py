@@ -1,7 +1,6 @@
 """The ranks' MPI world, which carries control only."""
 
 import os
-import socket
 import time
 from typing import Any
 
@@ -41,7 +40,3 @@ class World:
         self.barrier()
         for file in mpi_files(os.getpid()):
             file.unlink(missing_ok=True)
-
-    def rank_on_host(self) -> int:
-        hosts = self.gather(socket.gethostname().encode().ljust(256))
-        return hosts[: self.rank].count(hosts[self.rank])

@@ -45,7 +45,7 @@ class TerminalReporter(Reporter):
 
     def _show_bar(self, title: str, done: int, total: int) -> None:
         if not self._bar or title != self._bar_title:
-            self._hide_bar()
+            self.hide_bar()
             columns = (
                 TextColumn("{task.description}", markup=False),
                 BarColumn(),
@@ -60,7 +60,7 @@ class TerminalReporter(Reporter):
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=done, total=total)
 
-    def _hide_bar(self) -> None:
+    def hide_bar(self) -> None:
         if self._bar:
             self._bar.stop()
             self._bar = None
@@ -70,7 +70,7 @@ class TerminalReporter(Reporter):
         if self._live:
             self._show_bar(f"building {what}", done, total)
             if done == total:
-                self._hide_bar()
+                self.hide_bar()
         elif step != self._build_step and (done == 0 or total > _BUILD_STEPS_SHOWN):
             self.line(f"building {what}" + (f" [{done}/{total}]" if done else ""))
         self._build_step = step
@@ -100,6 +100,12 @@ class TerminalReporter(Reporter):
         if case:
             self.advance()
 
+    def checked(self, check: CaseResult, findings: list[Finding]) -> None:
+        text = "\n".join([finding.message for finding in findings] or [check.reason or ""])
+        label = check.status.upper().replace("-", " ")
+        indent = " " * (len("NOT RUN") - len(label))
+        self.line(f"{indent}{check.id:15} {text}".replace("\n", "\n" + " " * 24), label)
+
     def advance(self) -> None:
         if self._bar:
             self._bar.advance(self._bar.task_ids[0])
@@ -121,7 +127,7 @@ class TerminalReporter(Reporter):
         self.line("\n".join(f"  {line}" for line in lines))
 
     def summarise(self, result: Result) -> None:
-        self._hide_bar()
+        self.hide_bar()
         print_error(result)
         if not result.cases:
             return

@@ -13,10 +13,9 @@ from shmemtest.build.toolchain import Target
 from shmemtest.build.tools import run_tool
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.diagnose.sites import Sites
+from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job
 from shmemtest.launch.machine import Machine
-from shmemtest.launch.mpi import find_mpi
-from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.watchdog import Watchdog
 from shmemtest.options import Options
 from shmemtest.report.timeline import Timeline
@@ -88,6 +87,7 @@ class ProgramRun:
         options, notes = self._options, self._result.notes
         builder = Builder(options, self._reporter.building)
         (executable,) = builder.build([program.target])
+        self._result.versions[Path(builder.toolchain.compiler).name] = builder.toolchain.version
         forks = program.forks_its_ranks(executable)
         processes = 1 if forks else program.ranks
 
@@ -96,18 +96,21 @@ class ProgramRun:
 
         def attempt(seed: int, evidence: Evidence) -> None:
             watchdog.evidence, machine = evidence, None
+            command = partial(program.command, executable, watchdog.bootstrap_address())
             if options.backend == "cpu":
                 machine = Machine(
                     options, 0 if forks else processes, _PATIENCE_SECONDS, log_puts=False
                 )
                 machine.begin_case(seed)
-            command = partial(program.command, executable, free_bootstrap_address())
-            watchdog.start(command, builder.toolchain.environment(), machine, options.timeout)
+            files = [executable, *builder.runtime.iterdir()]
+            watchdog.start(command, builder.toolchain.environment(), files, machine)
             list(watchdog.messages(options.timeout, "the program", still_running))
 
         began = time.monotonic()
-        job = Job(find_mpi(options.mpiexec, processes), processes)
+        check_fault_ranks(options.faults, program.ranks)
+        job = Job(options, processes)
         with closing(Watchdog(job, Evidence(self._sites))) as watchdog:
+            watchdog.connect(options)
             verdict = try_schedules(options.seeds, outcome, self._evidence, attempt)
         outcome.wall_seconds = round(time.monotonic() - began, 3)
         if forks:

@@ -1,7 +1,7 @@
 """A set of live ranks that runs case after case, until one of them ends it."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from shmemtest.diagnose.evidence import Evidence
 from shmemtest.diagnose.put_log import PutLog
 from shmemtest.errors import ExitCode, SetupError, UsageError
 from shmemtest.launch.channel import Message
+from shmemtest.launch.devices import assign_devices
+from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job
 from shmemtest.launch.machine import Machine
-from shmemtest.launch.mpi import find_mpi
-from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.watchdog import Aborted, Watchdog, start_seconds
 from shmemtest.operators.loader import load_operator
 from shmemtest.options import Options
@@ -42,30 +42,67 @@ class Ranks:
     ) -> None:
         self._count = count
         self._options = options
-        self._watchdog = Watchdog(
-            Job(find_mpi(options.mpiexec, count, mpi_payload), count), evidence
-        )
-        self._stages: dict[int, str] = {}
+        check_fault_ranks(options.faults, count)
+        self._watchdog = Watchdog(Job(options, count, mpi_payload), evidence)
 
-    def join(self, builder: Builder, heap: int) -> None:
+    @property
+    def lost_a_host(self) -> bool:
+        return bool(self._watchdog.silent)
+
+    def start(self, builder: Builder, operators: Mapping[str, Path] | None = None) -> list[Message]:
+        """Start MPI and ACL, but take no device. Return what each rank sees.
+
+        `operators` gives the library of each folder that will be run.
+        """
         options, watchdog = self._options, self._watchdog
+        watchdog.connect(options)
+        self._address = watchdog.bootstrap_address()
         machine = None
         if options.backend == "cpu":
             machine = Machine(options, self._count, patience=options.timeout / 2, log_puts=True)
+        files = list(builder.runtime.iterdir())
+        for folder, library in (operators or {}).items():
+            files += [library, *Path(folder).glob("*.py")]
         command = [sys.executable, "-m", "shmemtest.rank"]
-        watchdog.start(lambda _: command, builder.toolchain.environment(), machine, options.timeout)
-        seconds = start_seconds(options.timeout, self._count)
-        list(self._exchange(None, "hello", "starting MPI", seconds, "the launch"))
+        watchdog.start(lambda _: command, builder.toolchain.environment(), files, machine)
+        self._replies(None, "hello", "starting MPI", "the launch")
+        order = {"library": str(builder.runtime / SESSION_LIBRARY)}
+        return self._replies(order, "started", "starting ACL", "the launch")
+
+    def join(
+        self, builder: Builder, heap: int, operators: Mapping[str, Path] | None = None
+    ) -> list[Message]:
+        """Start, take a device each and join SHMEM. Return each rank's host and device."""
+        options = self._options
+        table = assign_devices(self.start(builder, operators), options)
         order = {
-            "library": str(builder.runtime / SESSION_LIBRARY),
-            "chip": options.chip.name,
-            "address": free_bootstrap_address(),
+            "type": "join",
+            "devices": [row["logical_device"] for row in table],
+            "address": self._address,
             "heap": heap,
             "engine": options.engine,
             "timeout": options.timeout,
-            "join_timeout": seconds,
+            "join_timeout": start_seconds(options.timeout, self._count),
         }
-        list(self._exchange(order, "ready", "opening its device", seconds, "initialisation"))
+        self._replies(order, "ready", "opening its device", "initialisation")
+        return table
+
+    def _replies(self, order: Message | None, reply: str, stage: str, phase: str) -> list[Message]:
+        """For the steps around the cases, which get longer than a case does."""
+        seconds = start_seconds(self._options.timeout, self._count)
+        messages = [
+            m for m in self._exchange(order, reply, stage, seconds, phase) if m["type"] == reply
+        ]
+        return sorted(messages, key=lambda message: message["rank"])
+
+    def tell_all(self, order: Message, phase: str) -> None:
+        self._replies(order, "answer", phase, phase)
+
+    def ask(self, rank: int, order: Message, stage: str) -> Message:
+        """Have one rank do something alone."""
+        seconds = self._options.timeout + _RUNTIME_GRACE_SECONDS
+        *_, answer = self._exchange(order, "answer", stage, seconds, stage, [rank])
+        return answer
 
     def run(
         self,
@@ -117,7 +154,7 @@ class Ranks:
     def tear_down(self, evidence: Evidence) -> None:
         self._watchdog.evidence = evidence
         seconds = start_seconds(self._options.timeout, self._count)
-        list(self._exchange({"type": "stop"}, "closed", "tearing down", seconds, "teardown"))
+        self._replies({"type": "stop"}, "closed", "tearing down", "teardown")
         list(self._watchdog.messages(seconds, "teardown", self._still_alive))
 
     def close(self) -> None:
@@ -127,13 +164,19 @@ class Ranks:
         return dict.fromkeys(set(range(self._count)) - self._watchdog.exited, "leaving MPI")
 
     def _exchange(
-        self, order: Message | None, reply: str, stage: str, seconds: float, phase: str
+        self,
+        order: Message | None,
+        reply: str,
+        stage: str,
+        seconds: float,
+        phase: str,
+        only: Sequence[int] = (),
     ) -> Iterator[Message]:
         """Send the order to every rank, and yield messages until all have replied."""
         watchdog = self._watchdog
-        for rank in range(self._count) if order else ():
+        stages = dict.fromkeys(only or range(self._count), stage)
+        for rank in stages if order else ():
             watchdog.job.send("rank", rank, order or {})
-        stages = dict.fromkeys(range(self._count), stage)
 
         def waiting_for() -> dict[int, str]:
             # Until it is told to stop, even a rank that exits with status 0 has failed.

@@ -13,5 +13,8 @@ class Reporter:
     def finished(self, case: CaseResult | None, findings: list[Finding]) -> None:
         """A case has ended, or there are findings that belong to no case."""
 
+    def checked(self, check: CaseResult, findings: list[Finding]) -> None:
+        """One of doctor's checks has ended."""
+
     def output(self, rank: int, text: str) -> None:
         pass

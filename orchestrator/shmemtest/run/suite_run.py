@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from shmemtest.cases import Case
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.diagnose.sites import Sites
 from shmemtest.errors import SetupError, UsageError
-from shmemtest.launch.memory import available_memory
+from shmemtest.launch.memory import RANK_OVERHEAD_BYTES, available_memory
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.operators.loader import load_operator, operator_target, spec_errors
 from shmemtest.options import Options
@@ -32,8 +32,6 @@ from shmemtest.units import format_bytes
 from shmemtest.verify.layout import check_heap, check_layout, heap_needed
 
 MAX_PLANNED_PUTS = 2_000_000
-# Python, NumPy and MPI in each rank.
-_RANK_OVERHEAD_BYTES = 48 << 20
 
 
 def rerun_command(case: Case, options: Options, seed: int) -> str:
@@ -52,7 +50,7 @@ def _memory_needed(case: Case, options: Options) -> int:
     per_call = bytes_per_call(case)
     device = batch_size(case, per_call) * per_call + load_operator(case.folder).window_bytes(case)
     return case.ranks * (
-        _RANK_OVERHEAD_BYTES + per_call + (device if options.backend == "cpu" else 0)
+        RANK_OVERHEAD_BYTES + per_call + (device if options.backend == "cpu" else 0)
     )
 
 
@@ -60,6 +58,8 @@ def _memory_needed(case: Case, options: Options) -> int:
 class Task:
     case: Case
     outcome: CaseResult
+    # Set by a run that goes through seeds of its own: the last one that it used.
+    seed: int | None = None
 
 
 class SuiteRun:
@@ -69,6 +69,7 @@ class SuiteRun:
         self.options, self.result, self.reporter = options, result, reporter
         self.timeline = timeline
         self.sites = Sites()
+        self._host_lost = False
         self.libraries: dict[str, Path] = {}
 
     def run(self, entries: Sequence[Entry]) -> None:
@@ -84,6 +85,7 @@ class SuiteRun:
         )
         self.libraries = dict(zip(folders, built, strict=True))
         self._note_limits(runnable)
+        self.result.versions[Path(builder.toolchain.compiler).name] = builder.toolchain.version
 
         self.reporter.starting(len(tasks))
         for task in tasks:
@@ -96,7 +98,7 @@ class SuiteRun:
         for task in runnable:
             launches[task.case.ranks, task.case.heap].append(task)
         for pending in launches.values():
-            while pending:
+            while pending and not self._host_lost:
                 pending = self._launch(builder, pending)
 
     def _task(self, entry: Entry) -> Task:
@@ -149,6 +151,7 @@ class SuiteRun:
         if not self.options.model_checks:
             why = "with --no-check" if self.options.backend == "cpu" else "on hardware"
             notes.append(f"{why}, races and single puts are not checked: only layouts and outputs")
+        notes[:] = dict.fromkeys(notes)
 
     def _evidence(self, label: str) -> Evidence:
         evidence = Evidence(self.sites)
@@ -166,9 +169,10 @@ class SuiteRun:
         evidence = Evidence(self.sites)
         with closing(self.open_ranks(first.ranks, evidence)) as ranks:
             try:
-                ranks.join(builder, heap)
+                self.result.sections["ranks"] = ranks.join(builder, heap, self.libraries)
                 for index, task in enumerate(tasks):
                     if not self._run_task(ranks, task):
+                        self._host_lost = ranks.lost_a_host
                         return tasks[index + 1 :]
                 ranks.tear_down(evidence)
             except Aborted:
@@ -200,6 +204,8 @@ class SuiteRun:
         return not verdict.aborted
 
     def _conclude(self, task: Task, verdict: Verdict) -> None:
+        if task.seed is not None:
+            verdict = replace(verdict, seed=task.seed)
         findings = verdict.record(task.outcome, partial(rerun_command, task.case, self.options))
         self.result.findings += findings
         self.reporter.finished(task.outcome, findings)

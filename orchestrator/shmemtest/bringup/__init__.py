@@ -1,0 +1,1 @@
+"""Checks a machine, its cards and the links between them."""

@@ -1,0 +1,32 @@
+"""Repeats cases on the same ranks, with a new seed each time, until a time is up."""
+
+import time
+
+from shmemtest.diagnose.evidence import Evidence
+from shmemtest.options import Options
+from shmemtest.results import Result
+from shmemtest.run.ranks import Ranks
+from shmemtest.run.reporter import Reporter
+from shmemtest.run.suite_run import SuiteRun, Task
+
+# Memory is first noted after this many rounds, when the allocators have settled.
+_WARM_ROUNDS = 3
+
+
+class SoakRun(SuiteRun):
+    def __init__(
+        self, options: Options, result: Result, reporter: Reporter, seconds_per_case: float
+    ) -> None:
+        super().__init__(options, result, reporter)
+        self._seconds = seconds_per_case
+
+    def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
+        deadline, figures = time.monotonic() + self._seconds, task.outcome.figures
+        figures["rounds"] = 0
+        while not figures["rounds"] or (time.monotonic() < deadline and not evidence.findings()):
+            task.seed = seed + int(figures["rounds"])
+            results = ranks.run(task.case, self.libraries[task.case.folder], task.seed, evidence)
+            figures["rounds"] += 1
+            figures["resident_bytes_last"] = max(result["resident_bytes"] for result in results)
+            if figures["rounds"] <= _WARM_ROUNDS:
+                figures["resident_bytes_first"] = figures["resident_bytes_last"]

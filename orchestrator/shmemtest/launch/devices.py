@@ -1,0 +1,54 @@
+"""Gives each rank a device of its host."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from shmemtest.errors import SetupError
+from shmemtest.launch.channel import Message
+from shmemtest.options import Options
+from shmemtest.units import plural
+
+
+def check_chip(seen: Message, options: Options) -> None:
+    if not seen["soc"].lower().startswith(f"ascend{options.chip.name}"):
+        raise SetupError(
+            f"{seen['host']} has an {seen['soc'] or 'unknown chip'}, but --chip is "
+            f"{options.chip.name}; pass the chip that it has"
+        )
+
+
+def assign_devices(started: Sequence[Message], options: Options) -> list[Message]:
+    """Logical ids count from 0 through the devices in ASCEND_RT_VISIBLE_DEVICES."""
+    on_host = Counter(seen["host"] for seen in started)
+    taken: Counter[str] = Counter()
+    table = []
+    for seen in started:
+        host, visible = seen["host"], seen["visible"] if options.backend == "ascend" else None
+        limit = f" with ASCEND_RT_VISIBLE_DEVICES={visible}" if visible is not None else ""
+        has = f"{host} has {plural(seen['devices'], 'device')}{limit}"
+        usable = options.placement.devices or range(seen["devices"])
+        if len(usable) < on_host[host]:
+            why = f"--devices names {len(usable)}" if options.placement.devices else has
+            raise SetupError(
+                f"{plural(on_host[host], 'rank')} on {host} need a device each, but {why}; "
+                "use fewer --ranks"
+            )
+        logical = usable[taken[host]]
+        if logical >= seen["devices"]:
+            raise SetupError(f"--devices names device {logical}, but {has}")
+        check_chip(seen, options)
+        taken[host] += 1
+        ids = visible.split(",") if visible else []
+        physical = (
+            int(ids[logical]) if logical < len(ids) and ids[logical].strip().isdigit() else logical
+        )
+        table.append(
+            {
+                "rank": seen["rank"],
+                "host": host,
+                "logical_device": logical,
+                "physical_device": physical,
+                "soc": seen["soc"],
+            }
+        )
+    return table

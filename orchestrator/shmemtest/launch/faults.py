@@ -1,0 +1,33 @@
+"""Faults that --inject plants in the CPU model. Nothing that diagnoses ever reads them."""
+
+import re
+from collections.abc import Sequence
+
+from shmemtest.errors import UsageError, unknown_name
+
+LINK_FAULTS = ("dead-link", "hung-link", "slow-link", "corrupt-link")
+RANK_FAULTS = ("slow-rank", "stopped-rank", "killed-rank", "init-failure", "teardown-failure")
+
+
+def parse_faults(texts: Sequence[str]) -> tuple[str, ...]:
+    """Return each as KIND:RANK or KIND:FROM:TO, where a link's end may be * for any rank."""
+    faults = []
+    for text in texts:
+        kind, *ranks = re.split(r"[:=]|->|>", text.strip().lower())
+        if kind not in LINK_FAULTS + RANK_FAULTS:
+            raise UsageError(unknown_name("fault", kind, LINK_FAULTS + RANK_FAULTS))
+        form, pattern = (
+            ("FROM:TO", r"(\d\d?|\*):(?!\1$)(\d\d?|\*)")
+            if kind in LINK_FAULTS
+            else ("RANK", r"\d\d?")
+        )
+        if not re.fullmatch(pattern, ":".join(ranks), re.ASCII):
+            raise UsageError(f"--inject {text}: write it as {kind}:{form}")
+        faults.append(":".join([kind, *ranks]))
+    return tuple(faults)
+
+
+def check_fault_ranks(faults: Sequence[str], ranks: int) -> None:
+    for fault in faults:
+        if any(end != "*" and int(end) >= ranks for end in fault.split(":")[1:]):
+            raise UsageError(f"--inject {fault} names a rank that a run of {ranks} does not have")

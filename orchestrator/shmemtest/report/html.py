@@ -1,0 +1,60 @@
+"""The report as one page, with no script and nothing to fetch."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from shmemtest.report import charts
+from shmemtest.report.terminal import backend_words
+from shmemtest.report.text import finding_title, location_line
+from shmemtest.results import CaseResult, Result
+from shmemtest.units import format_bytes
+
+_MOST_FINDINGS = 500
+
+
+def _case_matrix(cases: list[CaseResult]) -> dict[str, dict[int, list[CaseResult]]]:
+    matrix: dict[str, dict[int, list[CaseResult]]] = defaultdict(lambda: defaultdict(list))
+    for case in cases:
+        matrix[case.op][case.ranks].append(case)
+    return matrix
+
+
+def _heat_map(links: list[dict[str, Any]]) -> dict[str, Any]:
+    speeds = [speed for link in links for speed in link["gb_s"].values()]
+    return {
+        "ranks": range(1 + max((link["source"] for link in links), default=-1)),
+        "links": {(link["source"], link["target"]): link for link in links},
+        "fastest": max([1e-9, *speeds]),
+    }
+
+
+def render_html(result: Result) -> str:
+    templates = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent / "page"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"title_of": finding_title, "line_of": location_line, "size": format_bytes}
+    cases = [case for case in result.cases if case.op != "doctor"]
+    findings = sorted(result.findings, key=lambda finding: finding.severity != "error")[
+        :_MOST_FINDINGS
+    ]
+    page = templates.get_template("page.html").render(
+        result=result,
+        where=backend_words(result) if result.backend else "",
+        findings=findings,
+        first_finding={f.case: n for n, f in reversed(list(enumerate(findings)))},
+        reruns={case.id: case.rerun for case in cases},
+        checks=[case for case in result.cases if case.op == "doctor"],
+        cases=cases,
+        matrix=_case_matrix(cases),
+        rank_counts=sorted({case.ranks for case in cases}),
+        heat=_heat_map(result.sections.get("links", [])),
+        bandwidth=charts.bandwidth_charts(cases),
+        frame=charts,
+    )
+    return page

@@ -1,0 +1,50 @@
+"""Finds what a run has left behind. Its processes are known by a mark in their environment."""
+
+import subprocess
+import time
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from command import SHMEMTEST
+
+
+class MarkedRun:
+    def __init__(self, *words, env=None, under=()):
+        self._mark = uuid.uuid4().hex
+        environment = psutil.Process().environ() | (env or {}) | {"TEST_MARK": self._mark}
+        command = [*under, *SHMEMTEST, *map(str, words)]
+        self.cli = subprocess.Popen(
+            command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        self._files = set()
+
+    def processes(self):
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error, OSError):
+                if process.environ().get("TEST_MARK") == self._mark:
+                    found.append(process)
+                    maps = Path(f"/proc/{process.pid}/maps").read_text().split()
+                    self._files |= {Path(word) for word in maps if word.startswith("/dev/shm/")}
+        return found
+
+    def await_line(self, text):
+        seen = ""
+        for line in self.cli.stdout:
+            seen += line
+            if text in line:
+                return
+        raise AssertionError(f"{text!r} never came:\n{seen}")
+
+    def leftovers(self, patience=15):
+        deadline = time.monotonic() + patience
+        while self.processes() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        left = self.processes()
+        names = [" ".join(process.cmdline()) for process in left]
+        for process in left:
+            process.kill()
+        return names + [file for file in self._files if file.exists()]
