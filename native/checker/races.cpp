@@ -85,7 +85,8 @@ void check_pair(const Conflict& conflict, const Observer& observer) {
 // A newer access stands for an older one that it follows: whoever knows the one knows the other.
 void remember(Cell& cell, const Access& access, const Observer& observer) {
     const auto superseded = [&](const Access& old) {
-        if ((old.traits ^ access.traits) & (Access::kAtomic | Access::kWriteBack)) return false;
+        if ((old.traits ^ access.traits) & (Access::kWrite | Access::kAtomic | Access::kWriteBack))
+            return false;
         if (access.has(Access::kFlagSized) && old.site != access.site)
             return false;  // May be a poll.
         return observer.knows(old.stamp) ||
@@ -134,7 +135,9 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
     });
     shadow.tidy(address, address + bytes);
     if (uses_value && (unwritten == bytes || unwritten > kPaddingBytes)) {
-        report_never_written(access, first_unwritten, unwritten);
+        // Hosts often fetch a whole buffer to look at a part of it.
+        const bool may_be_unused = access.core().is_host() && unwritten < bytes;
+        report_never_written(access, first_unwritten, unwritten, may_be_unused);
     }
 }
 
@@ -168,13 +171,15 @@ uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes) {
     return unwritten;
 }
 
-void report_never_written(const Access& access, uint64_t address, uint64_t bytes) {
-    if (already_reported(rule::kNeverWritten, access.site)) return;
+void report_never_written(const Access& access, uint64_t address, uint64_t bytes, bool warning) {
+    // Counted apart, so that a warning cannot hide a later error on the same line.
+    if (already_reported(rule::kNeverWritten, access.site, warning)) return;
     report({rule::kNeverWritten,
             format("%s reads %s, which nothing has written", describe_actor(access.core()).c_str(),
                    describe_bytes(address, bytes).c_str()),
             "write or zero these bytes first, or correct the offset or length of the read",
-            {{access.site, access.core()}}});
+            {{access.site, access.core()}},
+            warning});
 }
 
 }  // namespace shmemtest::model

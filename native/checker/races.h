@@ -45,7 +45,7 @@ void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
 
 // Poisons what was never written. Returns how many such bytes there were.
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes);
-void report_never_written(const Access& access, uint64_t address, uint64_t bytes);
+void report_never_written(const Access& access, uint64_t address, uint64_t bytes, bool warning);
 
 // Defined in race_report.cpp.
 void report_race(const Conflict& conflict, const Observer& observer);

@@ -5,7 +5,9 @@ from command import run_program, write_program
 
 def errors(run):
     assert run.code == 2, run.text
-    return [line.rpartition("program.cpp:")[2] for line in run.text.splitlines() if ": error: " in line]
+    return [
+        line.rpartition("program.cpp:")[2] for line in run.text.splitlines() if ": error: " in line
+    ]
 
 
 def test_each_missing_name_gets_one_line(tmp_path):

@@ -23,9 +23,8 @@ uint64_t updated(const Atomic& atomic, uint64_t old) {
         case Update::kXor:
             return old ^ atomic.operand;
         case Update::kSwap:
-            return atomic.operand;
         case Update::kCompareSwap:
-            return old == atomic.expected ? atomic.operand : old;
+            return atomic.operand;
         default:
             combine(arithmetic_of(atomic.update), atomic.element, &old, &old, &atomic.operand, 1);
             return old;
@@ -48,7 +47,7 @@ uint64_t apply_atomic(const Atomic& atomic, uint64_t address) {
     uint64_t old = 0;
     std::memcpy(&old, pointer_to(address), bytes);
     std::atomic_thread_fence(std::memory_order_acq_rel);
-    if (atomic.update != Update::kFetch) store_word(address, updated(atomic, old), bytes);
+    if (stores(atomic, old)) store_word(address, updated(atomic, old), bytes);
     return old;
 }
 
@@ -86,8 +85,8 @@ uint64_t scalar_atomic(const void* pointer, const Atomic& atomic) {
     call.core().count_step(address, bytes);
     Operation operation(call, kScalar, Access::kAtomic | Access::kUncached);
     operation.read(address, bytes);
-    if (atomic.update != Update::kFetch) operation.write(address, bytes);
     const uint64_t old = apply_atomic(atomic, address);
+    if (stores(atomic, old)) operation.write(address, bytes);
     announce_write(address);
     return old;
 }

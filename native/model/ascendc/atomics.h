@@ -7,6 +7,12 @@ namespace shmemtest::model {
 
 class Call;
 
+// One that stores nothing tells no later reader anything.
+inline bool stores(const Atomic& atomic, uint64_t old) {
+    return atomic.update == Update::kCompareSwap ? old == atomic.expected
+                                                 : atomic.update != Update::kFetch;
+}
+
 // Both take the machine's lock, which is what makes them atomic between ranks.
 uint64_t apply_atomic(const Atomic& atomic, uint64_t address);
 void apply_atomic_copy(const Atomic& kind, uint64_t to, uint64_t from, uint64_t bytes);

@@ -3,8 +3,8 @@
 
 #include "ascendc/atomics.h"
 #include "ascendc/copy.h"
-#include "machine/bulk_copy.h"
 #include "machine/call.h"
+#include "machine/faults.h"
 #include "machine/memory.h"
 #include "shmem/symmetric.h"
 
@@ -103,7 +103,7 @@ void log_put_by_hand(Call& call, uint64_t to, uint64_t from, uint64_t bytes) {
 
 void move(const Blocks& to, const Blocks& from, uint64_t bytes, uint64_t indent = 0) {
     for (uint64_t index = 0; index < to.count; ++index) {
-        std::memmove(pointer_to(to.start(index) + indent), pointer_to(from.start(index)), bytes);
+        carry(to.start(index) + indent, from.start(index), bytes, 0);
     }
 }
 
@@ -139,7 +139,8 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
 
     Operation operation(call, kMte2);
     DeferredLoads& deferred = call.core().deferred;
-    if (!checking() && to.count == 1 && to.bytes == bytes && bytes >= kDeferredBytes) {
+    if (!checking() && to.count == 1 && to.bytes == bytes && bytes >= kDeferredBytes &&
+        !crosses_fault(to.address, from.address)) {
         return deferred.defer(to.address, from.address, bytes);
     }
     deferred.perform_all();
@@ -187,7 +188,7 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
         // loaded.
         const uint64_t source = call.core().deferred.source_of(from.address, bytes);
         call.core().deferred.before_write(to.address, bytes);
-        bulk_copy(to.address, source, bytes, allocation_near(to.address)->bytes);
+        carry(to.address, source, bytes, allocation_near(to.address)->bytes);
     } else {
         call.core().deferred.perform_all();
         move(to, from, bytes);

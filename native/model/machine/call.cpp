@@ -90,7 +90,6 @@ uint64_t Call::check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uin
              what() + format(", but the tensor's buffer from %s is the %u bytes at +0x%04x",
                              at(buffer->site).c_str(), buffer->bytes, buffer->offset),
              "shorten the access, or enlarge the buffer");
-        return 0;
     }
     // A TPipe keeps clear of the end of UB, but kernels that place their own data may use it.
     const uint32_t capacity =

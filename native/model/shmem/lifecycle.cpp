@@ -4,6 +4,7 @@
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
 #include "shmem/bootstrap.h"
+#include "machine/faults.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
 #include "shmem/from_host.h"
@@ -103,6 +104,7 @@ int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attri
     HostCall call("aclshmemx_init_attr");
     if (const int code = check_attributes(call, *attributes)) return code;
     const int pe = attributes->my_pe;
+    if (has_rank_fault("init-failure", pe)) return ACLSHMEM_SMEM_ERROR;
     CollectiveCall& mine = own_slot().collective = {
         "", "", attributes->local_mem_size, static_cast<uint64_t>(attributes->n_pes), call.site()};
     if (meeting_point(call, mode, *attributes).copy(mine.ip_port, sizeof mine.ip_port - 1) == 0)
@@ -146,6 +148,7 @@ void aclshmem_info_get_name(char* name) {
 
 int aclshmem_finalize() {
     if (process.pe < 0) return ACLSHMEM_NOT_INITED;
+    if (has_rank_fault("teardown-failure", process.pe)) return ACLSHMEM_INNER_ERROR;
     HostCall call("aclshmem_finalize");
     await_shmem_stream(call);
     land_all_requests();

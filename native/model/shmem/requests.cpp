@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "ascendc/atomics.h"
-#include "machine/bulk_copy.h"
+#include "machine/faults.h"
 
 namespace shmemtest::model {
 namespace {
@@ -22,7 +22,7 @@ void note_landing(const Request& request, uint64_t address, uint64_t bytes) {
             if (access.stamp == request.access.stamp) access.order = now;
         }
     });
-    const bool only_reads = request.atomic && request.atomic->update == Update::kFetch;
+    const bool only_reads = request.fetched && !stores(*request.atomic, *request.fetched);
     if (bytes <= kFlagBytes && !only_reads)
         publish(shadow, address, bytes, request.completion, request.atomic.has_value());
 }
@@ -32,7 +32,7 @@ void land(const Request& request) {
         const uint64_t old = apply_atomic(*request.atomic, request.to);
         if (request.fetched) *request.fetched = old;
     } else {
-        bulk_copy(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
+        carry(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
     }
     if (request.flag != 0)
         __atomic_store_n(pointer_to<uint64_t>(request.flag), request.flag_value, __ATOMIC_RELEASE);

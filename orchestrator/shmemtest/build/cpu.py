@@ -71,6 +71,7 @@ class CpuToolchain(Toolchain):
             raise SetupError(f"{self.compiler} is version {version}; {fix}")
         self._objcopy, self._nm = self._binutil("objcopy"), self._binutil("nm")
         require("addr2line", "install binutils")
+        self.version = version
         self.identity = digest(self.compiler, version, platform.libc_ver(), _cpu_features())
 
     def _binutil(self, name: str) -> str:
@@ -154,7 +155,7 @@ class CpuToolchain(Toolchain):
     def _link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         # Discarded code keeps debug lines at address 0, so real code must start well above it.
         kind = ["-no-pie"] if target.executable else ["-shared", "-Wl,-Ttext-segment=0x400000"]
-        required = [] if target.executable else ["-Wl,--require-defined=shmemtest_launch"]
+        required = [] if target.executable else [f"-Wl,--require-defined={target.entry}"]
         run_tool(
             [
                 *(self.compiler, *kind, *objects, "-o", output, *required, *target.link_flags),

@@ -9,6 +9,7 @@ VECTOR_KERNEL kernel(Buffers b) {
     if (b.fixed) aclshmemx_udma_atomic_add(real, 1.0f, Peer());
     if (!b.fixed) aclshmemx_udma_atomic_fetch_add(real, 1.0f, Peer());  // error: unsupported-type
     aclshmemx_udma_quiet(Peer());
+    aclshmem_quiet();
     aclshmem_uint8_put_nbi(b.window + 1024, b.input, rows, Peer());  // error: bad-argument
     aclshmem_barrier(b.fixed ? ACLSHMEM_TEAM_WORLD : 7);             // error: bad-argument
 }

@@ -87,4 +87,7 @@ constexpr int32_t g_coreType = AscendC::MIX;
 using float16_t = half;
 using float32_t = float;
 
+// Checked, as in the vendor's own CPU builds. A failure is a crash on its line.
+#define ASCENDC_ASSERT(condition, ...) ((condition) ? void() : AscendC::Trap())
+
 #define GM_ADDR __gm__ uint8_t*
