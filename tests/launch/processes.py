@@ -39,12 +39,21 @@ class MarkedRun:
                 return
         raise AssertionError(f"{text!r} never came:\n{seen}")
 
-    def leftovers(self, patience=15):
+    def leftovers(self, patience=15, apart_from=None):
+        """`apart_from` names an MPI's own daemon, which a cut network leaves waiting."""
+
+        def ours():
+            names = []
+            for process in self.processes():
+                with suppress(psutil.Error):
+                    names.append(" ".join(process.cmdline()))
+            return [name for name in names if not apart_from or apart_from not in name]
+
         deadline = time.monotonic() + patience
-        while self.processes() and time.monotonic() < deadline:
+        while ours() and time.monotonic() < deadline:
             time.sleep(0.05)
-        left = self.processes()
-        names = [" ".join(process.cmdline()) for process in left]
-        for process in left:
-            process.kill()
-        return names + [file for file in self._files if file.exists()]
+        left = ours()
+        for process in self.processes():
+            with suppress(psutil.Error):
+                process.kill()
+        return left + [file for file in self._files if file.exists()]

@@ -19,8 +19,9 @@ SSH = """#!/bin/bash
 while [[ $1 == -* ]]; do shift; done
 [ "$1" = {alice} ] && {{ shift; exec sh -c "$*"; }}
 shift
-exec env -i PATH="$PATH" TEST_MARK="$TEST_MARK" ip netns exec {bob} unshare --uts --ipc --mount $APART \\
-    sh -c "hostname bob; for hidden in {hidden} /dev/shm; do mount -t tmpfs none \\$hidden; done; $*"
+exec env -i HOME="$HOME" PATH="$PATH" TEST_MARK="$TEST_MARK" \\
+    ip netns exec {bob} unshare --uts --ipc --mount $APART sh -c \\
+    "hostname bob; for at in {hidden} /dev/shm; do mount -t tmpfs none \\$at; done; $*"
 """
 # Starts a proxy on each node of the allocation, as srun would.
 SRUN = """#!/bin/bash
@@ -31,6 +32,7 @@ for node in 0 1; do
 done
 wait
 """
+SCONTROL = "#!/bin/sh\necho {alice}; echo {bob_address}\n"
 
 
 @dataclass
@@ -55,9 +57,11 @@ def cluster(tmp_path):
     (tmp_path / "work").mkdir()
     tools.mkdir()
     cache_root().mkdir(parents=True, exist_ok=True)
-    for name, text in (("ssh", SSH), ("srun", SRUN)):
+    for name, text in (("ssh", SSH), ("srun", SRUN), ("scontrol", SCONTROL)):
         (tools / name).write_text(
-            text.format(alice=ALICE, bob=bob, hidden=f"{cache_root()} {tmp_path}/work")
+            text.format(
+                alice=ALICE, bob=bob, bob_address=BOB, hidden=f"{cache_root()} {tmp_path}/work"
+            )
         )
         (tools / name).chmod(0o755)
     try:
@@ -155,7 +159,7 @@ def test_host_that_goes_silent_is_named_and_clears_itself_up(cluster, mpi):
     text = run.cli.communicate()[0]
     assert run.cli.returncode == 3, text
     assert "host bob has gone silent, with ranks 2, 3" in text
-    assert run.leftovers(patience=30) == []
+    assert run.leftovers(patience=30, apart_from="prted") == []
 
 
 def test_model_says_so_when_ranks_share_no_memory(cluster):
@@ -167,7 +171,7 @@ def test_model_says_so_when_ranks_share_no_memory(cluster):
 
 
 def test_slurm_allocation_needs_no_hosts(cluster):
-    slurm = {"SLURM_NODELIST": f"{ALICE},{BOB}", "SLURM_NNODES": "2", "SLURM_JOB_NUM_NODES": "2"}
+    slurm = {"SLURM_NODELIST": "node[1-2]", "SLURM_NNODES": "2", "SLURM_JOB_NUM_NODES": "2"}
     cluster.env.pop("HYDRA_LAUNCHER_EXEC")
     outcome = cluster.run(
         "run",

@@ -35,6 +35,8 @@ def test_wrong_destination_names_the_put_and_the_block_it_overwrote(copy_operato
     assert "overwrote rank 1's block (the offset fits source rank 1, not 2)" in first["message"]
     assert lines_of(first) == put_line(folder)
     assert first["locations"][0]["rank"] == 2
+    assert [2, 0x1000, 2048] in first["window"]["expected"]
+    assert first["window"]["actual"][-1] == [2, 0x0800, 2048]
 
 
 def test_rerun_command_fails_in_the_same_way(copy_operator, tmp_path):

@@ -16,7 +16,6 @@ from shmemtest.launch.channel import Message
 from shmemtest.launch.devices import check_chip
 from shmemtest.launch.memory import RANK_OVERHEAD_BYTES, available_memory
 from shmemtest.launch.mpi import find_mpi
-from shmemtest.launch.placement import slurm_nodes
 from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.options import Options
@@ -85,8 +84,7 @@ class Doctor:
     @property
     def _probes(self) -> int:
         """Enough ranks to reach every host, and to show whether MPI makes one world of them."""
-        hosts = self._options.placement.hosts
-        return max(2, len(hosts), slurm_nodes())
+        return max(2, len(self._options.placement.hosts))
 
     @cached_property
     def _seen(self) -> list[Message]:

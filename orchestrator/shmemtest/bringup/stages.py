@@ -89,7 +89,7 @@ class Bringup:
         if doctor.run() and not self._plan.ranks and doctor.devices:
             placement = self._options.placement
             each = len(placement.devices) or min(doctor.devices.values())
-            slots = [slots or each for _, slots in placement.hosts] or [each] * len(doctor.devices)
+            slots = [slots or each for _, slots in placement.hosts] or [each]
             self._ranks = min(MAX_RANKS, sum(slots))
 
     def _init(self) -> None:

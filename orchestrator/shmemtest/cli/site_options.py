@@ -8,7 +8,7 @@ import typer
 
 from shmemtest.errors import UsageError
 from shmemtest.launch.faults import parse_faults
-from shmemtest.launch.placement import parse_placement
+from shmemtest.launch.placement import parse_placement, slurm_hosts
 from shmemtest.options import MAX_RANKS, Options
 
 RankCount = Annotated[
@@ -44,5 +44,8 @@ def placed(
 ) -> Options:
     if inject and options.backend != "cpu":
         raise UsageError("--inject plants faults in the CPU model, and needs --backend cpu")
+    # The model is at home on one host, so it leaves it only when told how.
+    if not hosts and not hostfile and (options.backend == "ascend" or interface):
+        hosts = slurm_hosts()
     placement = parse_placement(hosts, hostfile, interface, devices)
     return replace(options, placement=placement, faults=parse_faults(inject or ()))

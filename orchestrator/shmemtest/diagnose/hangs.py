@@ -98,7 +98,10 @@ def _absentees(statuses: list[Message], stages: dict[int, str], ranks: int) -> l
             )
             everyone = {s["rank"] for s in statuses} | set(range(ranks))
             return sorted(everyone - there | {s["rank"] for s in cores})
-    return sorted({s["rank"] for s in statuses if s["state"] in ("running", "polling", "outside")})
+    busy = {status["rank"] for status in statuses if status["state"] in ("running", "polling")}
+    outside = {status["rank"] for status in statuses if status["state"] == "outside"}
+    # A rank that has done its part is outside too. Those that a program forks have no stage.
+    return sorted(busy | {rank for rank in outside if rank in stages or rank >= ranks})
 
 
 def explain_hang(

@@ -61,5 +61,6 @@ class PutLog:
                 locations=locations,
                 fix=fault.fix,
                 count=fault.count,
+                window=fault.window,
             )
             self._evidence.add(finding, first=fault.record is not None)

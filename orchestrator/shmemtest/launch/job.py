@@ -138,12 +138,12 @@ class Job:
         role, rank = hello["role"], hello["rank"]
         if hello.get("size", self.ranks) != self.ranks:
             raise mismatch(
-                f"{self.ranks} ranks were started, but MPI made worlds of {hello['size']}"
+                f"{self.ranks} ranks were started, but MPI made worlds of {hello['size']}:"
             )
         if rank is None and self.ranks == 1:
             rank = 0
         if rank not in range(self.ranks) or (role, rank) in self._peers:
-            raise mismatch(f"the {self.ranks} processes were not given distinct ranks")
+            raise mismatch(f"the {self.ranks} processes were not given distinct ranks:")
         peer.role, peer.rank = role, rank
         self._peers[role, rank] = peer
         if role == "supervisor":

@@ -31,22 +31,22 @@ class Mpi:
     cleans_up: bool = True
 
 
+def _host_list(placement: Placement, ranks: int) -> str:
+    return ",".join(f"{name}:{slots}" for name, slots in placement.shares(ranks))
+
+
 def _hydra_placement(placement: Placement, ranks: int) -> list[str]:
-    """Given no hosts, Hydra takes those of the Slurm allocation that it is in."""
-    words = ["-wdir", "/"]
-    if placement.hosts:
-        words += ["-hosts", ",".join(f"{name}:{n}" for name, n in placement.shares(ranks))]
-    return words + (
+    route = (
         ["-iface", placement.interface]
         if placement.interface
         else ["-localhost", placement.address()]
     )
+    return ["-wdir", "/", "-hosts", _host_list(placement, ranks), *route]
 
 
 def _open_mpi_placement(placement: Placement, ranks: int) -> list[str]:
     words = ["--wdir", "/", "-x", ADDRESS_VARIABLE, "-x", SECRET_VARIABLE]
-    if placement.hosts:
-        words += ["--host", ",".join(f"{name}:{n}" for name, n in placement.shares(ranks))]
+    words += ["--host", _host_list(placement, ranks)]
     if placement.interface:
         words += ["--mca", "btl_tcp_if_include", placement.interface]
         words += ["--prtemca", "prte_if_include", placement.interface]
@@ -130,6 +130,6 @@ def find_mpi(options: Options, ranks: int, carries_payload: bool = False) -> Mpi
 
 def mismatch(detail: str) -> SetupError:
     return SetupError(
-        f"{detail}: the launcher and the MPI library are from different MPIs. Drop --mpiexec to "
+        f"{detail} the launcher and the MPI library are from different MPIs. Drop --mpiexec to "
         "use the embedded MPICH, or set MPI4PY_LIBMPI to the launcher's own library"
     )

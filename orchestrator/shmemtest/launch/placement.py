@@ -6,6 +6,7 @@ import socket
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from shmemtest.build.tools import ToolFailed, run_tool
 from shmemtest.errors import SetupError, UsageError, unknown_name
 
 _MAX_HOSTFILE_BYTES = 1 << 20
@@ -26,7 +27,7 @@ class Placement:
 
     @property
     def spans_hosts(self) -> bool:
-        return bool(self.hosts) or slurm_nodes() > 1
+        return bool(self.hosts)
 
     def evenly(self) -> "Placement":
         """The same hosts, without their slots."""
@@ -52,7 +53,7 @@ class Placement:
         """This host's address, as the other hosts are to reach it."""
         if self.interface:
             return _address_of(self.interface)
-        for name, _ in self.hosts or ((socket.gethostname(), None),):
+        for name, _ in self.hosts:
             # Connecting a datagram socket picks the route and sends nothing.
             with socket.socket(type=socket.SOCK_DGRAM) as probe:
                 try:
@@ -74,9 +75,14 @@ class Placement:
         return [word for option, value in given.items() if value for word in (option, value)]
 
 
-def slurm_nodes() -> int:
-    nodes = os.environ.get("SLURM_JOB_NUM_NODES", "")
-    return int(nodes) if nodes.isdigit() else 0
+def slurm_hosts() -> str | None:
+    """The nodes of the Slurm allocation that we are in, if it has several, as for --hosts."""
+    if os.environ.get("SLURM_JOB_NUM_NODES", "1") == "1":
+        return None
+    try:
+        return ",".join(run_tool(["scontrol", "show", "hostnames"]).split())
+    except ToolFailed as error:
+        raise SetupError(f"cannot list the allocation's nodes; give --hosts\n{error}") from error
 
 
 def _address_of(interface: str) -> str:

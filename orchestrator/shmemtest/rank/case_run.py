@@ -168,7 +168,7 @@ class CaseRun:
             return Mismatch("wrong-value", "input-changed", f"rank {rank}'s input was written to")
         if others and not found:
             message = f"rank {rank}'s output has other bits than that of {numbered('rank', others)}"
-            return Mismatch("wrong-value", "ranks-differ", message)
+            return Mismatch("wrong-value", "ranks-differ", message, wrong_elements=0)
         return found
 
     def _check_guards(self, guarded: Array) -> Mismatch | None:

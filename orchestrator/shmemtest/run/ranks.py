@@ -15,6 +15,7 @@ from shmemtest.launch.devices import assign_devices
 from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job
 from shmemtest.launch.machine import Machine
+from shmemtest.launch.mpi import mismatch
 from shmemtest.launch.watchdog import Aborted, Watchdog, start_seconds
 from shmemtest.operators.loader import load_operator
 from shmemtest.options import Options
@@ -65,7 +66,13 @@ class Ranks:
             files += [library, *Path(folder).glob("*.py")]
         command = [sys.executable, "-m", "shmemtest.rank"]
         watchdog.start(lambda _: command, builder.toolchain.environment(), files, machine)
-        self._replies(None, "hello", "starting MPI", "the launch")
+        try:
+            self._replies(None, "hello", "starting MPI", "the launch")
+        except Aborted:
+            if not options.mpiexec or not watchdog.evidence.has_death:
+                raise
+            said = next(iter(watchdog.evidence.outputs.values()), "").strip()
+            raise mismatch(f"{said}\nMPI did not start; most likely") from None
         order = {"library": str(builder.runtime / SESSION_LIBRARY)}
         return self._replies(order, "started", "starting ACL", "the launch")
 
@@ -145,7 +152,7 @@ class Ranks:
         ]
         if mismatches:
             # Ranks that only differ from a wrong one have nothing of their own to tell.
-            first = min(mismatches, key=lambda mismatch: mismatch["rule"] == "ranks-differ")
+            first = min(mismatches, key=lambda wrong: wrong["rule"] == "ranks-differ")
             evidence.add(
                 Finding(first["kind"], first["rule"], first["message"], count=len(mismatches))
             )

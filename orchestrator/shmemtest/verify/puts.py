@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shmemtest.cases import Case
 from shmemtest.operators.contract import Operator, Put
+from shmemtest.results import WindowPicture
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class PutFault:
     fix: str
     record: dict[str, Any] | None
     count: int = 1
+    window: WindowPicture | None = None
 
 
 @dataclass(eq=False)
@@ -75,6 +77,9 @@ def _block(rank: int, peer: int) -> str:
 class PutAudit:
     def __init__(self, operator: Operator, case: Case, rounds: int) -> None:
         self._ranks = case.ranks
+        self._window_bytes = operator.window_bytes(case)
+        # For the first stray put of each call site: its round, and the put.
+        self._strays: dict[int, tuple[int, SeenPut]] = {}
         self._links: dict[tuple[int, int], _Link] = defaultdict(_Link)
         self._faults: dict[int, PutFault] = {}
         for index in range(rounds):
@@ -98,12 +103,17 @@ class PutAudit:
         elif seen.record["site"] in self._faults:
             self._faults[seen.record["site"]].count += 1
         else:
+            due = link.next_due()
+            self._strays[seen.record["site"]] = due.round_index if due else 0, seen
             self._faults[seen.record["site"]] = PutFault(*self._explain(link, seen), seen.record)
 
     def faults(self, completed_calls: int) -> list[PutFault]:
         """The puts that broke the layout or, if there are none, the first bytes never sent."""
         if self._faults:
-            return list(self._faults.values())
+            return [
+                replace(fault, window=self._picture(*self._strays[site]))
+                for site, fault in self._faults.items()
+            ]
         short = [
             (pair, planned)
             for pair, link in sorted(self._links.items())
@@ -122,6 +132,19 @@ class PutAudit:
             message = f"{what}, for window+{put.offset:#06x}, but they are never put"
             fix, record = "check that some core owns each peer, and every round is run", None
         return [PutFault("put-missing", message, fix, record, len(short))]
+
+    def _picture(self, round_index: int, stray: SeenPut) -> WindowPicture:
+        """The window that the put went to: what it should hold, and what was seen to reach it."""
+        planned = [
+            planned
+            for rank in range(self._ranks)
+            for planned in self._links[rank, stray.peer].in_order
+            if planned.round_index == round_index
+        ]
+        expected = [(p.put.source_rank, p.put.offset, p.put.bytes) for p in planned]
+        arrived = [block for block, p in zip(expected, planned, strict=True) if p.bytes_seen]
+        actual = dict.fromkeys([*arrived, (stray.rank, stray.offset, stray.bytes)])
+        return WindowPicture(stray.peer, self._window_bytes, expected, list(actual))
 
     def _explain(self, link: _Link, seen: SeenPut) -> tuple[str, str, str]:
         block = _block(seen.rank, seen.peer)
