@@ -28,3 +28,25 @@ cases:
     dtype: [int8, fp32]
     count: 10007
     window: 8 KiB
+
+  - name: a product with a tail in every size, in several blocks and L1 steps
+    op: all_to_all_matmul
+    dtype: [fp16, bf16, mxfp8_e4m3, mxfp8_e5m2_e4m3]
+    shape: 33x41x150
+    blocks: 32x32x64/128
+
+  - name: more tiles than flag ids, through the shortest ring and the usual one
+    op: all_to_all_matmul
+    dtype: mxfp8_e5m2
+    out_dtype: fp32
+    shape: 35x16x64
+    tile: 2
+    ring: [1, 4]
+    cores: 2
+    iterations: 2
+
+  - name: the smallest product
+    op: all_to_all_matmul
+    dtype: mxfp8_e4m3_e5m2
+    out_dtype: fp16
+    shape: 1x1x1

@@ -15,3 +15,9 @@ cases:
     count: 20001
     window: 64 KiB
     cores: 3
+
+  - name: more tiles than the ring has buffers
+    op: all_to_all_matmul
+    dtype: [fp16, mxfp8_e4m3]
+    shape: 150x72x200
+    tile: 32

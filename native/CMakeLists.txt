@@ -31,5 +31,7 @@ target_precompile_headers(shmemtest_model PRIVATE
     <string> <thread> <vector>)
 set_source_files_properties(model/ascendc/numbers.cpp model/machine/bulk_copy.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=off;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(model/cube/product.cpp PROPERTIES
+    COMPILE_OPTIONS "-O3;-ffp-contract=fast;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(shmemtest_model PRIVATE pthread -Wl,--no-undefined)
 target_link_libraries(shmemtest_session PRIVATE shmemtest_model)

@@ -4,10 +4,13 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from shmemtest.chips import SHMEM_MAX_VECTOR_CORES
-from shmemtest.dtypes import DTYPES, DType
+from shmemtest.dtypes import DType, operand_types
+from shmemtest.shapes import Shape
 
 DEFAULT_WINDOW_BYTES = 32 << 20
 DEFAULT_ITERATIONS = 3
+
+_SPEAK_FOR_THEMSELVES = ("dtype", "reduce", "shape")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,12 @@ class Case:
     window: int | None = None
     heap: int | None = None
     iterations: int | None = None
+    # For operators that multiply matrices. With a shape, `count` is M times K.
+    shape: str | None = None
+    out_dtype: str | None = None
+    tile: int | None = None
+    ring: int | None = None
+    blocks: str | None = None
 
     @property
     def op(self) -> str:
@@ -29,7 +38,13 @@ class Case:
 
     @property
     def element(self) -> DType:
-        return DTYPES[self.dtype]
+        return operand_types(self.dtype)[0]
+
+    @property
+    def sizes(self) -> Shape:
+        if self.shape is None:
+            raise ValueError('the case has no shape; add "shape" to the operator\'s `axes`')
+        return Shape.parse(self.shape)
 
     @property
     def bytes(self) -> int:
@@ -51,13 +66,15 @@ class Case:
     @property
     def settings(self) -> dict[str, int | str]:
         """Everything but the operator, by the name of its option."""
-        given = ((field.name, getattr(self, field.name)) for field in fields(self)[1:])
+        names = (field.name for field in fields(self)[1:])
+        shown = ("shape" if name == "count" and self.shape else name for name in names)
+        given = ((name.replace("_", "-"), getattr(self, name)) for name in shown)
         return {name: value for name, value in given if value is not None}
 
     @property
     def id(self) -> str:
         parts = (
-            value if isinstance(value, str) else f"{name}={value}"
+            str(value) if name in _SPEAK_FOR_THEMSELVES else f"{name}={value}"
             for name, value in self.settings.items()
         )
         return f"{self.op}[{','.join(parts)}]"

@@ -55,6 +55,17 @@ DTYPES = {
     )
 }
 
+# MXFP8: the element types of a product's left and right matrix, which come with block scales.
+SCALED_DTYPES = {
+    "mxfp8_e4m3": ("fp8_e4m3", "fp8_e4m3"),
+    "mxfp8_e5m2": ("fp8_e5m2", "fp8_e5m2"),
+    "mxfp8_e4m3_e5m2": ("fp8_e4m3", "fp8_e5m2"),
+    "mxfp8_e5m2_e4m3": ("fp8_e5m2", "fp8_e4m3"),
+}
+_SCALED_ALIASES = {"mxfp8": "mxfp8_e4m3", "mxfp8_e4m3fn": "mxfp8_e4m3"}
+# The elements of K that share a scale.
+SCALE_GROUP = 32
+
 # In the order of `Reduction` in the same header.
 REDUCTIONS = ("sum", "prod", "min", "max")
 _REDUCTION_ALIASES = {"add": "sum", "product": "prod", "mul": "prod"}
@@ -66,7 +77,15 @@ def dtype_name(text: str) -> str:
     for dtype in DTYPES.values():
         if plain in (dtype.name, *dtype.aliases):
             return dtype.name
-    raise ValueError(unknown_name("type", text, DTYPES))
+    if (scaled := _SCALED_ALIASES.get(plain, plain)) in SCALED_DTYPES:
+        return scaled
+    raise ValueError(unknown_name("type", text, (*DTYPES, *SCALED_DTYPES)))
+
+
+def operand_types(name: str) -> tuple[DType, DType]:
+    """The element types of a product's two matrices. They differ only in mixed MXFP8."""
+    left, right = SCALED_DTYPES.get(name, (name, name))
+    return DTYPES[left], DTYPES[right]
 
 
 def reduction_name(text: str) -> str:

@@ -1,6 +1,7 @@
 """What an operator's spec.py imports. docs/operators.md is the guide."""
 
 from shmemtest.cases import Case
+from shmemtest.chips import Chip
 from shmemtest.dtypes import Array
 from shmemtest.operators.collective import Collective, Reducing
 from shmemtest.operators.contract import Gap, Mismatch, Operator, Put, Region
@@ -12,6 +13,7 @@ __all__ = [
     "Array",
     "Block",
     "Case",
+    "Chip",
     "Collective",
     "Gap",
     "Mismatch",

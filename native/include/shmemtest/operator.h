@@ -8,7 +8,7 @@ namespace shmemtest {
 enum class DType : int32_t { kFp32, kFp16, kBf16, kInt8, kInt32, kInt64, kFp8E4M3, kFp8E5M2 };
 enum class Reduction : int32_t { kSum, kProd, kMin, kMax };
 
-// One call of the operator on one rank. Every pointer is a device address.
+// One call of the operator on one rank. The buffers are device addresses.
 struct Call {
     void* stream;
     uint8_t* input;
@@ -20,6 +20,8 @@ struct Call {
     uint32_t cores;
     DType dtype;
     Reduction reduction;
+    const uint64_t* parameters;  // On the host: what parameters() in spec.py returned.
+    uint32_t parameter_count;
 };
 
 }  // namespace shmemtest

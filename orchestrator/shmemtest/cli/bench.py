@@ -59,6 +59,11 @@ def bench(
     count: option.Count = None,
     cores: option.Cores = None,
     window: option.Window = None,
+    shape: option.Shape = None,
+    out_dtype: option.OutDtype = None,
+    tile: option.Tile = None,
+    ring: option.Ring = None,
+    blocks: option.Blocks = None,
     vs_mpi: Annotated[
         bool, typer.Option("--vs-mpi", help="Time MPI's own collective too, and compare results.")
     ] = False,
@@ -83,7 +88,7 @@ def bench(
         from shmemtest.bench.baseline import Baseline
         from shmemtest.bench.bench_run import BenchRun, Timing
         from shmemtest.bench.sweep import sized, sizes
-        from shmemtest.dtypes import DTYPES, REDUCTIONS
+        from shmemtest.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
         from shmemtest.report.bench_table import BenchReporter
         from shmemtest.suite.document import Suite
         from shmemtest.suite.matrix import MAX_COUNT, Matrix, whole_number
@@ -103,13 +108,20 @@ def bench(
         axes = {
             "op": op or ["all_reduce"],
             "ranks": ranks,
-            "dtype": list(DTYPES) if dtype == ["all"] else dtype,
+            "dtype": [*DTYPES, *SCALED_DTYPES] if dtype == ["all"] else dtype,
             "reduce": list(REDUCTIONS) if reduce == ["all"] else reduce,
             "count": count,
             "cores": cores,
             "window": window,
+            "shape": shape,
+            "out_dtype": out_dtype,
+            "tile": tile,
+            "ring": ring,
+            "blocks": blocks,
         }
         entries = expand(Suite([Matrix()]), matrix_from_options(axes))
+        if dtype == ["all"]:
+            entries = [e for e in entries if not (e.skip and e.case.dtype in SCALED_DTYPES)]
         if not count:
             first = option.parsed("-b", minbytes, whole_number(0, MAX_COUNT), 0)
             last = option.parsed("-e", maxbytes, whole_number(0, MAX_COUNT), first)

@@ -45,6 +45,24 @@ Heap = Annotated[
 Iterations = Annotated[
     Many, typer.Option("--iterations", metavar="N", help="Calls per case. Default: 3.")
 ]
+Shape = Annotated[
+    Many, typer.Option("--shape", metavar="MxNxK", help="A matmul's sizes. Default: 64x64x64.")
+]
+OutDtype = Annotated[
+    Many, typer.Option("--out-dtype", metavar="T", help="A matmul's result: bf16, fp16 or fp32.")
+]
+Tile = Annotated[
+    Many, typer.Option("--tile", metavar="ROWS", help="Rows of M sent at a time. Default: 256.")
+]
+Ring = Annotated[
+    Many, typer.Option("--ring", metavar="N", help="Buffers for those, 1 to 64. Default: 4.")
+]
+Blocks = Annotated[
+    Many,
+    typer.Option(
+        "--blocks", metavar="MxN[xK[/STEP]]", help="Cube blocks and L1 step. Default: planned."
+    ),
+]
 
 BackendName = Annotated[
     str,

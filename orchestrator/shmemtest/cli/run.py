@@ -27,6 +27,11 @@ def run(
     window: option.Window = None,
     heap: option.Heap = None,
     iterations: option.Iterations = None,
+    shape: option.Shape = None,
+    out_dtype: option.OutDtype = None,
+    tile: option.Tile = None,
+    ring: option.Ring = None,
+    blocks: option.Blocks = None,
     keyword: Annotated[
         str | None,
         typer.Option(
@@ -73,6 +78,11 @@ def run(
             "window": window,
             "heap": heap,
             "iterations": iterations,
+            "shape": shape,
+            "out_dtype": out_dtype,
+            "tile": tile,
+            "ring": ring,
+            "blocks": blocks,
         }
         loaded = Suite([Matrix()]) if op and not suite else read_suite(find_suite(suite or "smoke"))
         options = option.make_options(

@@ -19,6 +19,8 @@ class Put:
     source_rank: int
     source_offset: int
     source_buffer: Literal["input", "output", "window"] = "input"
+    # What reports call these bytes.
+    label: str = "block"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Mismatch:
 class Operator(ABC):
     dtypes: tuple[str, ...] = tuple(DTYPES)
     reductions: tuple[str, ...] = ()
+    # Which it takes of count, shape, out_dtype, tile, ring and blocks. A case has no others.
+    axes: tuple[str, ...] = ("count",)
     # Promises identical bits everywhere, which is checked, and lets ranks share the checking.
     same_on_every_rank = False
 
@@ -79,11 +83,15 @@ class Operator(ABC):
 
     def lacks(self, case: Case, chip: Chip) -> str | None:
         """Why the chip cannot run the case, if it cannot."""
-        if case.dtype in chip.missing_dtypes or (
+        if case.element.name in chip.missing_dtypes or (
             case.reduce and case.dtype in chip.move_only_dtypes
         ):
             return f"the {chip.name} has no {case.dtype}{' arithmetic' if case.reduce else ''}"
         return None
+
+    def parameters(self, case: Case, chip: Chip) -> list[int]:
+        """Unsigned numbers for the launch, such as a tiling. It gets them in `Call::parameters`."""
+        return []
 
     def bus_factor(self, ranks: int) -> float:
         """Bus bandwidth over algorithm bandwidth, as nccl-tests defines them."""

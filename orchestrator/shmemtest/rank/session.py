@@ -2,13 +2,15 @@
 
 import ctypes
 from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
 from shmemtest.cases import Case
+from shmemtest.chips import find_chip
 from shmemtest.dtypes import REDUCTIONS, Array
+from shmemtest.operators.loader import load_operator, spec_errors
 
 # The runtime's codes for a stream, a cube core and a vector core that ran out of time.
 _TIMEOUT_CODES = (507046, 507014, 507034)
@@ -54,7 +56,16 @@ class _Call(ctypes.Structure):
         ("cores", c_uint32),
         ("dtype", c_int32),
         ("reduction", c_int32),
+        ("parameters", POINTER(c_uint64)),
+        ("parameter_count", c_uint32),
     )
+
+
+@lru_cache(maxsize=1)
+def _parameters(case: Case, soc_name: str) -> "ctypes.Array[c_uint64]":
+    with spec_errors(case.folder):
+        values = load_operator(case.folder).parameters(case, find_chip(soc_name))
+        return (c_uint64 * len(values))(*values)
 
 
 @cache
@@ -109,9 +120,11 @@ class Session:
         self, library: str, case: Case, source: int, target: int, window: int, window_bytes: int
     ) -> None:
         reduction = REDUCTIONS.index(case.reduce) if case.reduce else 0
+        parameters = _parameters(case, self.soc_name())
         call = _Call(
             *(self._library.shmemtest_stream(), source, target, window, window_bytes, case.count),
             *(case.element.size, case.core_count, case.element.code, reduction),
+            *(parameters, len(parameters)),
         )
         if code := _launcher(library)(byref(call)):
             raise NativeError("shmemtest_launch", code)

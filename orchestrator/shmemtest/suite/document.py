@@ -28,6 +28,8 @@ _KEY_ALIASES = {
     "sizes": "size",
     "reduction": "reduce",
     "reductions": "reduce",
+    "shapes": "shape",
+    "out-dtype": "out_dtype",
 }
 
 T = TypeVar("T")

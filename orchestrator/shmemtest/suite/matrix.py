@@ -9,16 +9,18 @@ from typing import Any
 
 from shmemtest.cases import Case
 from shmemtest.chips import SHMEM_MAX_HEAP_BYTES, SHMEM_MAX_VECTOR_CORES
-from shmemtest.dtypes import DTYPES, dtype_name, reduction_name
+from shmemtest.dtypes import dtype_name, operand_types, reduction_name
 from shmemtest.errors import UsageError
 from shmemtest.operators.loader import find_operator, load_operator
 from shmemtest.options import MAX_RANKS
+from shmemtest.shapes import MAX_SIDE, Blocks, Shape
 from shmemtest.units import parse_amount
 from shmemtest.verify.layout import HEAP_GRANULE
 
 MAX_CASES = 100_000
 MAX_COUNT = 1 << 50
 MAX_ITERATIONS = 1_000_000
+MAX_RING = 64
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:
@@ -48,9 +50,16 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "window": whole_number(1, MAX_COUNT),
     "heap": _heap,
     "iterations": whole_number(1, MAX_ITERATIONS),
+    "shape": lambda text: str(Shape.parse(text)),
+    "out_dtype": dtype_name,
+    "tile": whole_number(1, MAX_SIDE),
+    "ring": whole_number(1, MAX_RING),
+    "blocks": lambda text: str(Blocks.parse(text)),
 }
 AXES = ("op", *_PARSERS)
-_DEFAULTS: dict[str, list[Any]] = {"ranks": [4], "count": [1024]}
+_DEFAULTS: dict[str, list[Any]] = {"ranks": [4], "count": [1024], "shape": ["64x64x64"]}
+# Dropped from the cases of an operator that does not take them.
+_OPTIONAL = ("count", "size", "shape", "out_dtype", "tile", "ring", "blocks")
 # Two ways to give one amount: the one given last replaces the other.
 _RIVALS = {"count": "size", "size": "count"}
 
@@ -58,6 +67,11 @@ _RIVALS = {"count": "size", "size": "count"}
 def parse_value(axis: str, text: str, relative_to: Path) -> Any:
     """Raises ValueError with a message for the user."""
     return str(find_operator(text, relative_to)) if axis == "op" else _PARSERS[axis](text)
+
+
+def takes(folder: str, axis: str) -> bool:
+    axes = load_operator(folder).axes
+    return axis not in _OPTIONAL or axis in axes or _RIVALS.get(axis) in axes
 
 
 @dataclass(frozen=True)
@@ -91,10 +105,14 @@ class Matrix:
     def _entry(self, point: dict[str, Any]) -> Entry:
         folder = point.pop("op")
         operator = load_operator(folder)
+        point = {"count": 0} | {axis: value for axis, value in point.items() if takes(folder, axis)}
+        if "shape" in point:
+            shape = Shape.parse(point["shape"])
+            point["count"] = shape.m * shape.k
         dtype = point.setdefault("dtype", operator.dtypes[0])
         if "size" in point:
             size = point.pop("size")
-            point["count"], rest = divmod(size, DTYPES[dtype].size)
+            point["count"], rest = divmod(size, operand_types(dtype)[0].size)
             if rest:
                 raise UsageError(f"{self.origin}{size} bytes is not a whole number of {dtype}")
         reduction = point.pop("reduce", next(iter(operator.reductions), None))

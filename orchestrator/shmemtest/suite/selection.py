@@ -6,7 +6,11 @@ from pathlib import Path
 
 from shmemtest.errors import UsageError
 from shmemtest.suite.document import Suite
-from shmemtest.suite.matrix import MAX_CASES, Entry, Matrix, parse_value
+from shmemtest.suite.matrix import MAX_CASES, Entry, Matrix, parse_value, takes
+
+
+def _option(axis: str) -> str:
+    return "--" + axis.replace("_", "-")
 
 
 def matrix_from_options(options: Mapping[str, Sequence[str] | None]) -> Matrix:
@@ -18,7 +22,7 @@ def matrix_from_options(options: Mapping[str, Sequence[str] | None]) -> Matrix:
             if parts:
                 axes[axis] = [parse_value(axis, part, Path.cwd()) for part in parts]
         except ValueError as error:
-            raise UsageError(f"--{axis}: {error}") from error
+            raise UsageError(f"{_option(axis)}: {error}") from error
     if "count" in axes and "size" in axes:
         raise UsageError("give --count or --size, not both")
     return Matrix(axes)
@@ -50,6 +54,12 @@ def expand(suite: Suite, overrides: Matrix) -> list[Entry]:
             if first.case.folder != entry.case.folder:
                 both = f"{first.case.folder} and {entry.case.folder}"
                 raise UsageError(f"two operators are named {entry.case.op}: {both}")
+    operators = {entry.case.folder: entry.case.op for entry in chosen.values()}
+    for axis in overrides.axes:
+        if not any(takes(folder, axis) for folder in operators):
+            hint = "; give the sizes with --shape" if axis in ("count", "size") else ""
+            names = ", ".join(operators.values())
+            raise UsageError(f"{_option(axis)} does not apply to {names}{hint}")
     if all(entry.skip for entry in chosen.values()):
         raise UsageError(str(next(iter(chosen.values())).skip))
     return list(chosen.values())

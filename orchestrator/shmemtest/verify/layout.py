@@ -17,7 +17,8 @@ def heap_needed(operator: Operator, case: Case) -> int:
 
 def describe(region: Region) -> str:
     if isinstance(region, Put):
-        return f"rank {region.source_rank}'s {region.source_buffer}+{region.source_offset:#06x}"
+        origin = f"rank {region.source_rank}'s {region.source_buffer}+{region.source_offset:#06x}"
+        return origin if region.label == Put.label else f"{origin} ({region.label})"
     return f"a gap ({region.reason})"
 
 

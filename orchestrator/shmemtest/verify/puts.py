@@ -68,8 +68,8 @@ class _Link:
         return min(self.in_order, key=lambda p: p.bytes_seen // p.put.bytes, default=None)
 
 
-def _block(rank: int, peer: int) -> str:
-    return f"rank {rank}'s block for rank {peer}"
+def _block(put: Put, peer: int) -> str:
+    return f"rank {put.source_rank}'s {put.label} for rank {peer}"
 
 
 class PutAudit:
@@ -114,7 +114,7 @@ class PutAudit:
             return []
         pair, planned = short[0]
         put, sent = planned.put, planned.bytes_seen // completed_calls
-        what = f"{_block(*pair)} has {put.bytes} bytes in round {planned.round_index}"
+        what = f"{_block(put, pair[1])} has {put.bytes} bytes in round {planned.round_index}"
         if planned.last_seen:
             message = f"{what}, but only {sent} are put; {put.bytes - sent} are dropped"
             fix, record = "send the tail too", planned.last_seen.record
@@ -124,36 +124,36 @@ class PutAudit:
         return [PutFault("put-missing", message, fix, record, len(short))]
 
     def _explain(self, link: _Link, seen: SeenPut) -> tuple[str, str, str]:
-        block = _block(seen.rank, seen.peer)
         source = f"{seen.source_buffer}{seen.source_offset:+#07x}"
         due = link.next_due()
         reading = link.reading(seen)
         planned = due if due in reading else next(iter(reading), None)
         if planned and planned.target_of(seen) == seen.offset:
             room = planned.put.offset + planned.put.bytes - seen.offset
+            block = _block(planned.put, seen.peer)
             message = f"{block} is put with {seen.bytes} bytes; the layout has {room}"
             trampled = self._owner(seen.peer, planned.round_index, seen.offset + room)
             if trampled is not None:
-                message += f"\nit runs on into rank {trampled}'s block"
+                message += f"\nit runs on into rank {trampled.source_rank}'s {trampled.label}"
             return "put-length", message, "correct the length"
         if due and due.put.offset == seen.offset:
             wanted = f"{due.put.source_buffer}+{due.put.source_offset:#06x}"
-            message = f"{block} was read from {source}; it lies at {wanted}"
+            message = f"{_block(due.put, seen.peer)} was read from {source}; it lies at {wanted}"
             others = [p for p in range(self._ranks) if self._links[seen.rank, p].reading(seen)]
             if others and seen.peer not in others:
-                message += f"\nthose bytes are {_block(seen.rank, others[0])}"
+                meant = self._links[seen.rank, others[0]].reading(seen)[0].put
+                message += f"\nthose bytes are {_block(meant, others[0])}"
             return "put-source", message, "correct the source offset"
         if planned:
             message = (
-                f"{block} landed at window{seen.offset:+#07x}; "
+                f"{_block(planned.put, seen.peer)} landed at window{seen.offset:+#07x}; "
                 f"it belongs at window+{planned.target_of(seen):#06x}"
             )
             owner = self._owner(seen.peer, planned.round_index, seen.offset)
-            if owner not in (None, seen.rank):
-                message += (
-                    f"\nit overwrote rank {owner}'s block "
-                    f"(the offset fits source rank {owner}, not {seen.rank})"
-                )
+            if owner and owner != planned.put:
+                message += f"\nit overwrote rank {owner.source_rank}'s {owner.label}"
+            if owner and owner.source_rank != seen.rank:
+                message += f" (the offset fits source rank {owner.source_rank}, not {seen.rank})"
             return "put-destination", message, "correct the destination offset"
         message = (
             f"rank {seen.rank} puts {seen.bytes} bytes from {source} to rank {seen.peer}'s "
@@ -161,13 +161,13 @@ class PutAudit:
         )
         return "put-unplanned", message, "correct the put, or layout() in spec.py"
 
-    def _owner(self, peer: int, round_index: int, offset: int) -> int | None:
-        """The rank whose bytes belong at this offset of the peer's window."""
+    def _owner(self, peer: int, round_index: int, offset: int) -> Put | None:
+        """The put that belongs at this offset of the peer's window."""
         for rank in range(self._ranks):
             for planned in self._links[rank, peer].in_order:
                 if (
                     planned.round_index == round_index
                     and 0 <= offset - planned.put.offset < planned.put.bytes
                 ):
-                    return rank
+                    return planned.put
         return None

@@ -69,6 +69,17 @@ struct Float16 {
 using half = shmemtest::model::Float16<shmemtest::model::Element::kHalf>;
 using bfloat16_t = shmemtest::model::Float16<shmemtest::model::Element::kBfloat16>;
 
+// Only the cube unit computes with these.
+struct fp8_e4m3fn_t {
+    uint8_t bits;
+};
+struct fp8_e5m2_t {
+    uint8_t bits;
+};
+struct fp8_e8m0_t {
+    uint8_t bits;
+};
+
 namespace shmemtest::model {
 
 template <class T>

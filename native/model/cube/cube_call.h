@@ -1,0 +1,70 @@
+// What the cube core's calls share: their rules, checks of arguments, and bytes never written.
+#pragma once
+
+#include "ascendc/cube.h"
+#include "cube/fractal.h"
+#include "machine/call.h"
+
+namespace shmemtest::model {
+
+namespace rule {
+
+// docs/matmul.md explains each.
+inline constexpr Rule kApiMissing{"misuse", "api-missing"};
+inline constexpr Rule kWrongMemory{"misuse", "wrong-memory"};
+inline constexpr Rule kCubeLimit{"capacity", "cube-limit"};
+inline constexpr Rule kUnwrittenOperand{"uninitialized", "unwritten-operand"};
+
+}  // namespace rule
+
+inline Store store_of(const AscendC::TBuffAddr& tensor) {
+    return store_of(AscendC::TPosition(tensor.logicPos));
+}
+
+// Bytes that hold nothing, by their offset in what was read.
+struct Hole {
+    uint64_t offset;
+    uint64_t bytes;
+};
+using Holes = std::vector<Hole>;
+
+class CubeCall : public Call {
+public:
+    explicit CubeCall(const char* name) : Call(name) { core().count_step(); }
+
+    // Both kinds of core may run one source; a vector core skips the cube's calls.
+    bool is_skipped() const { return core().is_vector(); }
+
+    // Each reports what is wrong, and returns false or 0.
+    bool needs_950(const char* what, const char* fix);
+    bool within(const char* field, uint64_t value, uint64_t most);
+    uint64_t locate(const AscendC::TBuffAddr& tensor, Store store, uint64_t bytes,
+                    uint32_t alignment);
+    // The hidden scales that go with an operand in L0A or L0B.
+    uint64_t locate_scales(const AscendC::TBuffAddr& operand, uint64_t bytes);
+
+    // The cube works on whole fractals, so it may read padding that nothing wrote. That is poisoned
+    // and followed from memory to memory, and is a fault only if it reaches a result.
+    Holes read_padded(Operation& operation, uint64_t address, uint64_t bytes);
+    void leave_unwritten(uint64_t address, const Holes& holes);
+};
+
+// Equally spaced runs of bytes.
+struct Runs {
+    uint64_t extent() const { return (count - 1) * pitch + bytes; }
+    uint64_t start(uint64_t index) const { return address + index * pitch; }
+    Runs joined() const { return pitch == bytes ? Runs{1, extent(), extent(), address} : *this; }
+
+    void read(Operation& operation) const;
+    void write(Operation& operation) const;
+
+    uint64_t count;
+    uint64_t bytes;
+    uint64_t pitch;
+    uint64_t address = 0;
+};
+
+// Ends the run: a result from a feature that is not modelled would mean nothing.
+void refuse_if(bool used, const char* feature);
+
+}  // namespace shmemtest::model

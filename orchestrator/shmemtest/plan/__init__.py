@@ -1,0 +1,1 @@
+"""Planners: tile sizes from the chip table, with nothing built or run."""
