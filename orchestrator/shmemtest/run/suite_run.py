@@ -101,7 +101,8 @@ class SuiteRun:
 
     def _task(self, entry: Entry) -> Task:
         case = entry.case
-        reason = entry.skip or load_operator(case.folder).lacks(case, self.options.chip)
+        with spec_errors(case.folder, f"{case.id}: "):
+            reason = entry.skip or load_operator(case.folder).lacks(case, self.options.chip)
         return Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason))
 
     def _vet(self, tasks: list[Task]) -> dict[str, list[Finding]]:
