@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from typing import Any
 
@@ -91,13 +92,14 @@ class Inputs:
     def b(self) -> Matrix:
         return self._matrix("B", operand_types(self.case.dtype)[1])
 
-    def sent(self, source: int, rank: int, rows: range) -> Array:
-        return self.a(source).values(rank * self.case.sizes.m + rows.start, len(rows))
+    def sent(self, source: int, rank: int, rows: range) -> tuple[Array, Array]:
+        return self.a(source).encoded(rank * self.case.sizes.m + rows.start, len(rows))
 
     def terms(self, rank: int, rows: range) -> Iterator[Term]:
         n = self.case.sizes.n
         for source in range(self.case.ranks):
-            yield self.sent(source, rank, rows), self.b().values(source * n, n)
+            a, b = self.sent(source, rank, rows), self.b().encoded(source * n, n)
+            yield dequantise(*a), dequantise(*b)
 
 
 @dataclass(frozen=True)
@@ -141,22 +143,31 @@ class WrongTile:
         return Mismatch("wrong-value", "output-term-wrong", why)
 
     def _stand_ins(self, source: int) -> Iterator[tuple[Array, Mismatch]]:
+        """Elements and scales travel apart, so either may have gone astray alone."""
+        rows = Sizes(self.inputs.case).rows_of(self.tile)
+        values, scales = self.inputs.sent(source, self.rank, rows)
+        for (other_values, other_scales), origin in self._origins(source, rows):
+            mixes = {"rows": (other_values, other_scales)}
+            if scales.size:
+                mixes |= {"elements": (other_values, scales), "scales": (values, other_scales)}
+            for what, mix in mixes.items():
+                yield dequantise(*mix), replace(origin, message=f"uses the {what} {origin.message}")
+
+    def _origins(self, source: int, rows: range) -> Iterator[tuple[tuple[Array, Array], Mismatch]]:
         inputs, sizes = self.inputs, Sizes(self.inputs.case)
-        rows = sizes.rows_of(self.tile)
-        for tile in range(sizes.tiles)[
-            max(0, self.tile - sizes.buffers) : self.tile + sizes.buffers + 1
-        ]:
-            start = sizes.rows_of(tile).start
-            other = inputs.sent(source, self.rank, range(start, start + len(rows)))
-            yield other, Mismatch("wrong-offset", "output-misplaced", f"is made from tile {tile}")
+        misplaced = partial(Mismatch, "wrong-offset", "output-misplaced")
+        for tile in range(sizes.tiles):
+            if tile == 0 or abs(tile - self.tile) <= sizes.buffers:
+                start = sizes.rows_of(tile).start
+                other = range(start, start + len(rows))
+                yield inputs.sent(source, self.rank, other), misplaced(f"of tile {tile}")
         for peer in range(inputs.case.ranks):
-            why = f"is made from the rows meant for rank {peer}"
-            yield inputs.sent(source, peer, rows), Mismatch("wrong-offset", "output-misplaced", why)
-            why = f"is made from rank {peer}'s rows"
-            yield (
-                inputs.sent(peer, self.rank, rows),
-                Mismatch("wrong-offset", "output-misplaced", why),
-            )
+            yield inputs.sent(source, peer, rows), misplaced(f"meant for rank {peer}")
+            yield inputs.sent(peer, self.rank, rows), misplaced(f"from rank {peer}")
+        for step, which in ((-1, "previous"), (1, "next")):
+            then = replace(inputs, iteration=inputs.iteration + step)
+            stale = Mismatch("wrong-value", "output-stale", f"of the {which} iteration")
+            yield then.sent(source, self.rank, rows), stale
 
 
 def explain(inputs: Inputs, rank: int, actual: Array, expected: Expected, wrong: Array) -> Mismatch:

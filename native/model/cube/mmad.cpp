@@ -153,9 +153,11 @@ void mmad(const AscendC::TBuffAddr& tensor, CubeOperand left, CubeOperand right,
     const uint64_t panel_bytes = units_for(m, kFractalRows) * kFractalRows * kResultRowBytes;
     Runs result{units_for(n, kFractalRows), panel_bytes, panel_bytes};
     result.address = call.locate(tensor, Store::kL0C, result.extent(), kResultAlignment);
-    if (!a.is_usable || !b.is_usable || result.address == 0) return;
+    if (result.address == 0) return;
 
     Operation operation(call, kCube);
+    // The fault has been reported; later calls need not complain of this result too.
+    if (!a.is_usable || !b.is_usable) return result.write(operation);
     const std::vector<bool> spoilt_rows = a.read(operation), spoilt_columns = b.read(operation);
     Holes holes;
     if (!params.cmatrixInitVal)

@@ -74,6 +74,3 @@ class Matrix:
 
         per_row = scales_per_row(self.element, self.depth)
         return draw(values, self.key, self.depth), draw(scales, f"{self.key} scales", per_row)
-
-    def values(self, start: int, rows: int) -> Array:
-        return dequantise(*self.encoded(start, rows))
