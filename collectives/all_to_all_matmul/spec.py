@@ -22,6 +22,8 @@ DEFAULT_TILE_ROWS = 256
 DEFAULT_RING = 4
 DEFAULT_CORES = 4
 OUT_DTYPES = ("bf16", "fp16", "fp32")
+# Elements of the result, which bounds the memory of the fp64 reference.
+CHECKED_AT_ONCE = 1 << 21
 
 
 def result_type(case: Case) -> DType:
@@ -101,6 +103,9 @@ class Inputs:
             a, b = self.sent(source, rank, rows), self.b().encoded(source * n, n)
             yield dequantise(*a), dequantise(*b)
 
+    def expected(self, rank: int, rows: range) -> Expected:
+        return expect_sum(self.terms(rank, rows), result_type(self.case), self.exact)
+
 
 @dataclass(frozen=True)
 class WrongTile:
@@ -170,16 +175,15 @@ class WrongTile:
             yield then.sent(source, self.rank, rows), stale
 
 
-def explain(inputs: Inputs, rank: int, actual: Array, expected: Expected, wrong: Array) -> Mismatch:
+def explain(inputs: Inputs, rank: int, actual: Array, wrong: Array) -> Mismatch:
     sizes = Sizes(inputs.case)
     row, column = map(int, np.unravel_index(wrong.argmax(), wrong.shape))
-    tile = row // sizes.tile_rows
+    tile, in_tile = divmod(row, sizes.tile_rows)
     rows = sizes.rows_of(tile)
-    ours, theirs, marks = (
-        part[rows.start : rows.stop] for part in (actual, expected.values, wrong)
-    )
-    cause = WrongTile(inputs, rank, tile, ours, theirs, marks).cause()
-    bound = "exactly" if expected.bound is None else f"within {expected.bound[row, column]:.3g}"
+    expected = inputs.expected(rank, rows)
+    ours, theirs = actual[rows.start : rows.stop], expected.values
+    cause = WrongTile(inputs, rank, tile, ours, theirs, wrong[rows.start : rows.stop]).cause()
+    bound = "exactly" if expected.bound is None else f"within {expected.bound[in_tile, column]:.3g}"
     tiles = len(np.unique(np.flatnonzero(wrong.any(axis=1)) // sizes.tile_rows))
     return replace(
         cause,
@@ -187,7 +191,7 @@ def explain(inputs: Inputs, rank: int, actual: Array, expected: Expected, wrong:
         message=f"rank {rank}'s tile {tile} (rows {rows[0]} to {rows[-1]}, ring buffer "
         f"{tile % sizes.buffers}) is wrong: {cause.message}\n"
         f"C[{row}, {column}] is {float(actual[row, column]):g}, not "
-        f"{expected.values[row, column]:g} {bound}; the tile has {similarity(ours, theirs)}\n"
+        f"{theirs[in_tile, column]:g} {bound}; the tile has {similarity(ours, theirs)}\n"
         f"{wrong.sum()} of {wrong.size} elements, in {tiles} of {sizes.tiles} tiles, are wrong in "
         f"iteration {inputs.iteration}",
     )
@@ -219,9 +223,12 @@ class AllToAllMatmul(Operator):
     ) -> Mismatch | None:
         inputs, result = Inputs(case, seed, iteration), result_type(case)
         actual = output.view(result.numpy).reshape(case.sizes.m, case.sizes.n)
-        expected = expect_sum(inputs.terms(rank, range(case.sizes.m)), result, inputs.exact)
-        wrong = expected.rejects(actual)
-        return explain(inputs, rank, actual, expected, wrong) if wrong.any() else None
+        wrong = np.empty(actual.shape, bool)
+        step = max(1, CHECKED_AT_ONCE // case.sizes.n)
+        for start in range(0, len(actual), step):
+            band = slice(start, start + step)
+            wrong[band] = inputs.expected(rank, range(len(actual))[band]).rejects(actual[band])
+        return explain(inputs, rank, actual, wrong) if wrong.any() else None
 
     def window_bytes(self, case: Case) -> int:
         return Sizes(case).window

@@ -1,5 +1,7 @@
 """Each synchronisation call of the fused kernel is needed, and the checker sees it go."""
 
+from dataclasses import replace
+
 from mutation.mutants import hunt
 from shmemtest.cases import Case
 from shmemtest.options import Options
@@ -16,9 +18,11 @@ def test_every_mutant_is_caught():
         ring=2,
         blocks="16x16x64/128",
     )
-    caught = hunt([(case, Options(auto_sync=False))])
+    # One core with two peers must wait for its MTE relay between them.
+    relayed = replace(case, ranks=3, cores=1, iterations=1, shape="16x16x64")
+    caught = hunt([(case, Options(auto_sync=False)), (relayed, Options(engine="mte"))])
     assert {mutant.call for mutant in caught} == {
-        *("barrier", "quiet", "PipeBarrier", "SetFlag", "WaitFlag"),
+        *("barrier", "quiet", "aclshmem_quiet", "PipeBarrier", "SetFlag", "WaitFlag"),
         *("CrossCoreSetFlag", "CrossCoreWaitFlag"),
     }
     assert [mutant for mutant, rules in caught.items() if not rules] == []

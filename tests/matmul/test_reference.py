@@ -65,6 +65,17 @@ def test_rows_from_nowhere_are_still_blamed_on_their_source_rank():
     assert "source rank 1's term is wrong" in judge(1, scramble).message
 
 
+def test_the_last_element_of_a_result_too_large_to_check_at_once_is_checked():
+    case = Case(FOLDER, 1, "fp16", 1025, shape="1025x2048x1")
+    data = OPERATOR.make_input(case, 1, 0, 0).view(np.float16)
+    product = np.outer(data[:1025], data[-2048:]).ravel()
+    assert OPERATOR.check_output(case, 1, 0, 0, product.view(np.uint8), False) is None
+    product[-1] += 1
+    mismatch = OPERATOR.check_output(case, 1, 0, 0, product.view(np.uint8), False)
+    assert "tile 4 (rows 1024 to 1024" in mismatch.message
+    assert "C[1024, 2047]" in mismatch.message
+
+
 def test_nan_fails():
     def plant_nan(lefts):
         lefts[1][0, 0] = np.nan
