@@ -121,6 +121,7 @@ void aclshmemx_barrier_all_vec() { barrier(ACLSHMEM_TEAM_WORLD, true); }
 void aclshmem_quiet() {
     Call call("aclshmem_quiet");
     if (call.on_host() || call.removed()) return;
+    if (checking()) call.site();  // Makes the call known to mutation tests.
     drain_all_pipes(call.core());
     flush_whole_cache();
 }
