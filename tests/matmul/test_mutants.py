@@ -1,0 +1,28 @@
+"""Each synchronisation call of the fused kernel is needed, and the checker sees it go."""
+
+from dataclasses import replace
+
+from mutation.mutants import hunt
+from shmemtest.cases import Case
+from shmemtest.options import Options
+from shmemtest.resources import COLLECTIVES
+
+
+def test_every_mutant_is_caught():
+    case = Case(
+        *(str(COLLECTIVES / "all_to_all_matmul"), 2, "mxfp8_e4m3", 0),
+        cores=2,
+        iterations=2,
+        shape="48x48x256",
+        tile=16,
+        ring=2,
+        blocks="16x16x64/128",
+    )
+    # One core with two peers must wait for its MTE relay between them.
+    relayed = replace(case, ranks=3, cores=1, iterations=1, shape="16x16x64")
+    caught = hunt([(case, Options(auto_sync=False)), (relayed, Options(engine="mte"))])
+    assert {mutant.call for mutant in caught} == {
+        *("barrier", "quiet", "aclshmem_quiet", "PipeBarrier", "SetFlag", "WaitFlag"),
+        *("CrossCoreSetFlag", "CrossCoreWaitFlag"),
+    }
+    assert [mutant for mutant, rules in caught.items() if not rules] == []
