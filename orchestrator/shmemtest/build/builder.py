@@ -106,6 +106,11 @@ class Builder:
             for target, name in zip(targets, names, strict=True)
         ]
 
+    def files_read(self, target: Target) -> list[Path]:
+        """The sources and headers that went into a target, which must have been built."""
+        listed = json.loads((cache_root() / f"{self._name(target)}.inputs").read_bytes())
+        return [Path(name) for name in listed]
+
     @cached_property
     def _recipe(self) -> str:
         return digest_contents(sorted(Path(__file__).parent.glob("*.py")))
