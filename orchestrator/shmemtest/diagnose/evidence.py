@@ -42,6 +42,8 @@ class Evidence:
     listeners: dict[str, Callable[[Message], None]] = field(default_factory=dict)
     buffer_names: dict[int, str] = field(default_factory=dict)
     has_death: bool = False
+    # What was left unchecked, in words for the user.
+    notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._found: list[Finding | Message] = []

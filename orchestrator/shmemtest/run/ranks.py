@@ -102,7 +102,8 @@ class Ranks:
                     puts.name_buffers(message["rank"], message["buffers"])
         finally:
             if puts:
-                puts.finish(completed=len(results) == self._count)
+                wrong_output = any(result["mismatch"] for result in results.values())
+                puts.finish(len(results) == self._count, wrong_output)
         mismatches = [
             results[rank]["mismatch"] for rank in sorted(results) if results[rank]["mismatch"]
         ]

@@ -185,6 +185,7 @@ class SuiteRun:
     def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
         results = ranks.run(task.case, self.libraries[task.case.folder], seed, evidence)
         task.outcome.time_us = round(max(result["time_us"] for result in results), 1)
+        self.result.notes += [note for note in evidence.notes if note not in self.result.notes]
 
     def _run_task(self, ranks: Ranks, task: Task) -> bool:
         """Return whether the ranks are still there."""
