@@ -4,7 +4,7 @@ from shmemtest.cases import Case
 from shmemtest.dtypes import Array
 from shmemtest.operators.collective import Collective, Reducing
 from shmemtest.operators.contract import Gap, Mismatch, Operator, Put, Region
-from shmemtest.operators.slots import Slots
+from shmemtest.operators.slots import Slots, WideSlots
 from shmemtest.units import round_up
 from shmemtest.verify.reference import Block
 
@@ -20,5 +20,6 @@ __all__ = [
     "Reducing",
     "Region",
     "Slots",
+    "WideSlots",
     "round_up",
 ]

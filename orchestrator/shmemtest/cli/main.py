@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.cli import bench, build, exec, lint, plan, run
+from shmemtest.cli import bench, bisect, build, exec, lint, new, plan, run
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("exec")(exec.execute)
+app.command("new")(new.new)
+app.command("bisect")(bisect.bisect)
 app.command("bench")(bench.bench)
 app.command("build")(build.build)
 app.command("lint")(lint.lint)

@@ -3,9 +3,13 @@
 from shmemtest.cases import Case
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.launch.channel import Message
-from shmemtest.operators.loader import load_operator
+from shmemtest.operators.loader import layout_check, load_operator
 from shmemtest.results import Finding
 from shmemtest.verify.puts import PutAudit, SeenPut
+
+# What else the model finds when a put goes to the wrong place.
+_SIGNS_OF_A_STRAY_PUT = {"overlapping-writes", "never-written", "global-bounds", "not-symmetric"}
+_OWN_LAYOUT = 'if the kernel has a window layout of its own, set LAYOUT_CHECK = "off" in spec.py'
 
 
 class PutLog:
@@ -13,6 +17,8 @@ class PutLog:
         operator = load_operator(case.folder)
         rounds = operator.rounds(case)
         self._audit = None if rounds is None else PutAudit(operator, case, rounds)
+        self._op = case.op
+        self._is_hint = layout_check(case.folder) == "hint"
         self._calls = case.iteration_count
         self._evidence = evidence
         self._buffers: dict[int, list[tuple[str, int, int]]] = {}
@@ -51,15 +57,26 @@ class PutLog:
                     )
                 )
 
-    def finish(self, completed: bool) -> None:
-        for fault in self._audit.faults(self._calls if completed else 0) if self._audit else ():
+    def _could_explain_failure(self, wrong_output: bool) -> bool:
+        errors = {f.rule for f in self._evidence.findings() if f.severity == "error"}
+        return bool(wrong_output or errors) and errors <= _SIGNS_OF_A_STRAY_PUT
+
+    def finish(self, completed: bool, wrong_output: bool) -> None:
+        faults = self._audit.faults(self._calls if completed else 0) if self._audit else []
+        if faults and self._is_hint and not self._could_explain_failure(wrong_output):
+            self._evidence.notes.append(
+                f"{self._op}'s puts do not follow the layout in its spec.py, "
+                "so they got bounds and output checks only"
+            )
+            return
+        for fault in faults:
             locations = self._evidence.locate(fault.record) if fault.record else []
             finding = Finding(
                 "wrong-offset",
                 fault.rule,
                 fault.message,
                 locations=locations,
-                fix=fault.fix,
+                fix=f"{fault.fix}\n{_OWN_LAYOUT}",
                 count=fault.count,
             )
             self._evidence.add(finding, first=fault.record is not None)

@@ -7,12 +7,18 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import MethodType
+from typing import Literal, get_args
 
 from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
 from shmemtest.errors import CommandError, UsageError, unknown_name
 from shmemtest.operators.contract import Operator
 from shmemtest.options import Engine
 from shmemtest.resources import COLLECTIVES, NATIVE
+
+# strict: a put that departs from the layout fails the case. hint: it is reported only where it
+# explains a failure. off: the operator counts as declaring no layout.
+LayoutCheck = Literal["strict", "hint", "off"]
 
 
 def shipped_operators() -> dict[str, Path]:
@@ -67,9 +73,28 @@ def spec_errors(folder: str, doing: str = "") -> Iterator[None]:
 
 
 @functools.cache
-def load_operator(folder: str) -> Operator:
+def _load_spec(folder: str) -> tuple[Operator, LayoutCheck]:
     with spec_errors(folder):
-        operator = runpy.run_path(str(Path(folder) / "spec.py")).get("OPERATOR")
+        names = runpy.run_path(str(Path(folder) / "spec.py"))
+        operator, check = names.get("OPERATOR"), names.get("LAYOUT_CHECK", "strict")
         if not isinstance(operator, Operator):
             raise ValueError("it must set OPERATOR to an instance of shmemtest.spec.Operator")
-    return operator
+        if check not in get_args(LayoutCheck):
+            raise ValueError(unknown_name("LAYOUT_CHECK", str(check), get_args(LayoutCheck)))
+        if check == "off":
+            for default in (Operator.window_bytes, Operator.rounds):
+                setattr(operator, default.__name__, MethodType(default, operator))
+    return operator, check
+
+
+def load_operator(folder: str) -> Operator:
+    return _load_spec(folder)[0]
+
+
+def layout_check(folder: str) -> LayoutCheck:
+    return _load_spec(folder)[1]
+
+
+def forget_operators() -> None:
+    """Read each spec.py again, in a process that may have outlived an edit."""
+    _load_spec.cache_clear()

@@ -11,6 +11,9 @@ SLOT_ALIGNMENT = 512
 
 
 class Slots:
+    # Whether slots are larger than the blocks need, if the window has room.
+    _take_all_room = False
+
     def __init__(self, case: Case, block_bytes: int | None = None) -> None:
         """`block_bytes` is the most that a rank sends to one peer; by default `count` elements."""
         block = case.bytes if block_bytes is None else block_bytes
@@ -21,7 +24,8 @@ class Slots:
                 f"{case.ranks} ranks need at least {case.ranks * SLOT_ALIGNMENT}"
             )
         self._ranks = case.ranks
-        self.slot_bytes = min(room, round_up(max(block, 1), SLOT_ALIGNMENT))
+        needed = round_up(max(block, 1), SLOT_ALIGNMENT)
+        self.slot_bytes = room if self._take_all_room else min(room, needed)
         self.window_bytes = self.slot_bytes * case.ranks
         self.rounds = -(-block // self.slot_bytes)
 
@@ -45,3 +49,9 @@ class Slots:
                 reason = "own block, read in place" if source == rank else "padding"
                 regions.append(Gap(slot + sent, self.slot_bytes - sent, reason))
         return regions
+
+
+class WideSlots(Slots):
+    """Slots that share all of `--window`, so a kernel that lays it out otherwise has room."""
+
+    _take_all_room = True

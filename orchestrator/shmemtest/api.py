@@ -1,0 +1,171 @@
+"""Runs cases and programs from Python. docs/python.md is the guide."""
+
+import json
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from shmemtest.chips import DEFAULT_CHIP
+from shmemtest.cli.options import make_options
+from shmemtest.errors import CommandError, SetupError, UsageError, unknown_name
+from shmemtest.operators.loader import find_operator, forget_operators
+from shmemtest.operators.program import make_program
+from shmemtest.options import Engine, Options
+from shmemtest.report.json_report import render_json
+from shmemtest.report.text import finding_lines, finding_title
+from shmemtest.results import CaseResult, Finding, Location, Result
+from shmemtest.run.program_run import ProgramRun
+from shmemtest.run.reporter import Reporter
+from shmemtest.run.suite_run import SuiteRun
+from shmemtest.suite.document import Suite, find_suite, read_suite
+from shmemtest.suite.matrix import AXES, Matrix
+from shmemtest.suite.selection import expand, matrix_from_options, select
+
+__all__ = [
+    "CaseResult",
+    "CommandError",
+    "Finding",
+    "Location",
+    "Result",
+    "Settings",
+    "SetupError",
+    "UsageError",
+    "as_json",
+    "explain",
+    "run",
+    "run_program",
+]
+
+PathName = str | os.PathLike[str]
+Values = int | PathName | Iterable[int | PathName]
+
+_OUTPUT_LINES_SHOWN = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to run. The fields are the command's options; None takes the suite's or the default."""
+
+    backend: Literal["auto", "cpu", "ascend"] = "auto"
+    chip: str = DEFAULT_CHIP
+    engine: Engine | None = None
+    seed: int | None = None
+    timeout: float | None = None
+    schedules: int = 1
+    checks: bool = True
+    auto_sync: bool = True
+    mpiexec: str | None = None
+
+    def options(self, result: Result, suite: Suite | None = None) -> Options:
+        if self.schedules < 1:
+            raise UsageError(f"schedules is {self.schedules}; it must be at least 1")
+        return make_options(
+            result,
+            self.backend,
+            self.chip,
+            engine=self.engine,
+            seed=None if self.seed is None else str(self.seed),
+            timeout=None if self.timeout is None else str(self.timeout),
+            suite=suite,
+            no_check=not self.checks,
+            no_auto_sync=not self.auto_sync,
+            schedules=self.schedules,
+            mpiexec=self.mpiexec or os.environ.get("SHMEMTEST_MPIEXEC"),
+        )
+
+
+def _texts(values: Values) -> list[str]:
+    if isinstance(values, Iterable) and not isinstance(values, str):
+        return [str(value) for value in values]
+    return [str(values)]
+
+
+def _matrix(axes: dict[str, Values]) -> Matrix:
+    texts = {axis: _texts(values) for axis, values in axes.items()}
+    for axis, values in texts.items():
+        if axis not in AXES:
+            raise UsageError(unknown_name("argument", axis, AXES))
+        if not values:
+            raise UsageError(f"{axis} is empty")
+    try:
+        # Not by way of the command's parser, for which a comma in a path would make a list.
+        folders = [str(find_operator(text, Path.cwd())) for text in texts.pop("op", ())]
+    except ValueError as error:
+        raise UsageError(f"op: {error}") from error
+    return Matrix(matrix_from_options(texts).axes | ({"op": folders} if folders else {}))
+
+
+def run(
+    suite: PathName | None = None,
+    *,
+    keyword: str | None = None,
+    shard: str | None = None,
+    settings: Settings | None = None,
+    **axes: Values,
+) -> Result:
+    """Do what `shmemtest run` does. `axes` are op, ranks, dtype, count and a suite's other keys.
+
+    A failed case is in the result. Raises `UsageError` or `SetupError` if the run cannot go on.
+    """
+    forget_operators()
+    overrides = _matrix(axes)
+    if suite is None and "op" in axes:
+        loaded = Suite([Matrix()])
+    else:
+        loaded = read_suite(find_suite(os.fspath(suite or "smoke")))
+    result = Result("run")
+    options = (settings or Settings()).options(result, loaded)
+    SuiteRun(options, result, Reporter()).run(select(expand(loaded, overrides), keyword, shard))
+    return result
+
+
+def run_program(
+    *sources: PathName,
+    ranks: int = 2,
+    arguments: Sequence[str] = (),
+    include: PathName | Sequence[PathName] = (),
+    define: str | Sequence[str] = (),
+    library_folders: PathName | Sequence[PathName] = (),
+    libraries: str | Sequence[str] = (),
+    settings: Settings | None = None,
+) -> Result:
+    """Do what `shmemtest exec` does. Raises as `run` does."""
+    result = Result("exec")
+    options = (settings or Settings()).options(result)
+    program = make_program(
+        _texts(sources),
+        ranks,
+        _texts(arguments),
+        [Path(folder) for folder in _texts(include)],
+        _texts(define),
+        [Path(folder) for folder in _texts(library_folders)],
+        _texts(libraries),
+    )
+    ProgramRun(options, result, Reporter()).run(program)
+    return result
+
+
+def as_json(result: Result) -> dict[str, Any]:
+    """Return what `--json` would hold."""
+    document: dict[str, Any] = json.loads(render_json(result))
+    return document
+
+
+def explain(result: Result) -> str:
+    """Return the findings as text, errors first, with a command that reruns each case."""
+    lines = []
+    for case in [*result.cases, None]:
+        found = [f for f in result.findings if f.case == (case and case.id)]
+        for finding in sorted(found, key=lambda finding: finding.severity != "error"):
+            lines.append(f"{finding.case or 'outside any case'}  {finding_title(finding)}")
+            lines += [f"  {line}" for line in finding_lines(finding)]
+        if case and found:
+            for rank, text in case.output.items():
+                last = text.splitlines()[-_OUTPUT_LINES_SHOWN:]
+                lines += [f"  [rank {rank}] {line}" for line in last]
+            lines.append(f"  rerun: {case.rerun}")
+        elif case and case.status != "passed":
+            lines.append(f"{case.id}  {case.status} {case.reason or ''}".rstrip())
+    return "\n".join(lines)

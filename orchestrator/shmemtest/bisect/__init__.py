@@ -1,0 +1,1 @@
+"""Finds the fewest barriers that cure a failing kernel."""

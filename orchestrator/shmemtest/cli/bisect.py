@@ -1,0 +1,171 @@
+"""`shmemtest bisect`."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shmemtest.chips import DEFAULT_CHIP
+from shmemtest.cli import exec as program_option
+from shmemtest.cli import options as option
+from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.errors import UsageError
+from shmemtest.report.text import location_line, short_path
+from shmemtest.results import Finding
+
+if TYPE_CHECKING:
+    from shmemtest.bisect.hunt import Cure
+    from shmemtest.suite.document import Suite
+    from shmemtest.suite.matrix import Entry
+
+_MOST_RUNS = 10_000
+
+
+def _one_case(
+    names: list[str], axes: dict[str, option.Many], keyword: str | None
+) -> tuple["Suite", "Entry"]:
+    from shmemtest.suite.document import Suite, find_suite, read_suite
+    from shmemtest.suite.matrix import Matrix
+    from shmemtest.suite.selection import expand, matrix_from_options, select
+
+    if len(names) > 1 or not (names or axes["op"]):
+        raise UsageError("give a case with --op, a suite with -k, or a program's sources")
+    suite = read_suite(find_suite(names[0])) if names else Suite([Matrix()])
+    entries = select(expand(suite, matrix_from_options(axes)), keyword, None)
+    if len(entries) > 1:
+        raise UsageError(
+            f"bisect takes one case, and these are {len(entries)}, from {entries[0].case.id} on; "
+            "narrow them with -k or with single values"
+        )
+    return suite, entries[0]
+
+
+def _program_ranks(axes: dict[str, option.Many]) -> int:
+    from shmemtest.units import parse_amount
+
+    for name, values in axes.items():
+        if values and name != "ranks":
+            raise UsageError(f"--{name} is for an operator, not for a program")
+    return option.parsed("--ranks", ",".join(axes["ranks"] or ["2"]), parse_amount, 0)
+
+
+def _check_patch_file(path: Path) -> None:
+    if path.exists() and path.suffix not in (".patch", ".diff"):
+        raise UsageError(f"--patch: {path} exists; only a .patch or .diff file is replaced")
+    if not path.parent.is_dir():
+        raise UsageError(f"--patch: there is no folder {path.parent}")
+
+
+def _show(cure: "Cure", finding: Finding, file: Path | None) -> None:
+    print(
+        f"CURED {finding.message}",
+        *(f"  {location_line(at)}" for at in finding.locations),
+        sep="\n",
+    )
+    # As bytes: the context lines must keep the source's encoding and line ends.
+    sys.stdout.flush()
+    sys.stdout.buffer.write(cure.patch)
+    folder = [] if cure.root == Path.cwd() else ["-d", short_path(str(cure.root))]
+    apply = shlex.join(["patch", "-p1", *folder])
+    if not file:
+        print(f"your files are unchanged; --patch FILE saves this for `{apply}`")
+        return
+    try:
+        file.write_bytes(cure.patch)
+    except OSError as error:
+        raise UsageError(f"cannot write {file}: {error.strerror}") from error
+    print(f"your files are unchanged; to apply it: {apply} < {shlex.quote(str(file))}")
+
+
+def bisect(
+    words: Annotated[
+        option.Many, typer.Argument(metavar="[SUITE | SOURCE... [-- ARGS]]", show_default=False)
+    ] = None,
+    op: option.Op = None,
+    ranks: option.Ranks = None,
+    dtype: option.Dtype = None,
+    count: option.Count = None,
+    size: option.Size = None,
+    reduce: option.Reduce = None,
+    cores: option.Cores = None,
+    window: option.Window = None,
+    heap: option.Heap = None,
+    iterations: option.Iterations = None,
+    keyword: Annotated[
+        str | None, typer.Option("-k", metavar="WORDS", help="Pick a suite's case by its id.")
+    ] = None,
+    include: program_option.Include = None,
+    define: program_option.Define = None,
+    library_folder: program_option.LibraryFolder = None,
+    library: program_option.Library = None,
+    runs: Annotated[
+        int,
+        typer.Option(
+            "--runs",
+            "--schedules",
+            metavar="N",
+            min=1,
+            max=_MOST_RUNS,
+            help="The most runs in which to look for the failure, each with the next seed.",
+        ),
+    ] = 20,
+    patch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the patch here too.")
+    ] = None,
+    backend: option.BackendName = "auto",
+    chip: option.ChipName = DEFAULT_CHIP,
+    engine: option.EngineName = None,
+    timeout: option.Timeout = None,
+    seed: option.Seed = None,
+    no_check: option.NoCheck = False,
+    no_auto_sync: option.NoAutoSync = False,
+    mpiexec: option.Mpiexec = None,
+    json: JsonOption = None,
+    junit: JunitOption = None,
+) -> None:
+    """Find the fewest PipeBarrier<PIPE_ALL>() calls that cure a failure, and print a patch.
+
+    Takes one case as `run` does, or a program as `exec` does. Works on a copy of the sources.
+    """
+    with command("bisect", standard_reports(json, junit)) as run:
+        from shmemtest.bisect.hunt import Hunt
+        from shmemtest.bisect.subjects import CaseSubject, ProgramSubject, Subject
+        from shmemtest.build.toolchain import SOURCE_SUFFIXES
+        from shmemtest.operators.loader import operator_target
+        from shmemtest.operators.program import make_program
+        from shmemtest.report.terminal import TerminalReporter
+
+        result, reporter = run.result, TerminalReporter()
+        run.summarise = reporter.summarise
+        if patch:
+            _check_patch_file(patch)
+        axes = {"op": op, "ranks": ranks, "dtype": dtype, "count": count, "size": size}
+        axes |= {"reduce": reduce, "cores": cores, "window": window, "heap": heap}
+        axes |= {"iterations": iterations}
+        names, arguments = program_option.split_words(words or [])
+        flags = (include, define, library_folder, library)
+        is_program = any(Path(name).suffix in SOURCE_SUFFIXES for name in names)
+        if not is_program and (arguments or any(flags)):
+            raise UsageError("-I, -D, -L, -l and -- ARGS are for a program; give its sources")
+        suite, entry = (None, None) if is_program else _one_case(names, axes, keyword)
+        options = option.make_options(
+            result,
+            backend,
+            chip,
+            engine=engine,
+            seed=seed,
+            timeout=timeout,
+            suite=suite,
+            no_check=no_check,
+            no_auto_sync=no_auto_sync,
+            mpiexec=mpiexec,
+        )
+        subject: Subject
+        if entry:
+            subject = CaseSubject(entry, operator_target(Path(entry.case.folder), options.engine))
+        else:
+            subject = ProgramSubject(make_program(names, _program_ranks(axes), arguments, *flags))
+        if cure := Hunt(subject, options, result, reporter, reporter.line).run(runs):
+            _show(cure, result.findings[-1], patch)

@@ -1,0 +1,67 @@
+"""The pytest plugin's hooks. Every pytest run loads them, so they import nothing else of ours."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+# The name under which a test's report carries its back end and its notes.
+NOTE_PROPERTY = "shmemtest"
+OPTIONS: dict[str, tuple[type, str]] = {
+    "backend": (str, "auto, cpu or ascend"),
+    "chip": (str, "950 or 910b"),
+    "engine": (str, "udma or mte"),
+    "seed": (int, "seed of inputs and schedule"),
+    "timeout": (float, "deadline for each step, in seconds"),
+    "schedules": (int, "how many seeds to try"),
+}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini(
+        "shmemtest_suites",
+        "patterns of the files to collect as shmemtest suites",
+        type="args",
+        default=["*.shmemtest.yaml", "*.shmemtest.yml"],
+    )
+    group = parser.getgroup("shmemtest")
+    for name, (kind, text) in OPTIONS.items():
+        group.addoption(f"--shmemtest-{name}", type=kind, metavar=name.upper(), help=text)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[None, Any, None]:
+    outcome = yield
+    if outcome.excinfo:
+        return
+    collectors = outcome.get_result()
+    # A file named on the command line that nothing else collects would only be an error.
+    unclaimed = (
+        not collectors
+        and file_path.suffix in (".yaml", ".yml")
+        and parent.session.isinitpath(file_path)
+    )
+    if unclaimed or any(map(file_path.match, parent.config.getini("shmemtest_suites"))):
+        from shmemtest.pytest_plugin.suite_file import SuiteFile
+
+        outcome.force_result([*collectors, SuiteFile.from_parent(parent, path=file_path)])
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    notes = (
+        note
+        for reports in terminalreporter.stats.values()
+        for report in reports
+        for name, note in getattr(report, "user_properties", ())
+        if name == NOTE_PROPERTY
+    )
+    for note in dict.fromkeys(notes):
+        terminalreporter.write_line(f"shmemtest: {note}")
+
+
+# Before pytest 7 the hook had other arguments, and this one would stop every project's tests.
+if not hasattr(pytest, "version_tuple"):
+    del pytest_collect_file

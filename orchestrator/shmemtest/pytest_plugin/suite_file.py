@@ -1,0 +1,101 @@
+"""A suite file as pytest tests, one for each case."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from shmemtest.api import Settings, explain
+from shmemtest.errors import CommandError, ExitCode
+from shmemtest.operators.loader import forget_operators
+from shmemtest.pytest_plugin import NOTE_PROPERTY, OPTIONS
+from shmemtest.report.terminal import backend_words
+from shmemtest.results import CaseResult, Result
+from shmemtest.run.reporter import Reporter
+from shmemtest.run.suite_run import SuiteRun
+from shmemtest.suite.document import Suite, read_suite
+from shmemtest.suite.matrix import Entry, Matrix
+from shmemtest.suite.selection import expand
+
+
+class ShmemtestWarning(UserWarning):
+    """A case passed, with findings that are warnings."""
+
+
+class SuiteFile(pytest.File):
+    def collect(self) -> Iterator["CaseItem"]:
+        forget_operators()
+        try:
+            suite = read_suite(self.path)
+            entries = expand(suite, Matrix())
+        except CommandError as error:
+            raise self.CollectError(str(error)) from error
+        for entry in entries:
+            yield CaseItem.from_parent(self, name=entry.case.id, suite=suite, entry=entry)
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, suite: Suite, entry: Entry, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self._suite, self._entry = suite, entry
+        self._has_run = False
+        # This case's part of a launch that an earlier test started.
+        self._result: Result | None = None
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+    def runtest(self) -> None:
+        if self._result is None:
+            self._launch(self._companions())
+        # Taken, so that a plugin that repeats a test runs the case again.
+        result, self._result = self._result, None
+        assert result
+        (case,) = result.cases
+        if result.backend:
+            notes = [backend_words(result), *result.notes]
+            self.user_properties += [(NOTE_PROPERTY, note) for note in notes]
+        if case.status == "skipped" and not result.findings and not result.error:
+            pytest.skip(case.reason or "skipped")
+        if result.status != "passed":
+            pytest.fail(f"{result.error or ''}\n{explain(result)}".strip(), pytrace=False)
+        if result.findings:
+            self.warn(ShmemtestWarning(explain(result)))
+
+    def _companions(self) -> list["CaseItem"]:
+        """The selected tests that can share this one's launch."""
+        # An xdist worker is not told in advance which tests are its own.
+        if self._has_run or hasattr(self.config, "workerinput"):
+            return [self]
+        return [
+            item
+            for item in self.session.items
+            if isinstance(item, CaseItem)
+            and item.parent is self.parent
+            and item._entry.case.ranks == self._entry.case.ranks
+            and not item._has_run
+        ]
+
+    def _launch(self, items: list["CaseItem"]) -> None:
+        given = {name: self.config.getoption(f"shmemtest_{name}") for name in OPTIONS}
+        settings = Settings(**{name: value for name, value in given.items() if value is not None})
+        whole = Result("run")
+        try:
+            options = settings.options(whole, self._suite)
+            SuiteRun(options, whole, Reporter()).run([item._entry for item in items])
+        except CommandError as error:
+            whole.stop(str(error), error.exit_code)
+        outcomes = {case.id: case for case in whole.cases}
+        for item in items:
+            case = item._entry.case
+            outcome = outcomes.get(case.id) or CaseResult(case.id, case.op, case.ranks)
+            # What went wrong outside the cases, as in teardown, must fail some test.
+            takes_the_rest = outcome.status == "not-run" or item is items[-1]
+            owners = (case.id, None) if takes_the_rest else (case.id,)
+            findings = [finding for finding in whole.findings if finding.case in owners]
+            item._result = replace(whole, cases=[outcome], findings=findings)
+            if not takes_the_rest:
+                item._result.error, item._result.error_code = None, ExitCode.PASSED
+            item._has_run = True
