@@ -138,6 +138,9 @@ class Hunt:
                 ]
                 if not refused:
                     raise UsageError(f"with barriers, {said}") from error
+                self._say(
+                    f"the compiler refuses {plural(len(refused), 'barrier')}; leaving them out"
+                )
                 copy.sites = [site for site in copy.sites if site not in refused]
                 copy.unread += [(site.file, site.line) for site in refused]
         raise UsageError(

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+# Stands for __VEC_SCOPE__, whose block runs inside the vector unit.
+VECTOR_SCOPE = b"if (__vec)"
+
 _DEVICE_WORDS = {b"__aicore__", b"__global__", b"ACLSHMEM_DEVICE", b"CATLASS_DEVICE"}
 # Functions that also run where there are no pipes: on the host, in the compiler, in a vector unit.
 _NO_PIPE_WORDS = {b"__host__", b"constexpr", b"consteval", b"__simt_vf__", b"__simd_vf__"}
@@ -22,7 +25,9 @@ _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(\w*)((?:\\\r?\n|[^\n])*)", re.MULTILIN
 _CONDITIONALS = (b"if", b"ifdef", b"ifndef", b"elif", b"else", b"endif")
 _EXTENSION = re.compile(
     rb"""<<<[^;]*?>>>(?=\s*\() | \[\[\s*\w+\s*::.*?\]\]
-    | \b(?:__mix__|__schedmode__|__launch_bounds__|LAUNCH_BOUND)\s*\([^()]*\)""",
+    | \b(?:__mix__|__schedmode__|__launch_bounds__|LAUNCH_BOUND)\s*\([^()]*\)
+    | =\s*\{\s*\}(?=\s*[,)])  # A default argument that the grammar lacks.
+    """,
     re.VERBOSE,
 )
 _CORE_TEST = re.compile(rb"\b(if\s+)(ASCEND_IS_\w+)")
@@ -93,8 +98,7 @@ def mask(source: bytes, vocabulary: Vocabulary) -> Masked:
         elif text in vocabulary.device:
             device.append(match.start())
         elif text == b"__VEC_SCOPE__":
-            # Its block takes no barriers, and neither does a switch that has no cases.
-            return b"switch (0)".ljust(len(text))
+            return VECTOR_SCOPE.ljust(len(text))
         elif text not in _QUALIFIERS:
             return text
         return text if text == b"constexpr" else _blank(match)

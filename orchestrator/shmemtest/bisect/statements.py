@@ -9,7 +9,7 @@ from pathlib import Path
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-from shmemtest.bisect.masking import Vocabulary, mask
+from shmemtest.bisect.masking import VECTOR_SCOPE, Vocabulary, mask
 
 _LOOPS = ("for_statement", "for_range_loop", "while_statement", "do_statement")
 _BLOCKS = ("if_statement", "switch_statement", "compound_statement", *_LOOPS)
@@ -87,7 +87,7 @@ class _Surveyor:
                 continue
             if function:
                 self._visit(node, function)
-            if not (node.type == "declaration" and _IDLE.fullmatch(node.text or b"")):
+            if not (function and code.startswith((b"constexpr", VECTOR_SCOPE), node.start_byte)):
                 pending += [(child, function) for child in node.children]
         for offset in set(self._masked.device) - self._claimed:
             if re.compile(rb"[^;{]*\{").match(code, offset):

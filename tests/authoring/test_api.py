@@ -1,0 +1,53 @@
+import re
+
+import pytest
+
+from command import GALLERY, PLACEHOLDERS, REPOSITORY, shmemtest
+from shmemtest import api
+
+
+def without_times(report):
+    for case in report["cases"]:
+        del case["time_us"], case["wall_seconds"]
+    return report
+
+
+def test_a_result_is_the_commands_json_report(copy_operator):
+    folder = copy_operator("all_gather", {"sender.Quiet(peer);": ""})
+    result = api.run(op=folder, ranks=2, count=[0, "1K"], settings=api.Settings(seed=7))
+    outcome = shmemtest("run", "--op", folder, "--ranks", 2, "--count", "0,1K", "--seed", 7)
+    assert outcome.statuses == ["passed", "failed"]
+    assert without_times(api.as_json(result)) == without_times(outcome.report)
+    assert re.search(
+        r"(?s)missing-quiet.*kernel\.cpp:\d+.*rerun: shmemtest run", api.explain(result)
+    )
+
+
+def test_a_program_is_run():
+    source = GALLERY / "wrong_edge.cpp"
+    faulty = api.run_program(source, arguments=PLACEHOLDERS)
+    assert (faulty.status, [f.rule for f in faulty.findings]) == ("failed", ["pipe-race"])
+    assert api.run_program(source, arguments=[*PLACEHOLDERS, "fixed"]).status == "passed"
+
+
+def test_the_guides_example_runs(capsys):
+    guide = (REPOSITORY / "docs" / "python.md").read_text()
+    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
+    ids = [f"all_gather[ranks=2,{dtype},count=1024]" for dtype in ("fp16", "int8")]
+    assert capsys.readouterr().out == f"{ids}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        ({"op": "all_gather", "rank": 2}, "did you mean 'ranks'"),
+        ({"op": "all_gather", "ranks": 65}, "not between 1 and 64"),
+        ({"op": []}, "op is empty"),
+        ({"op": "all_gater"}, "did you mean 'all_gather'"),
+        ({"suite": "smoke", "keyword": "nothing"}, "matches none"),
+        ({"settings": api.Settings(schedules=0)}, "at least 1"),
+    ],
+)
+def test_bad_arguments_raise(arguments, complaint):
+    with pytest.raises(api.UsageError, match=complaint):
+        api.run(**arguments)
