@@ -12,7 +12,7 @@ from shmemtest.results import Result
 from shmemtest.run.program_run import Program, ProgramRun
 from shmemtest.run.ranks import Ranks
 from shmemtest.run.reporter import Reporter
-from shmemtest.run.suite_run import SuiteRun, Task
+from shmemtest.run.suite_run import SuiteRun
 from shmemtest.suite.matrix import Entry
 
 
@@ -30,9 +30,9 @@ class _RunWithLibrary(SuiteRun):
 
     library: Path
 
-    def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
-        self.libraries[task.case.folder] = self.library
-        super().run_case(ranks, task, seed, evidence)
+    def open_ranks(self, count: int, evidence: Evidence) -> Ranks:
+        self.libraries = dict.fromkeys(self.libraries, self.library)
+        return super().open_ranks(count, evidence)
 
 
 @dataclass(frozen=True)
