@@ -9,10 +9,12 @@ from typing import Any, Literal
 
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli.options import make_options
+from shmemtest.cli.site_options import placed
 from shmemtest.errors import CommandError, SetupError, UsageError, unknown_name
 from shmemtest.operators.loader import find_operator, forget_operators
 from shmemtest.operators.program import make_program
 from shmemtest.options import Engine, Options
+from shmemtest.report.context import complete
 from shmemtest.report.json_report import render_json
 from shmemtest.report.text import finding_lines, finding_title
 from shmemtest.results import CaseResult, Finding, Location, Result
@@ -57,11 +59,14 @@ class Settings:
     checks: bool = True
     auto_sync: bool = True
     mpiexec: str | None = None
+    hosts: str | None = None
+    interface: str | None = None
+    devices: str | None = None
 
     def options(self, result: Result, suite: Suite | None = None) -> Options:
         if self.schedules < 1:
             raise UsageError(f"schedules is {self.schedules}; it must be at least 1")
-        return make_options(
+        options = make_options(
             result,
             self.backend,
             self.chip,
@@ -74,6 +79,7 @@ class Settings:
             schedules=self.schedules,
             mpiexec=self.mpiexec or os.environ.get("SHMEMTEST_MPIEXEC"),
         )
+        return placed(options, self.hosts, None, self.interface, self.devices)
 
 
 def _texts(values: Values) -> list[str]:
@@ -118,6 +124,7 @@ def run(
     result = Result("run")
     options = (settings or Settings()).options(result, loaded)
     SuiteRun(options, result, Reporter()).run(select(expand(loaded, overrides), keyword, shard))
+    complete(result)
     return result
 
 
@@ -134,6 +141,8 @@ def run_program(
     """Do what `shmemtest exec` does. Raises as `run` does."""
     result = Result("exec")
     options = (settings or Settings()).options(result)
+    if settings and settings.devices:
+        raise UsageError("a program chooses its own devices; `devices` is for operators")
     program = make_program(
         _texts(sources),
         ranks,
@@ -144,6 +153,7 @@ def run_program(
         _texts(libraries),
     )
     ProgramRun(options, result, Reporter()).run(program)
+    complete(result)
     return result
 
 

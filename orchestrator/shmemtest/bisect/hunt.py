@@ -97,6 +97,7 @@ class Hunt:
                     self._first_failed_seed = seed
                     self._result.cases, self._result.findings = seen.cases, seen.findings
                     self._result.notes += seen.notes
+                    self._result.versions |= seen.versions
                     self._reporter.finished(seen.cases[0], seen.findings)
         if not failures:
             raise UsageError(

@@ -10,7 +10,8 @@ import typer
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import exec as program_option
 from shmemtest.cli import options as option
-from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli import site_options as site
+from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
 from shmemtest.errors import UsageError
 from shmemtest.report.text import location_line, short_path
 from shmemtest.results import Finding
@@ -122,14 +123,19 @@ def bisect(
     no_check: option.NoCheck = False,
     no_auto_sync: option.NoAutoSync = False,
     mpiexec: option.Mpiexec = None,
+    hosts: site.Hosts = None,
+    hostfile: site.Hostfile = None,
+    interface: site.Interface = None,
+    devices: site.Devices = None,
     json: JsonOption = None,
     junit: JunitOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Find the fewest PipeBarrier<PIPE_ALL>() calls that cure a failure, and print a patch.
 
     Takes one case as `run` does, or a program as `exec` does. Works on a copy of the sources.
     """
-    with command("bisect", standard_reports(json, junit)) as run:
+    with command("bisect", standard_reports(json, junit, html)) as run:
         from shmemtest.bisect.hunt import Hunt
         from shmemtest.bisect.subjects import CaseSubject, ProgramSubject, Subject
         from shmemtest.build.toolchain import SOURCE_SUFFIXES
@@ -162,10 +168,12 @@ def bisect(
             no_auto_sync=no_auto_sync,
             mpiexec=mpiexec,
         )
+        options = site.placed(options, hosts, hostfile, interface, devices)
         subject: Subject
         if entry:
             subject = CaseSubject(entry, operator_target(Path(entry.case.folder), options.engine))
         else:
-            subject = ProgramSubject(make_program(names, _program_ranks(axes), arguments, *flags))
+            ranks_given = _program_ranks(axes | {"devices": [devices] if devices else None})
+            subject = ProgramSubject(make_program(names, ranks_given, arguments, *flags))
         if cure := Hunt(subject, options, result, reporter, reporter.line).run(runs):
             _show(cure, result.findings[-1], patch)

@@ -8,7 +8,8 @@ import typer
 
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
-from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli import site_options as site
+from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
 
 Include = Annotated[
     list[Path] | None, typer.Option("-I", metavar="FOLDER", help="Search for headers here.")
@@ -42,15 +43,20 @@ def execute(
     no_auto_sync: option.NoAutoSync = False,
     trace: option.Trace = None,
     mpiexec: option.Mpiexec = None,
+    hosts: site.Hosts = None,
+    hostfile: site.Hostfile = None,
+    interface: site.Interface = None,
+    inject: site.Inject = None,
     json: JsonOption = None,
     junit: JunitOption = None,
+    html: HtmlOption = None,
 ) -> None:
     """Build a whole ACL and SHMEM program, and run it once per rank under the checker.
 
     In ARGS, {ranks}, {rank} and {ipport} are filled in. A program that calls fork() and takes no
     {rank} is started once.
     """
-    with command("exec", standard_reports(json, junit)) as run:
+    with command("exec", standard_reports(json, junit, html)) as run:
         from shmemtest.operators.program import make_program
         from shmemtest.report.terminal import TerminalReporter
         from shmemtest.report.timeline import Timeline
@@ -69,6 +75,7 @@ def execute(
             trace=trace,
             mpiexec=mpiexec,
         )
+        options = site.placed(options, hosts, hostfile, interface, inject=inject)
         names, arguments = split_words(words)
         program = make_program(names, ranks, arguments, include, define, library_folder, library)
         timeline = Timeline(result) if trace else None

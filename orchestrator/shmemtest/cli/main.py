@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.cli import bench, bisect, build, exec, lint, new, plan, run
+from shmemtest.cli import bench, bisect, bringup, build, doctor, exec, lint, new, plan, report, run
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -19,6 +19,9 @@ app.command("exec")(exec.execute)
 app.command("new")(new.new)
 app.command("bisect")(bisect.bisect)
 app.command("bench")(bench.bench)
+app.command("bringup")(bringup.bringup)
+app.command("doctor")(doctor.doctor)
+app.command("report")(report.report)
 app.command("build")(build.build)
 app.command("lint")(lint.lint)
 app.add_typer(plan.app, name="plan")

@@ -14,6 +14,7 @@ OPTIONS: dict[str, tuple[type, str]] = {
     "backend": (str, "auto, cpu or ascend"),
     "chip": (str, "950 or 910b"),
     "engine": (str, "udma or mte"),
+    "devices": (str, "the devices to use, such as 0,2,4-7"),
     "seed": (int, "seed of inputs and schedule"),
     "timeout": (float, "deadline for each step, in seconds"),
     "schedules": (int, "how many seeds to try"),
