@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.cli import bench, bringup, build, doctor, exec, lint, plan, report, run
+from shmemtest.cli import bench, bisect, bringup, build, doctor, exec, lint, new, plan, report, run
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 app.command("run")(run.run)
 app.command("exec")(exec.execute)
+app.command("new")(new.new)
+app.command("bisect")(bisect.bisect)
 app.command("bench")(bench.bench)
 app.command("bringup")(bringup.bringup)
 app.command("doctor")(doctor.doctor)
