@@ -48,7 +48,7 @@ def _program_ranks(axes: dict[str, option.Many]) -> int:
 
     for name, values in axes.items():
         if values and name != "ranks":
-            raise UsageError(f"--{name} is for an operator, not for a program")
+            raise UsageError(f"--{name.replace('_', '-')} is for an operator, not for a program")
     return option.parsed("--ranks", ",".join(axes["ranks"] or ["2"]), parse_amount, 0)
 
 
@@ -94,6 +94,11 @@ def bisect(
     window: option.Window = None,
     heap: option.Heap = None,
     iterations: option.Iterations = None,
+    shape: option.Shape = None,
+    out_dtype: option.OutDtype = None,
+    tile: option.Tile = None,
+    ring: option.Ring = None,
+    blocks: option.Blocks = None,
     keyword: Annotated[
         str | None, typer.Option("-k", metavar="WORDS", help="Pick a suite's case by its id.")
     ] = None,
@@ -149,7 +154,8 @@ def bisect(
             _check_patch_file(patch)
         axes = {"op": op, "ranks": ranks, "dtype": dtype, "count": count, "size": size}
         axes |= {"reduce": reduce, "cores": cores, "window": window, "heap": heap}
-        axes |= {"iterations": iterations}
+        axes |= {"iterations": iterations, "shape": shape, "out_dtype": out_dtype}
+        axes |= {"tile": tile, "ring": ring, "blocks": blocks}
         names, arguments = program_option.split_words(words or [])
         flags = (include, define, library_folder, library)
         is_program = any(Path(name).suffix in SOURCE_SUFFIXES for name in names)
