@@ -2,7 +2,7 @@ description: Every operator, type and reduction, with the sizes at which offsets
 ranks: [1, 2, 3, 4, 8]
 cases:
   - name: every type that is moved
-    op: [all_to_all, all_gather]
+    op: [all_to_all, all_gather, broadcast, all_to_all_v]
     dtype: [fp32, fp16, bf16, int8, int32, int64, fp8_e4m3, fp8_e5m2]
     count: 1027
 
@@ -13,7 +13,7 @@ cases:
     count: 1027
 
   - name: nothing, and tails around a 32-byte unit, a 512-byte slot and a tile
-    op: [all_to_all, all_gather, all_reduce, reduce_scatter]
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, all_to_all_v]
     dtype: fp16
     count: [0, 1, 15, 17, 256, 257, 16385]
 
@@ -24,7 +24,7 @@ cases:
     cores: [1, 3, 48]
 
   - name: messages larger than the window
-    op: [all_to_all, all_gather, all_reduce, reduce_scatter]
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, all_to_all_v]
     dtype: [int8, fp32]
     count: 10007
     window: 8 KiB

@@ -10,7 +10,7 @@ cases:
     count: 1027
 
   - name: several rounds on fewer cores than ranks
-    op: [all_to_all, all_gather, all_reduce, reduce_scatter]
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, all_to_all_v]
     dtype: int32
     count: 20001
     window: 64 KiB

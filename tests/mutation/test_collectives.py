@@ -12,7 +12,10 @@ ON_950 = Options(auto_sync=False)
 ON_910B = Options(chip=CHIPS["910b"], engine="mte", auto_sync=False)
 
 
-@pytest.mark.parametrize("name", ["all_to_all", "all_gather", "all_reduce", "reduce_scatter"])
+@pytest.mark.parametrize(
+    "name",
+    ["all_to_all", "all_gather", "all_reduce", "reduce_scatter", "broadcast", "all_to_all_v"],
+)
 def test_every_synchronisation_call_is_needed_and_its_loss_is_caught(name):
     folder = str(COLLECTIVES / name)
     reduction = "sum" if load_operator(folder).reductions else None
