@@ -44,9 +44,7 @@ def shmemtest(
 
 
 def against_mpi(open_mpi: str) -> None:
-    print(
-        f"Microseconds a call, fp32, median of {REPEATS} runs of 40 calls; speed is over the faster MPI"
-    )
+    print(f"Microseconds a call, fp32, median of {REPEATS} runs; speed is over the faster MPI")
     print(f"{'':16}{'ranks':>6}{'MiB':>5}{'model':>9}{'MPICH':>9}{'Open MPI':>10}{'speed':>7}")
     sweep = ("--op", ",".join(COLLECTIVES), "--ranks", "2,8", "-b", "1M", "-e", "16M", "-f", 16)
     cells: dict[tuple[str, int, int], list[list[float]]] = {}
@@ -103,12 +101,13 @@ def cost_of_checks() -> None:
         )
         (case,), _, peak = shmemtest(*words, watch_memory=True)
         print(
-            f"all_reduce, {iterations:4} calls: {case['wall_seconds']:.1f} s, largest rank {peak / MIB:.0f} MiB"
+            f"all_reduce, {iterations:4} calls: {case['wall_seconds']:.1f} s, "
+            f"largest rank {peak / MIB:.0f} MiB"
         )
 
 
 def suite_and_build() -> None:
-    bare = [Path(sys.executable).with_name("mpiexec.gforker"), "-n", "8", sys.executable, "-c"]
+    bare = [str(Path(sys.executable).with_name("mpiexec.gforker")), "-n", "8", sys.executable, "-c"]
     starts = []
     for _ in range(REPEATS):
         began = time.perf_counter()
@@ -119,7 +118,8 @@ def suite_and_build() -> None:
     start = statistics.median(starts)
     cases, seconds, _ = shmemtest("run", "correctness")
     print(
-        f"correctness: {len(cases)} cases in {seconds:.1f} s, {seconds / start:.0f} times a bare start of {start:.2f} s"
+        f"correctness: {len(cases)} cases in {seconds:.1f} s, {seconds / start:.0f} times "
+        f"a bare start of {start:.2f} s"
     )
     with tempfile.TemporaryDirectory() as cache:
         print(f"first build: {shmemtest('build', SHMEMTEST_CACHE=cache)[1]:.0f} s")
