@@ -1,10 +1,11 @@
 """What an operator's spec.py imports. docs/operators.md is the guide."""
 
 from shmemtest.cases import Case
+from shmemtest.chips import Chip
 from shmemtest.dtypes import Array
 from shmemtest.operators.collective import Collective, Reducing
 from shmemtest.operators.contract import Gap, Mismatch, Operator, Put, Region
-from shmemtest.operators.slots import Slots
+from shmemtest.operators.slots import Slots, WideSlots
 from shmemtest.units import round_up
 from shmemtest.verify.reference import Block
 
@@ -12,6 +13,7 @@ __all__ = [
     "Array",
     "Block",
     "Case",
+    "Chip",
     "Collective",
     "Gap",
     "Mismatch",
@@ -20,5 +22,6 @@ __all__ = [
     "Reducing",
     "Region",
     "Slots",
+    "WideSlots",
     "round_up",
 ]

@@ -103,7 +103,8 @@ class SuiteRun:
 
     def _task(self, entry: Entry) -> Task:
         case = entry.case
-        reason = entry.skip or load_operator(case.folder).lacks(case, self.options.chip)
+        with spec_errors(case.folder, f"{case.id}: "):
+            reason = entry.skip or load_operator(case.folder).lacks(case, self.options.chip)
         return Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason))
 
     def _vet(self, tasks: list[Task]) -> dict[str, list[Finding]]:
@@ -189,6 +190,7 @@ class SuiteRun:
     def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
         results = ranks.run(task.case, self.libraries[task.case.folder], seed, evidence)
         task.outcome.time_us = round(max(result["time_us"] for result in results), 1)
+        self.result.notes += [note for note in evidence.notes if note not in self.result.notes]
 
     def _run_task(self, ranks: Ranks, task: Task) -> bool:
         """Return whether the ranks are still there."""

@@ -2,11 +2,12 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from shmemtest.cases import Case
 from shmemtest.operators.contract import Operator, Put
+from shmemtest.results import WindowPicture
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class PutFault:
     fix: str
     record: dict[str, Any] | None
     count: int = 1
+    window: WindowPicture | None = None
 
 
 @dataclass(eq=False)
@@ -68,13 +70,16 @@ class _Link:
         return min(self.in_order, key=lambda p: p.bytes_seen // p.put.bytes, default=None)
 
 
-def _block(rank: int, peer: int) -> str:
-    return f"rank {rank}'s block for rank {peer}"
+def _block(put: Put, peer: int) -> str:
+    return f"rank {put.source_rank}'s {put.label} for rank {peer}"
 
 
 class PutAudit:
     def __init__(self, operator: Operator, case: Case, rounds: int) -> None:
         self._ranks = case.ranks
+        self._window_bytes = operator.window_bytes(case)
+        # For the first stray put of each call site: its round, and the put.
+        self._strays: dict[int, tuple[int, SeenPut]] = {}
         self._links: dict[tuple[int, int], _Link] = defaultdict(_Link)
         self._faults: dict[int, PutFault] = {}
         for index in range(rounds):
@@ -98,12 +103,17 @@ class PutAudit:
         elif seen.record["site"] in self._faults:
             self._faults[seen.record["site"]].count += 1
         else:
+            due = link.next_due()
+            self._strays[seen.record["site"]] = due.round_index if due else 0, seen
             self._faults[seen.record["site"]] = PutFault(*self._explain(link, seen), seen.record)
 
     def faults(self, completed_calls: int) -> list[PutFault]:
         """The puts that broke the layout or, if there are none, the first bytes never sent."""
         if self._faults:
-            return list(self._faults.values())
+            return [
+                replace(fault, window=self._picture(*self._strays[site]))
+                for site, fault in self._faults.items()
+            ]
         short = [
             (pair, planned)
             for pair, link in sorted(self._links.items())
@@ -114,7 +124,7 @@ class PutAudit:
             return []
         pair, planned = short[0]
         put, sent = planned.put, planned.bytes_seen // completed_calls
-        what = f"{_block(*pair)} has {put.bytes} bytes in round {planned.round_index}"
+        what = f"{_block(put, pair[1])} has {put.bytes} bytes in round {planned.round_index}"
         if planned.last_seen:
             message = f"{what}, but only {sent} are put; {put.bytes - sent} are dropped"
             fix, record = "send the tail too", planned.last_seen.record
@@ -123,37 +133,50 @@ class PutAudit:
             fix, record = "check that some core owns each peer, and every round is run", None
         return [PutFault("put-missing", message, fix, record, len(short))]
 
+    def _picture(self, round_index: int, stray: SeenPut) -> WindowPicture:
+        """The window that the put went to: what it should hold, and what was seen to reach it."""
+        planned = [
+            planned
+            for rank in range(self._ranks)
+            for planned in self._links[rank, stray.peer].in_order
+            if planned.round_index == round_index
+        ]
+        expected = [(p.put.source_rank, p.put.offset, p.put.bytes) for p in planned]
+        arrived = [block for block, p in zip(expected, planned, strict=True) if p.bytes_seen]
+        actual = dict.fromkeys([*arrived, (stray.rank, stray.offset, stray.bytes)])
+        return WindowPicture(stray.peer, self._window_bytes, expected, list(actual))
+
     def _explain(self, link: _Link, seen: SeenPut) -> tuple[str, str, str]:
-        block = _block(seen.rank, seen.peer)
         source = f"{seen.source_buffer}{seen.source_offset:+#07x}"
         due = link.next_due()
         reading = link.reading(seen)
         planned = due if due in reading else next(iter(reading), None)
         if planned and planned.target_of(seen) == seen.offset:
             room = planned.put.offset + planned.put.bytes - seen.offset
+            block = _block(planned.put, seen.peer)
             message = f"{block} is put with {seen.bytes} bytes; the layout has {room}"
             trampled = self._owner(seen.peer, planned.round_index, seen.offset + room)
             if trampled is not None:
-                message += f"\nit runs on into rank {trampled}'s block"
+                message += f"\nit runs on into rank {trampled.source_rank}'s {trampled.label}"
             return "put-length", message, "correct the length"
         if due and due.put.offset == seen.offset:
             wanted = f"{due.put.source_buffer}+{due.put.source_offset:#06x}"
-            message = f"{block} was read from {source}; it lies at {wanted}"
+            message = f"{_block(due.put, seen.peer)} was read from {source}; it lies at {wanted}"
             others = [p for p in range(self._ranks) if self._links[seen.rank, p].reading(seen)]
             if others and seen.peer not in others:
-                message += f"\nthose bytes are {_block(seen.rank, others[0])}"
+                meant = self._links[seen.rank, others[0]].reading(seen)[0].put
+                message += f"\nthose bytes are {_block(meant, others[0])}"
             return "put-source", message, "correct the source offset"
         if planned:
             message = (
-                f"{block} landed at window{seen.offset:+#07x}; "
+                f"{_block(planned.put, seen.peer)} landed at window{seen.offset:+#07x}; "
                 f"it belongs at window+{planned.target_of(seen):#06x}"
             )
             owner = self._owner(seen.peer, planned.round_index, seen.offset)
-            if owner not in (None, seen.rank):
-                message += (
-                    f"\nit overwrote rank {owner}'s block "
-                    f"(the offset fits source rank {owner}, not {seen.rank})"
-                )
+            if owner and owner != planned.put:
+                message += f"\nit overwrote rank {owner.source_rank}'s {owner.label}"
+            if owner and owner.source_rank != seen.rank:
+                message += f" (the offset fits source rank {owner.source_rank}, not {seen.rank})"
             return "put-destination", message, "correct the destination offset"
         message = (
             f"rank {seen.rank} puts {seen.bytes} bytes from {source} to rank {seen.peer}'s "
@@ -161,13 +184,13 @@ class PutAudit:
         )
         return "put-unplanned", message, "correct the put, or layout() in spec.py"
 
-    def _owner(self, peer: int, round_index: int, offset: int) -> int | None:
-        """The rank whose bytes belong at this offset of the peer's window."""
+    def _owner(self, peer: int, round_index: int, offset: int) -> Put | None:
+        """The put that belongs at this offset of the peer's window."""
         for rank in range(self._ranks):
             for planned in self._links[rank, peer].in_order:
                 if (
                     planned.round_index == round_index
                     and 0 <= offset - planned.put.offset < planned.put.bytes
                 ):
-                    return rank
+                    return planned.put
         return None
