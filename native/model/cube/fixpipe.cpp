@@ -56,6 +56,7 @@ void fixpipe(void* target, Element element, const AscendC::TBuffAddr& tensor,
     const uint64_t rows = params.mSize, columns = params.nSize;
     if (call.is_skipped() || rows * columns * matrices == 0) return;
     refuse_if(params.unitFlag != 0 || matrices > 1, "Fixpipe with unitFlag or several matrices");
+    refuse_if(call.core().atomic_copies.has_value(), "Fixpipe under SetAtomicAdd and its kin");
     if (!check_params(call, element, params, arch_3510)) return;
     const uint64_t size = size_of(element);
     const Runs to{rows, columns * size, params.dstStride * size, address_of(target)};
