@@ -3,8 +3,8 @@
 
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
-#include "shmem/bootstrap.h"
 #include "machine/faults.h"
+#include "shmem/bootstrap.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
 #include "shmem/from_host.h"
