@@ -27,7 +27,7 @@ struct Finding {
     std::string fix;
     std::vector<Place> places;
     bool warning = false;
-    // The launcher drops the finding if this read is in a loop that waits for a flag.
+    // The launcher drops the finding if this read turns out to be a poll.
     SiteId unless_polling = 0;
 };
 

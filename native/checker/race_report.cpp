@@ -60,7 +60,7 @@ std::string quiet_after(const Access& request) {
 
 // A barrier orders only what the scalar unit has seen finish.
 std::string barrier_between(const Access& first, const Access& second) {
-    std::string code = "between " + at(first.site) + " and " + at(second.site) + " add\n";
+    std::string code = "between " + at(first.site) + " and " + at(second.site) + " there must be\n";
     if (first.is_udma()) code += "aclshmemx_udma_quiet(pe);\n";
     if (!first.is_udma() && !is_scalar(first)) code += "AscendC::PipeBarrier<PIPE_ALL>();\n";
     if (first.core().slot() == second.core().slot() && !first.is_udma() && !second.is_udma()) {

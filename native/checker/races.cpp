@@ -104,6 +104,15 @@ void overwrite(Cell& cell, Access access) {
     if (!access.has(Access::kLandsLater) || !access.has(Access::kFlagSized)) cell.published = {};
 }
 
+void keep_old_value(uint64_t begin, Cell& cell, const Access& write) {
+    if (!write.has(Access::kFlagSized) || write.has(Access::kFree) || !cell.written()) {
+        cell.old = {};
+    } else if (!cell.write.has(Access::kDirty)) {  // No other core has seen an unflushed store.
+        const auto* bytes = reinterpret_cast<const uint8_t*>(begin);
+        cell.old = Shared<OldValue>({begin, {bytes, bytes + (cell.end - begin)}, cell.published});
+    }
+}
+
 void poison(uint64_t begin, const Cell& cell) {
     std::memset(reinterpret_cast<void*>(begin), kPoisonByte, cell.end - begin);
 }
@@ -127,6 +136,7 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
         for (const Access& earlier : cell.since) {
             check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
         }
+        if (access.has(Access::kWrite)) keep_old_value(begin, cell, access);
         if (overwrites) {
             overwrite(cell, access);
         } else if (!access.has(Access::kWait)) {
@@ -159,6 +169,17 @@ void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
     shadow.look(address, address + bytes, [&](uint64_t, const Cell& cell) {
         if (cell.published) observer.clock.acquire(observer.lane, *cell.published);
     });
+}
+
+const OldValue* value_still_visible(const Cell& cell, const Observer& observer) {
+    if (!cell.old) return nullptr;
+    const auto atomic =
+        std::find_if(cell.since.rbegin(), cell.since.rend(),
+                     [](const Access& access) { return access.has(Access::kWrite); });
+    const Access& write = atomic == cell.since.rend() ? cell.write : *atomic;
+    const bool arrived =
+        observer.knows(write.stamp) || write.stamp.actor.same_core(observer.clock.core());
+    return arrived ? nullptr : &*cell.old;
 }
 
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes) {

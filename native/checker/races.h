@@ -42,6 +42,8 @@ void publish(Shadow& shadow, uint64_t address, uint64_t bytes, const Shared<Cloc
              bool accumulate = false);
 void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
                        const Observer& observer);
+// The cell's previous value, if nothing says that its last write has reached this observer.
+const OldValue* value_still_visible(const Cell& cell, const Observer& observer);
 
 // Poisons what was never written. Returns how many such bytes there were.
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes);

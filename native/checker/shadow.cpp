@@ -7,6 +7,7 @@ namespace {
 
 bool same_history(const Cell& left, const Cell& right) {
     return left.write.same_event(right.write) && left.published == right.published &&
+           left.old == right.old &&
            std::equal(left.since.begin(), left.since.end(), right.since.begin(), right.since.end(),
                       [](const Access& a, const Access& b) { return a.same_event(b); });
 }

@@ -6,8 +6,10 @@
 
 namespace shmemtest::model {
 
-// Accesses up to this size may be flags: their writers publish a clock, and their readers may poll.
-constexpr uint64_t kFlagBytes = 64;
+// A write up to this size may set a flag, and so publishes a clock.
+constexpr uint64_t kFlagBytes = 512;
+// A read up to this size may be a poll, of one flag or of a row of them.
+constexpr uint64_t kPollBytes = 4096;
 
 struct Access {
     enum Trait : uint16_t {
@@ -21,10 +23,11 @@ struct Access {
         kFree = 1 << 7,
         kLandsLater = 1 << 8,
         kReplacesPut = 1 << 9,
-        kQueueUse = 1 << 10,  // Not memory: one peer's UDMA queue.
-        kWait = 1 << 11,      // The read that ends a wait call.
-        kScratch = 1 << 12,   // SHMEM's own use of UB.
-        kUncached = 1 << 13,  // By the scalar unit, past its cache.
+        kQueueUse = 1 << 10,      // Not memory: one peer's UDMA queue.
+        kWait = 1 << 11,          // The read that ends a wait call.
+        kScratch = 1 << 12,       // SHMEM's own use of UB.
+        kUncached = 1 << 13,      // By the scalar unit, past its cache.
+        kSeesOldValue = 1 << 14,  // A wait that the word's previous value satisfies.
     };
 
     bool has(uint16_t any_of) const { return traits & any_of; }
@@ -45,6 +48,15 @@ struct Access {
     uint16_t traits = 0;
 };
 
+// What a flag held before its last write, and what a reader of that value could rely on.
+struct OldValue {
+    const uint8_t* at(uint64_t address) const { return bytes.data() + (address - begin); }
+
+    uint64_t begin;
+    SharedVector<uint8_t> bytes;
+    Shared<Clock> published;
+};
+
 struct Cell {
     bool written() const { return write.stamp.tick != 0; }
 
@@ -52,6 +64,7 @@ struct Cell {
     Access write;
     SharedVector<Access> since;  // Reads and atomics.
     Shared<Clock> published;     // What a poll of these bytes acquires.
+    Shared<OldValue> old;
 };
 
 class Shadow {
@@ -63,7 +76,7 @@ public:
         for (uint64_t at = begin; at < end; at = (cell++)->second.end) {
             if (cell == cells_.end() || cell->first > at) {
                 const uint64_t gap_end = cell == cells_.end() ? end : std::min(end, cell->first);
-                cell = cells_.emplace_hint(cell, at, Cell{gap_end, {}, {}, {}});
+                cell = cells_.emplace_hint(cell, at, Cell{gap_end, {}, {}, {}, {}});
             } else if (cell->second.end > end) {
                 cut(cell, end);
             }

@@ -17,7 +17,7 @@ PROGRAMS = 120
 CORES = [(rank, core) for rank in range(2) for core in range(2)]
 PIPES = ("S", "V", "MTE2", "MTE3")
 # Larger than any flag, so no read is taken for a poll.
-UNIT = 128
+UNIT = 1024
 
 
 @dataclass
@@ -125,7 +125,7 @@ class Program:
 
     def new_flag(self):
         self.flags += 1
-        return f"(b.window + {4096 + 64 * self.flags})"
+        return f"(b.window + {16384 + 64 * self.flags})"
 
     def quiet(self, core):
         core = core[0], 0

@@ -132,7 +132,7 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     const Blocks from{shape.blocks, bytes, shape.source_gap, address_of(source)};
     Blocks to{shape.blocks, whole_units(padding.left_bytes + bytes + padding.right_bytes),
               shape.target_gap};
-    call.core().count_step(from.extent() <= kFlagBytes ? from.address : 0, bytes);
+    call.core().count_step(from.extent() <= kPollBytes ? from.address : 0, bytes);
     to.address = call.check_local(tensor, to.extent());
     to.traits = local_traits(shape);
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;

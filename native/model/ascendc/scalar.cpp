@@ -19,7 +19,7 @@ void* nowhere() {
 }
 
 void record(Call& call, uint64_t address, uint64_t bytes, bool store, uint16_t traits) {
-    const bool flag_read = !store && bytes <= kFlagBytes && layout::is_global(address);
+    const bool flag_read = !store && bytes <= kPollBytes && layout::is_global(address);
     // Not at a store: others would see it before the flush that is about to follow.
     if (!store) call.core().count_step(flag_read ? address : 0, bytes);
     Operation operation(call, store ? kScalarStore : kScalar, traits);

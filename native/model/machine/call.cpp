@@ -132,8 +132,8 @@ Operation::~Operation() {
 
 void Operation::record(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value) {
     const bool global = layout::is_global(address);
-    const bool flag_sized = global && bytes <= kFlagBytes;
     const bool writes = traits & Access::kWrite;
+    const bool flag_sized = global && bytes <= (writes ? kFlagBytes : kPollBytes);
     Access access = access_;
     access.traits |= traits | (flag_sized ? Access::kFlagSized : 0);
     access.signal_value = signal_value;
@@ -147,14 +147,41 @@ void Operation::record(uint64_t address, uint64_t bytes, uint16_t traits, uint64
     if (cached) call_.core().cache.touch(shadow, address, bytes, access);
     record_access(shadow, address, bytes, access, who);
 
-    // If the read was no poll, the race just recorded stands, whatever is acquired here.
-    if (flag_sized && !writes && !access.is_udma()) acquire_published(shadow, address, bytes, who);
+    if (!call_.on_host()) {
+        if (writes && global) call_.core().polls.note_progress();
+        if (!writes && lane_ == kScalar) call_.core().polls.note_scalar_read();
+    }
+    if (flag_sized && !writes) acquire_flags(address, bytes, access, who);
     if (flag_sized && writes && !access.has(Access::kDirty | Access::kLandsLater)) {
         publish(shadow, address, bytes, completion(), access.has(Access::kAtomic));
     }
     if (settings().trace && traced_bytes_.size() < kTracedBytesLength) {
         traced_bytes_ += (writes ? "writes " : "reads ") + describe_bytes(address, bytes) + "; ";
     }
+}
+
+// If the read was no poll, the race just recorded stands, whatever is acquired here.
+void Operation::acquire_flags(uint64_t address, uint64_t bytes, const Access& read,
+                              const Observer& who) {
+    const bool waits = read.has(Access::kWait);
+    Polls* polls = call_.on_host() || waits ? nullptr : &call_.core().polls;
+    if (polls) polls->note_read(address, read.site);
+    if (read.is_udma()) return;
+    std::optional<bool> sees_old;
+    if (!polls || read.has(Access::kAtomic)) sees_old = read.has(Access::kSeesOldValue);
+
+    std::vector<Shared<Clock>> acquired;
+    shadow_of(address).look(address, address + bytes, [&](uint64_t begin, const Cell& cell) {
+        const OldValue* old = value_still_visible(cell, who);
+        if (old && !sees_old) sees_old = polls->is_on_trial(address, read.site);
+        if (old && !*sees_old) old = nullptr;
+        if (old)
+            call_.core().polls.show(*old, std::max(begin, address),
+                                    std::min(cell.end, address + bytes));
+        if (const Shared<Clock>& clock = old ? old->published : cell.published)
+            acquired.push_back(clock);
+    });
+    for (const Shared<Clock>& clock : acquired) who.clock.acquire(who.lane, *clock);
 }
 
 Shared<Clock> Operation::completion() {

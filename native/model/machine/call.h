@@ -13,7 +13,9 @@ public:
     // For a call that orders nothing beyond its core, and itself sees to the core's deferred loads.
     struct WithinCore {};
 
-    Call(const char* name, WithinCore) : name(name), core_(current_core) {}
+    Call(const char* name, WithinCore) : name(name), core_(current_core) {
+        if (core_) core_->polls.restore();
+    }
     explicit Call(const char* name) : Call(name, {}) {
         if (core_) core_->deferred.perform_all();
     }
@@ -83,6 +85,7 @@ public:
 
 private:
     void record(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value = 0);
+    void acquire_flags(uint64_t address, uint64_t bytes, const Access& read, const Observer& who);
 
     Call& call_;
     Lane lane_;

@@ -49,6 +49,7 @@ void Core::start(Launch& launch, KernelEntry entry) {
     rereads_per_pause_ = kFirstRereadsPerPause;
     recent_flag_reads_ = {};
     last_edge = {};
+    polls = {};
 
     getcontext(&context_);
     context_.uc_stack = {pointer_to(stack_), 0, kStackBytes};
@@ -62,6 +63,7 @@ void Core::run_kernel() {
     Core& core = *current_core;
     core.publish("running", "", 0);
     core.entry_(core.launch_->arguments.data());
+    core.polls.restore();
     core.await_all_lanes();
     core.flags.finish(core);
     core.check_atomics_are_off();
@@ -98,6 +100,7 @@ void Core::resume() {
 void Core::retire() { publish_status(process.slot, status_entry_, {}); }
 
 void Core::suspend(State state) {
+    polls.restore();
     state_ = state;
     swapcontext(&context_, &device_context);
 }

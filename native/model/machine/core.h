@@ -14,6 +14,7 @@
 #include "ascendc/queues.h"
 #include "checker/scalar_cache.h"
 #include "machine/machine.h"
+#include "machine/polls.h"
 #include "machine/sites.h"
 #include "model/launch.h"
 
@@ -89,6 +90,7 @@ public:
     Shadow local_shadow;
     ScalarCache cache;
     LastEdge last_edge;
+    Polls polls;
 
     PipeFlags flags;
     CrossCoreFlags cross_core;

@@ -81,10 +81,24 @@ Conditions conditions_of(const Words& words) {
     return conditions;
 }
 
+// Whether a value that the core could still have seen would have ended the wait as well.
+bool held_before(Condition condition, Core& core) {
+    const uint64_t word = condition.address, end = word + size_of(condition.element);
+    bool held = false;
+    shadow_of(word).look(word, end, [&](uint64_t begin, const Cell& cell) {
+        const OldValue* old = value_still_visible(cell, observer(core, kScalar));
+        if (!old || begin > word || cell.end < end) return;
+        condition.seen = read_number(condition.element, old->at(word));
+        held = condition.holds();
+    });
+    return held;
+}
+
 // Leaves in each condition what it last saw, and acquires through those that hold.
 void examine(Call& call, Condition* begin, Condition* end, bool waits_for_one) {
     Core& core = call.core();
     const uint32_t width = size_of(begin->element);
+    core.polls.restore();
     core.count_step(waits_for_one ? 0 : begin->address, width);
     core.maybe_switch();
     for (Condition* each = begin; each != end && checking(); ++each) {
@@ -111,7 +125,9 @@ void examine(Call& call, Condition* begin, Condition* end, bool waits_for_one) {
         core.wait_until(ready, describe(), site);
     }
     for (Condition* each = begin; each != end; ++each) {
-        if (each->holds()) Operation(call, kScalar, Access::kWait).read(each->address, width);
+        if (!each->holds()) continue;
+        const uint16_t stale = checking() && held_before(*each, core) ? Access::kSeesOldValue : 0;
+        Operation(call, kScalar, Access::kWait | stale).read(each->address, width);
     }
 }
 

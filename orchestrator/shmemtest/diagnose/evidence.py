@@ -48,6 +48,7 @@ class Evidence:
     def __post_init__(self) -> None:
         self._found: list[Finding | Message] = []
         self._counts: Counter[tuple[object, ...]] = Counter()
+        self._polls: set[int] = set()
         self._crashes: list[Message] = []
         self._outputs: dict[int, _Output] = {}
 
@@ -64,6 +65,8 @@ class Evidence:
                     self._found.append(record)
                 self._counts[key] += 1
                 self.has_death |= record["kind"] == "environment"
+            case "poll":
+                self._polls.add(record["site"])
             case "repeats":
                 sites = (site for site in record["sites"] if site)
                 self._counts[(record["rule"], *sites)] += record["count"]
@@ -136,10 +139,12 @@ class Evidence:
             [
                 found if isinstance(found, Finding) else self._finding(found)
                 for found in self._found
-                if isinstance(found, Finding)
-                or not self.sites.is_in_wait_loop(found["unless_polling"])
+                if isinstance(found, Finding) or not self._is_poll(found["unless_polling"])
             ]
         )
+
+    def _is_poll(self, site: int) -> bool:
+        return site in self._polls or self.sites.is_in_wait_loop(site)
 
     @staticmethod
     def _cause(record: Message) -> tuple[object, ...]:
