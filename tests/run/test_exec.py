@@ -1,6 +1,8 @@
 """Whole programs, unmodified."""
 
-from command import GALLERY, PLACEHOLDERS, lines_of, run_program, shmemtest, write_program
+import pytest
+
+from command import GALLERY, PLACEHOLDERS, line_of, lines_of, run_program, shmemtest, write_program
 
 FORKING = """#define OWN_MAIN
 #include <sys/wait.h>
@@ -25,6 +27,10 @@ int RunRank(int ranks, int me, char how) {
     CHECK(aclrtSynchronizeDevice());
     aclshmem_free(window);
     CHECK(aclshmem_finalize());
+    if (how == '_' && me == 2) _exit(6);
+    if (how == 'E' && me == 2) _Exit(7);
+    if (how == 'q' && me == 2) quick_exit(8);
+    if (how == '0') _exit(0);
     return how == 'x' && me == 2 ? 5 : 0;
 }
 int main(int, char** argv) {
@@ -49,6 +55,71 @@ def test_program_that_forks_its_own_ranks(tmp_path):
     assert lines_of(run("racy").finding("missing-quiet")) == {8, 11}
     assert "rank 1, host: exited" in run("leaves").finding("barrier")["message"]
     assert "rank 2 exited with status 5" in run("x").finding("exit-status")["message"]
+    for how, code in (("_exit", 6), ("Exit", 7), ("quick_exit", 8)):
+        assert f"rank 2 exited with status {code}" in run(how).finding("exit-status")["message"]
+    abrupt = run("0")
+    assert (abrupt.code, abrupt.findings) == (0, [])
+
+    fewer = shmemtest("exec", "--ranks", 3, source, "-I", GALLERY, "--", 2, "good")
+    (case,) = fewer.report["cases"]
+    assert (fewer.code, case["id"], case["ranks"]) == (0, "forking[ranks=2]", 2)
+    assert "n_pes = 2, though --ranks is 3" in fewer.text
+    assert "labelled rank 0" in fewer.text
+
+
+@pytest.mark.parametrize("leave", ["exit", "_exit"])
+def test_exit_with_a_kernel_unfinished(tmp_path, leave):
+    never = (
+        "if (!b.fixed) aclshmem_signal_wait_until((__gm__ int32_t*)b.window, ACLSHMEM_CMP_EQ, 1);"
+    )
+    host = f"LAUNCH if (rank.buffers.fixed) return; {leave}(0);"
+    source = write_program(tmp_path, never, host=host)
+    source.write_text("#include <unistd.h>\n" + source.read_text())
+    for options in ((), ("--no-check",)):
+        outcome = run_program(source, *options)
+        found = outcome.finding("unfinished-kernel")
+        assert (outcome.code, lines_of(found), found["count"]) == (1, {6}, 2)
+        assert "launched no kernel" not in outcome.text
+    twin = run_program(source, arguments=["fixed"])
+    assert (twin.code, twin.findings) == (0, [])
+
+
+def test_exit_with_a_put_pending(tmp_path):
+    kernel = (
+        "aclshmemx_udma_put_nbi(b.window, b.input, SCRATCH, 1024, Peer());\n"
+        "if (b.fixed) aclshmemx_udma_quiet(Peer());"
+    )
+    source = write_program(tmp_path, kernel, host="LAUNCH aclrtSynchronizeDevice(); exit(0);")
+    outcome = run_program(source)
+    assert (outcome.code, lines_of(outcome.finding("pending-at-free"))) == (1, {3})
+    twin = run_program(source, arguments=["fixed"])
+    assert (twin.code, twin.rules) == (0, ["teardown-order"])
+
+
+def test_program_that_launches_nothing_passes_but_only_with_the_ranks_asked_for(tmp_path):
+    source = write_program(tmp_path, "", host=";")
+    twin = run_program(source, "--ranks", 3)
+    assert (twin.code, twin.findings) == (0, [])
+    assert "the program launched no kernel" in twin.report["notes"]
+    outcome = shmemtest("exec", "--ranks", 3, source, "-I", GALLERY, "--", 1, 0, "{ipport}")
+    found = outcome.finding("init-mismatch")
+    assert outcome.code == 1
+    assert "n_pes is 1, but --ranks is 3" in found["message"]
+    assert lines_of(found) == {line_of(GALLERY / "harness.h", "aclshmemx_init_attr(")}
+
+
+def test_hccl_in_a_header_found_through_an_include_folder(tmp_path):
+    header = tmp_path / "inc" / "reduce.h"
+    header.parent.mkdir()
+    (tmp_path / "main.cpp").write_text('#include "reduce.h"\nint main() {}\n')
+    (tmp_path / "inc" / "unread.h").write_text("int HcclAllGather(void*);\n")
+    header.write_text("#pragma once\nint HcclAllReduce(void*);\n")
+    outcome = shmemtest("exec", "main.cpp", "-I", "inc", cwd=tmp_path)
+    (at,) = outcome.finding("hccl-host-api")["locations"]
+    assert (outcome.code, at["file"], at["line"]) == (1, str(header), 2)
+    header.write_text("#pragma once\nint AllReduce(void*);\n")
+    twin = shmemtest("exec", "main.cpp", "-I", "inc", cwd=tmp_path)
+    assert (twin.code, twin.findings) == (0, [])
 
 
 def test_two_sources_with_includes_defines_templates_and_placeholders(tmp_path):
@@ -158,6 +229,9 @@ def test_loop_that_calls_nothing_falls_to_the_timeout(tmp_path):
     outcome = run_program(source, "--timeout", 2)
     assert (outcome.code, outcome.rules) == (3, ["timeout"])
     assert "still running" in outcome.text
+    assert "the program had not ended after 2 s" in outcome.text
+    assert "never arrived" not in outcome.text
+    assert "--timeout SECONDS bounds the whole program" in outcome.finding("timeout")["fix"]
 
 
 def test_deadlock_tells_the_chain():

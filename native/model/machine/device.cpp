@@ -82,7 +82,10 @@ void Stream::push(Task task) {
     dispatch();
 }
 
-void Stream::enqueue(std::unique_ptr<Launch> launch) { push({{}, std::move(launch), {}}); }
+void Stream::enqueue(std::unique_ptr<Launch> launch) {
+    launch->announce();
+    push({{}, std::move(launch), {}});
+}
 
 void Stream::enqueue(std::function<bool(Clock&)> action) { push({{}, {}, std::move(action)}); }
 

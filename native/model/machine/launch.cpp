@@ -81,12 +81,17 @@ void enqueue_kernel(KernelKey key, const char* name, KernelType type, const void
                type.vector_cores ? find_entry(key, CoreKind::kVector, name) : nullptr,
                type.cube_cores ? find_entry(key, CoreKind::kCube, name) : nullptr,
                {first, first + bytes},
-               checking() ? call.site() : 0}));
+               checking() || settings().whole_program ? call.site() : 0}));
+}
+
+void Launch::announce() const {
+    if (!settings().whole_program) return;
+    journal(format(R"({"type":"launched","launch":"%d %p","kernel":%s,"site":%lu,%s})",
+                   process.slot, static_cast<const void*>(this), quoted(name).c_str(), site,
+                   actor_members(process.host_clock->core()).c_str()));
 }
 
 void Launch::start(int stream, const Clock& before) {
-    static bool any_launched = false;
-    if (!std::exchange(any_launched, true)) journal(R"({"type":"launched"})");
     for (uint32_t index = 0; index < vector_cores(); ++index)
         cores.push_back(&core_for(stream, CoreKind::kVector, index));
     for (uint32_t index = 0; index < cube_cores(); ++index)
@@ -111,6 +116,10 @@ void Launch::finish(Clock& after) {
     after.settle();
     announce_writes_anywhere();
     flush_repeats();
+    if (settings().whole_program) {
+        journal(format(R"({"type":"finished","launch":"%d %p"})", process.slot,
+                       static_cast<const void*>(this)));
+    }
 }
 
 CorePlace core_place() {

@@ -16,6 +16,8 @@ struct Meeting {
 };
 
 struct Launch {
+    // Tells the launcher, which then misses finish() however the process ends.
+    void announce() const;
     // Takes the stream's cores and makes them runnable.
     void start(int stream, const Clock& before);
     bool has_returned() const;

@@ -6,12 +6,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 
 #include "machine/crash.h"
 #include "machine/journal.h"
 #include "machine/scheduler.h"
 #include "machine/status.h"
+#include "shmem/requests.h"
 
 namespace shmemtest::model {
 namespace {
@@ -62,7 +64,8 @@ int choose_slot(int device) {
 
 // As a library's destructor, this follows the program's own, which may still call SHMEM.
 __attribute__((destructor)) void leave() {
-    if (process.slot < 0) return;
+    // The child of a vfork() sees its parent's slot.
+    if (process.slot < 0 || own_slot().pid != getpid()) return;
     Locked locked;
     // The launcher hears of its own processes' ends, but not of those they fork.
     if (process.forked && exit_status != 0) {
@@ -70,6 +73,7 @@ __attribute__((destructor)) void leave() {
                        exit_status & 0xff));
     }
     if (process.pe >= 0 && exit_status == 0) {
+        report_abandoned_requests();
         report({rule::kTeardownOrder,
                 format("rank %d exits without aclshmem_finalize", process.pe),
                 "call aclshmem_free, aclshmem_finalize, aclrtResetDevice and aclFinalize, in that "
@@ -85,6 +89,7 @@ __attribute__((destructor)) void leave() {
 __attribute__((constructor)) void on_load() {
     // A hung rank is killed, and what it had printed must not die in its buffer.
     setvbuf(stdout, nullptr, _IOLBF, 0);
+    std::at_quick_exit(leave);
     pthread_atfork(nullptr, nullptr, [] {
         process.forked = true;
         process.slot = process.device = process.pe = -1;
@@ -158,3 +163,22 @@ void arena_exhausted() {
 }
 
 }  // namespace shmemtest::model
+
+// Programs are linked with --wrap for the ways out that run no destructors.
+#pragma GCC visibility push(default)
+extern "C" {
+
+[[noreturn]] void __wrap__exit(int status) {
+    shmemtest::model::exit_status = status;
+    shmemtest::model::leave();
+    _exit(status);
+}
+
+[[noreturn]] void __wrap__Exit(int status) { __wrap__exit(status); }
+
+[[noreturn]] void __wrap_quick_exit(int status) {
+    shmemtest::model::exit_status = status;
+    std::quick_exit(status);
+}
+}
+#pragma GCC visibility pop

@@ -31,6 +31,7 @@ Settings read_settings() {
     loaded.auto_sync = number("AUTO_SYNC");
     loaded.log_puts = number("LOG_PUTS");
     loaded.trace = number("TRACE");
+    loaded.whole_program = number("WHOLE_PROGRAM");
     loaded.launched_ranks = number("LAUNCHED_RANKS");
     loaded.launched_as = number("LAUNCHED_AS");
     loaded.patience_ms = number("PATIENCE_MS");

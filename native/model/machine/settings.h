@@ -34,6 +34,8 @@ struct Settings {
     bool auto_sync;
     bool log_puts;
     bool trace;
+    // The host code is the user's, and may end at any time, so the launcher follows its launches.
+    bool whole_program;
     // Processes that the launcher starts as ranks; 0 if the program forks its own.
     int launched_ranks;
     int launched_as;

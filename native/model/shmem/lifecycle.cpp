@@ -4,6 +4,7 @@
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
 #include "machine/faults.h"
+#include "machine/journal.h"
 #include "shmem/bootstrap.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
@@ -57,6 +58,12 @@ int check_attributes(HostCall& call, const aclshmemx_init_attr_t& attributes) {
     if (attributes.my_pe >= attributes.n_pes) return ACLSHMEM_INVALID_PARAM;
     if (attributes.n_pes > layout::kSlots)
         give_up(format("the model runs at most %d ranks", layout::kSlots), "use fewer");
+    if (const int started = settings().launched_ranks;
+        started > 0 && !process.forked && attributes.n_pes != started) {
+        return refuse(ACLSHMEM_BOOTSTRAP_ERROR, rule::kInitMismatch,
+                      format("n_pes is %d, but --ranks is %d", attributes.n_pes, started),
+                      "pass {ranks} and {rank} to the program, or make --ranks what it expects");
+    }
     if (bytes == 0 || bytes > ACLSHMEM_MAX_LOCAL_SIZE || bytes % ACLSHMEM_PAGE_SIZE != 0) {
         return refuse(ACLSHMEM_INVALID_VALUE, rule::kBadArgument,
                       format("local_mem_size is %lu", bytes),
@@ -121,6 +128,8 @@ int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attri
     process.pe_count = attributes->n_pes;
     process.udma = attributes->option_attr.data_op_engine_type & ACLSHMEM_DATA_OP_UDMA;
     finalised = false;
+    if (settings().whole_program)
+        journal(format(R"({"type":"joined","ranks":%d})", process.pe_count));
     return ACLSHMEM_SUCCESS;
 }
 

@@ -81,4 +81,18 @@ void land_all_requests() {
     own_slot().pending_requests = 0;
 }
 
+void report_abandoned_requests() {
+    for (int pe = 0; pe < layout::kSlots; ++pe) {
+        for (const Request& request : pending_to(pe)) {
+            const Access& access = request.access;
+            if (already_reported(rule::kPendingAtFree, access.site, 0)) continue;
+            report({rule::kPendingAtFree,
+                    format("rank %d exits while a UDMA request to rank %d is still pending",
+                           process.pe, pe),
+                    "call aclshmemx_udma_quiet for that peer before the kernel returns",
+                    {{access.site, access.core()}}});
+        }
+    }
+}
+
 }  // namespace shmemtest::model

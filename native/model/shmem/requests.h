@@ -27,5 +27,7 @@ void land_one_request();
 void land_requests_to(int pe);
 // Before memory is released, so that no late write reaches its next owner.
 void land_all_requests();
+// At the end of the process, when what is still pending will never land.
+void report_abandoned_requests();
 
 }  // namespace shmemtest::model

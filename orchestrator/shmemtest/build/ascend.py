@@ -94,6 +94,9 @@ class AscendToolchain(Toolchain):
         shmem = [self.shmem / folder for folder in ("include", "src", "src/device")]
         return [self.cann / "include", *ascendc, *shmem]
 
+    def vendor_folders(self) -> list[Path]:
+        return [self.cann, *self._include_folders()]
+
     def _library_folders(self) -> list[Path]:
         return [self.shmem / "lib", self.cann / "lib64"]
 

@@ -46,6 +46,8 @@ _ISOLATE = [
     *(f"--remove-section={name}" for name in (".group", ".init_array", ".init_array.00099")),
     *(f"--redefine-sym={name}=shmemtest_{name}" for name in ("memcpy", "memmove", "memset")),
 ]
+# These skip the model's destructor, which is how it hears of a process's end.
+_WRAP_EXITS = "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit"
 
 
 def _cpu_features() -> str:
@@ -154,7 +156,11 @@ class CpuToolchain(Toolchain):
 
     def _link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         # Discarded code keeps debug lines at address 0, so real code must start well above it.
-        kind = ["-no-pie"] if target.executable else ["-shared", "-Wl,-Ttext-segment=0x400000"]
+        kind = (
+            ["-no-pie", _WRAP_EXITS]
+            if target.executable
+            else ["-shared", "-Wl,-Ttext-segment=0x400000"]
+        )
         required = [] if target.executable else [f"-Wl,--require-defined={target.entry}"]
         run_tool(
             [

@@ -49,6 +49,10 @@ class Toolchain(ABC):
     @abstractmethod
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None: ...
 
+    def vendor_folders(self) -> list[Path]:
+        """Where the headers of CANN and SHMEM are."""
+        return []
+
     def environment(self) -> dict[str, str]:
         """What a rank needs in order to load the result."""
         return {}

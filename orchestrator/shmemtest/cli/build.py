@@ -21,7 +21,7 @@ def build(
         from shmemtest.build.builder import Builder
         from shmemtest.operators.loader import operator_target, shipped_operators
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.run.hccl_ban import hccl_errors
+        from shmemtest.run.hccl_ban import hccl_errors, hccl_errors_in_headers
         from shmemtest.suite.selection import matrix_from_options
 
         result, reporter = run.result, TerminalReporter()
@@ -32,11 +32,14 @@ def build(
         chosen = matrix_from_options({"op": op}).axes.get("op", shipped_operators().values())
         folders = [Path(folder) for folder in chosen]
         result.findings = hccl_errors(folders, options.chip)
+        if not result.findings:
+            builder = Builder(options, reporter.building)
+            targets = [operator_target(folder, options.engine) for folder in folders]
+            built = builder.build(targets)
+            for folder, operator in zip(folders, targets, strict=True):
+                result.findings += hccl_errors_in_headers([folder], builder, operator)
         reporter.finished(None, result.findings)
         if not result.findings:
-            built = Builder(options, reporter.building).build(
-                [operator_target(f, options.engine) for f in folders]
-            )
             target = f"the {options.chip.name}, back end {options.backend}"
             for folder, library in zip(folders, built, strict=True):
                 reporter.line(f"built {folder.name} for {target}: {library}")

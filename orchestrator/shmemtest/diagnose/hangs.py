@@ -7,6 +7,9 @@ from shmemtest.launch.channel import Message
 from shmemtest.results import Finding
 from shmemtest.units import numbered, plural
 
+# The one phase whose deadline no progress renews.
+WHOLE_PROGRAM = "the program"
+
 _SHOWN_LINES = 24
 # By what is waited for, most telling first: the rule, and the fix.
 _WAITS = (
@@ -131,8 +134,12 @@ def explain_hang(
     locations = list(reversed(located.values()))
     if deadline:
         seconds, phase = deadline
-        headline = f"{phase} made no progress for {seconds:g} s{blame}"
-        fix = "if it is only slow, raise --timeout"
+        if phase == WHOLE_PROGRAM:
+            headline = f"{phase} had not ended after {seconds:g} s, and was stopped here"
+            fix = "--timeout SECONDS bounds the whole program; if it is only slow, raise that"
+        else:
+            headline = f"{phase} made no progress for {seconds:g} s{blame}"
+            fix = "if it is only slow, raise --timeout"
         return Finding(
             "timeout", "timeout", "\n".join([headline, *lines]), locations=locations, fix=fix
         )

@@ -39,7 +39,14 @@ def _checker_bytes() -> int:
 
 
 class Machine:
-    def __init__(self, options: Options, ranks: int, patience: float, log_puts: bool) -> None:
+    def __init__(
+        self,
+        options: Options,
+        ranks: int,
+        patience: float,
+        log_puts: bool,
+        whole_program: bool = False,
+    ) -> None:
         """`ranks` is 0 for a program that forks its own."""
         checker_kib = _checker_bytes() >> 10
         self._memory = os.memfd_create("shmemtest-machine")
@@ -60,6 +67,7 @@ class Machine:
             "auto_sync": options.auto_sync,
             "log_puts": log_puts and options.checks,
             "trace": options.trace is not None and options.checks,
+            "whole_program": whole_program,
             "launched_ranks": ranks,
             "patience_ms": round(patience * 1000),
             "checker_kib": checker_kib,

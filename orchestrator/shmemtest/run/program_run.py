@@ -12,6 +12,8 @@ from shmemtest.build.builder import Builder
 from shmemtest.build.toolchain import Target
 from shmemtest.build.tools import run_tool
 from shmemtest.diagnose.evidence import Evidence
+from shmemtest.diagnose.hangs import WHOLE_PROGRAM
+from shmemtest.diagnose.launches import Launches
 from shmemtest.diagnose.sites import Sites
 from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job
@@ -20,7 +22,7 @@ from shmemtest.launch.watchdog import Watchdog
 from shmemtest.options import Options
 from shmemtest.report.timeline import Timeline
 from shmemtest.results import CaseResult, Result
-from shmemtest.run.hccl_ban import hccl_errors
+from shmemtest.run.hccl_ban import hccl_errors, hccl_errors_in_headers
 from shmemtest.run.reporter import Reporter
 from shmemtest.run.schedules import Verdict, try_schedules
 
@@ -61,7 +63,7 @@ class ProgramRun:
         self._options, self._result, self._reporter = options, result, reporter
         self._timeline = timeline
         self._sites = Sites()
-        self._launches: list[object] = []
+        self._launches = Launches()
 
     def run(self, program: Program) -> None:
         options, name = self._options, program.target.name
@@ -78,7 +80,7 @@ class ProgramRun:
         evidence = Evidence(
             self._sites, self._reporter.output if seed == self._options.seed else None
         )
-        evidence.listeners["launched"] = self._launches.append
+        self._launches.follow(evidence)
         if self._timeline:
             self._timeline.follow(evidence, f"seed {seed}")
         return evidence
@@ -88,6 +90,8 @@ class ProgramRun:
         builder = Builder(options, self._reporter.building)
         (executable,) = builder.build([program.target])
         self._result.versions[Path(builder.toolchain.compiler).name] = builder.toolchain.version
+        if banned := hccl_errors_in_headers(program.target.sources, builder, program.target):
+            return Verdict(banned, options.seed)
         forks = program.forks_its_ranks(executable)
         processes = 1 if forks else program.ranks
 
@@ -99,12 +103,18 @@ class ProgramRun:
             command = partial(program.command, executable, watchdog.bootstrap_address())
             if options.backend == "cpu":
                 machine = Machine(
-                    options, 0 if forks else processes, _PATIENCE_SECONDS, log_puts=False
+                    options,
+                    0 if forks else processes,
+                    _PATIENCE_SECONDS,
+                    log_puts=False,
+                    whole_program=True,
                 )
                 machine.begin_case(seed)
             files = [executable, *builder.runtime.iterdir()]
             watchdog.start(command, builder.toolchain.environment(), files, machine)
-            list(watchdog.messages(options.timeout, "the program", still_running))
+            list(watchdog.messages(options.timeout, WHOLE_PROGRAM, still_running))
+            if not evidence.has_death:
+                self._launches.report_unfinished(evidence)
 
         began = time.monotonic()
         check_fault_ranks(options.faults, program.ranks)
@@ -114,9 +124,18 @@ class ProgramRun:
             verdict = try_schedules(options.seeds, outcome, self._evidence, attempt)
         outcome.wall_seconds = round(time.monotonic() - began, 3)
         if forks:
-            notes.append("the program calls fork() and takes no {rank}, so it was started once")
+            self._describe_forked(program, outcome)
         if not options.model_checks:
             notes.append("races were not checked: only crashes, hangs and exit statuses")
-        elif not self._launches and not verdict.findings:
+        elif not self._launches.seen_any and not verdict.findings:
             notes.append("the program launched no kernel")
         return verdict
+
+    def _describe_forked(self, program: Program, outcome: CaseResult) -> None:
+        notes, sizes = self._result.notes, self._launches.world_sizes
+        notes.append("the program calls fork() and takes no {rank}, so it was started once")
+        notes.append("the output of all its processes is labelled rank 0")
+        if sizes and program.ranks not in sizes:
+            outcome.ranks = max(sizes)
+            outcome.id = f"{program.target.name}[ranks={outcome.ranks}]"
+            notes.append(f"it ran with n_pes = {outcome.ranks}, though --ranks is {program.ranks}")

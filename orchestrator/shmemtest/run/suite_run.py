@@ -23,7 +23,7 @@ from shmemtest.report.text import short_path
 from shmemtest.report.timeline import Timeline
 from shmemtest.resources import COLLECTIVES
 from shmemtest.results import CaseResult, Finding, Result
-from shmemtest.run.hccl_ban import hccl_errors
+from shmemtest.run.hccl_ban import hccl_errors, hccl_errors_in_headers
 from shmemtest.run.ranks import Ranks, bytes_per_call
 from shmemtest.run.reporter import Reporter
 from shmemtest.run.schedules import Verdict, try_schedules
@@ -80,10 +80,12 @@ class SuiteRun:
 
         builder = Builder(self.options, self.reporter.building)
         folders = list(dict.fromkeys(task.case.folder for task in runnable))
-        built = builder.build(
-            [operator_target(Path(folder), self.options.engine) for folder in folders]
-        )
-        self.libraries = dict(zip(folders, built, strict=True))
+        targets = {folder: operator_target(Path(folder), self.options.engine) for folder in folders}
+        built = dict(zip(folders, builder.build(list(targets.values())), strict=True))
+        banned = {f: hccl_errors_in_headers([Path(f)], builder, targets[f]) for f in folders}
+        refused |= {t.case.id: banned[t.case.folder] for t in runnable if banned[t.case.folder]}
+        runnable = [task for task in runnable if task.case.id not in refused]
+        self.libraries = {folder: built[folder] for folder in folders if not banned[folder]}
         self._note_limits(runnable)
         self.result.versions[Path(builder.toolchain.compiler).name] = builder.toolchain.version
 
