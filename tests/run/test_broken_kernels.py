@@ -181,6 +181,29 @@ def test_hccl_is_refused_before_building(copy_operator):
     assert "building my_op" not in outcome.text
 
 
+def test_hccl_in_a_header_outside_the_folder_is_refused(copy_operator, tmp_path):
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc" / "reduce.h").write_text("#pragma once\nint HcclAllReduce(void*);\n")
+    folder = copy_operator("all_to_all", {"#include": '#include "../inc/reduce.h"\n#include'})
+    for outcome in (run(folder), shmemtest("build", "--op", folder)):
+        assert (outcome.code, lines_of(outcome.finding("hccl-host-api"))) == (1, {2})
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        {"OPERATOR =": "import sys; sys.exit(0)\nOPERATOR ="},
+        {"return Slots(case).rounds": "import sys; sys.exit(0)"},
+    ],
+)
+def test_spec_that_exits_is_an_error(copy_operator, edit):
+    folder = copy_operator("all_to_all", spec=edit)
+    outcome = run(folder)
+    assert outcome.code == 2
+    assert f"spec.py:{line_of(folder / 'spec.py', 'sys.exit')}: " in outcome.report["error"]
+    assert "it calls sys.exit(0)" in outcome.report["error"]
+
+
 def test_compile_error_points_at_the_users_line(copy_operator):
     folder = copy_operator(
         "all_to_all", {"Copier copier(pipe);": "Copier copier(pipe); Frobnicate();"}

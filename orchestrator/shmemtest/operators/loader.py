@@ -65,11 +65,14 @@ def spec_errors(folder: str, doing: str = "") -> Iterator[None]:
         yield
     except (CommandError, MemoryError):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f":{frame.lineno}" for frame in frames if frame.filename == spec]
         name = "" if type(error) is ValueError else f"{type(error).__name__}: "
-        raise UsageError(f"{spec}{''.join(lines[-1:])}: {doing}{name}{error}") from error
+        what = f"{name}{error}"
+        if isinstance(error, SystemExit):
+            what = f"it calls sys.exit({error.code!r}), which a spec.py must not"
+        raise UsageError(f"{spec}{''.join(lines[-1:])}: {doing}{what}") from error
 
 
 @functools.cache
