@@ -6,7 +6,10 @@
 namespace shmemtest::model {
 namespace {
 
-bool check_symmetric(Call& call, uint64_t address) {
+bool check_symmetric(Call& call, uint64_t address, int pe) {
+    // A core's translation to its own rank changes nothing, so any of its memory will do.
+    const bool is_own = layout::is_global(address) && layout::slot_of(address) == process.slot;
+    if (is_own && pe == process.pe && !call.on_host()) return true;
     if (!layout::is_heap(address)) {
         call.fail(rule::kNotSymmetric,
                   format("%s names %s for another rank, but that is not in the symmetric heap",
@@ -45,7 +48,7 @@ bool check_peer(Call& call, int pe) {
 }
 
 uint64_t translate(Call& call, uint64_t address, uint64_t bytes, int pe, const char* verb) {
-    if (!check_peer(call, pe) || !check_symmetric(call, address)) return 0;
+    if (!check_peer(call, pe) || !check_symmetric(call, address, pe)) return 0;
     const uint64_t remote = peer_address(address, pe);
     return call.check_global(remote, bytes, verb) ? remote : 0;
 }
@@ -69,6 +72,6 @@ void* aclshmem_ptr(void* pointer, int pe) {
     if (process.slot < 0) return nullptr;
     Locked locked(current_core == nullptr);
     Call call("aclshmem_ptr");
-    if (!check_peer(call, pe) || !check_symmetric(call, address_of(pointer))) return nullptr;
+    if (!check_peer(call, pe) || !check_symmetric(call, address_of(pointer), pe)) return nullptr;
     return pointer_to(peer_address(address_of(pointer), pe));
 }

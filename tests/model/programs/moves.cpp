@@ -96,6 +96,9 @@ VECTOR_KERNEL kernel(Buffers b) {
     EXPECT(!aclshmem_int32_test_all_vector(flags, 4, nullptr, ACLSHMEM_CMP_EQ, source));
     aclshmem_int32_wait_until_all_vector(flags, 4, nullptr, ACLSHMEM_CMP_EQ, flags);
     EXPECT(aclshmem_signal_wait_until(flags, ACLSHMEM_CMP_GE, 1) == 9);
+    // For its own rank, a kernel may name memory that is not symmetric.
+    aclshmemx_signal_op((Word)b.input, 4, ACLSHMEM_SIGNAL_SET, aclshmem_my_pe());
+    EXPECT(aclshmem_int32_g((Word)b.input, aclshmem_my_pe()) == 4);
     printf("finished with %g\n", half(0.5f));
 }
 
