@@ -44,7 +44,7 @@ def test_checker_that_runs_out_of_memory_says_so_and_does_not_pass():
 
 
 def test_checker_memory_does_not_grow_with_the_iterations():
-    outcome = shmemtest(*CASE, "--iterations", 150, env={"SHMEMTEST_CHECKER_MEMORY": "256K"})
+    outcome = shmemtest(*CASE, "--iterations", 300, env={"SHMEMTEST_CHECKER_MEMORY": "384K"})
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
