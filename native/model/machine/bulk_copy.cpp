@@ -13,10 +13,11 @@ namespace shmemtest::model {
 void bulk_copy(uint64_t to, uint64_t from, uint64_t bytes, [[maybe_unused]] uint64_t target_span) {
 #if defined(__AVX__)
     constexpr uint64_t kLine = 64;
-    constexpr uint64_t kCachedSpan = layout::kMiB / 2;
     constexpr uint64_t kPrefetchBytes = 2048;
+    // What goes to a heap is about to be read again, so more of it is worth keeping in the cache.
+    const uint64_t cached_span = layout::is_heap(to) ? 2 * layout::kMiB : layout::kMiB / 2;
     const bool apart = to + bytes <= from || from + bytes <= to;
-    if (target_span > kCachedSpan && bytes >= 2 * kPrefetchBytes && apart) {
+    if (target_span > cached_span && bytes >= 2 * kPrefetchBytes && apart) {
         const uint64_t head = -to % kLine;
         std::memcpy(pointer_to(to), pointer_to(from), head);
         for (to += head, from += head, bytes -= head; bytes >= kLine;
