@@ -94,6 +94,8 @@ def marked_findings(source):
     for number, line in enumerate(source.read_text().splitlines(), 1):
         if mark := re.search(r"// (error|warning): ([a-z0-9-]+)$", line):
             marks.setdefault(mark.groups(), set()).add(number)
+        elif mark := re.fullmatch(r"// (warning) with no line: ([a-z-]+)", line):
+            marks[mark.groups()] = set()
     return marks
 
 

@@ -25,6 +25,7 @@ def test_fault_is_found_under_every_schedule_and_its_twin_is_silent(source):
     assert marks
 
     fault = run_program(source, *options)
+    hangs = any(finding["kind"] == "deadlock" for finding in fault.findings)
     found = {}
     for finding in fault.findings:
         own = [at for at in finding["locations"] if at["file"] == str(source)]
@@ -32,10 +33,9 @@ def test_fault_is_found_under_every_schedule_and_its_twin_is_silent(source):
             own = own[:1]  # The rest are the waits that follow from it.
         key = finding["severity"], finding["rule"]
         found[key] = found.get(key, set()) | lines_of({"locations": own})
-        if finding["kind"] != "deadlock" and options[-1] != "1":
+        if not hangs and options[-1] != "1":
             assert finding["schedules"] == SCHEDULES, fault.text
     assert found == marks, fault.text
-    hangs = any(finding["kind"] == "deadlock" for finding in fault.findings)
     errors = any(severity == "error" for severity, _ in marks)
     assert fault.code == (3 if hangs else 1 if errors else 0)
 

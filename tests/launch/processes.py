@@ -15,7 +15,8 @@ class MarkedRun:
     def __init__(self, *words, env=None, under=()):
         self._mark = uuid.uuid4().hex
         environment = psutil.Process().environ() | (env or {}) | {"TEST_MARK": self._mark}
-        command = [*under, *SHMEMTEST, *map(str, words)]
+        # A shell starts background jobs, such as a CI step, with SIGINT ignored.
+        command = ["env", "--default-signal=INT", *under, *SHMEMTEST, *map(str, words)]
         self.cli = subprocess.Popen(
             command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )

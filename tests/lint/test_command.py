@@ -47,7 +47,9 @@ def test_findings_reach_every_report(project):
     assert summary == "2 files scanned: 1 error, 1 warning"
     report, junit, sarif = reports()
     assert report["findings"][0]["kind"] == "lint"
-    assert report["findings"][0]["locations"] == [{"file": "a.cpp", "line": 2, "column": 3}]
+    assert report["findings"][0]["locations"] == [
+        {"file": "a.cpp", "line": 2, "column": 3, "excerpt": {"1": "", "2": "  HcclHandle h;"}}
+    ]
     assert (junit.get("tests"), junit.get("failures")) == ("2", "1")
     assert [(result["ruleId"], result["level"]) for result in sarif["results"]] == [
         ("hccl-type", "error"),

@@ -274,3 +274,8 @@ def test_bad_sources_are_usage_errors(tmp_path):
     outcome = shmemtest("exec", GALLERY / "missing_quiet.cpp", *PLACEHOLDERS)
     assert outcome.code == 2
     assert "arguments go after --" in outcome.text
+
+
+def test_launch_of_more_blocks_than_cores_names_the_launch(tmp_path):
+    outcome = run_program(write_program(tmp_path, "", blocks=500))
+    assert (outcome.code, lines_of(outcome.finding("too-many-cores"))) == (1, {5})

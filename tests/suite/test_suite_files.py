@@ -122,10 +122,11 @@ def test_shards_split_the_cases_and_keywords_filter_them():
         e.case
         for e in select(entries, "all_reduce[ and count=1 and not ranks=8 or e5m2 ranks=3", None)
     ]
-    assert {(case.op, case.ranks) for case in chosen if case.count == 1} == {
+    assert {(case.op, case.ranks) for case in chosen if "e5m2" not in case.dtype} == {
         ("all_reduce", n) for n in (1, 2, 3, 4)
     }
-    assert {(case.dtype[-4:], case.ranks) for case in chosen if case.count != 1} == {("e5m2", 3)}
+    assert {case.count for case in chosen if "e5m2" not in case.dtype} == {1}
+    assert {case.ranks for case in chosen if "e5m2" in case.dtype} == {3}
 
 
 @pytest.mark.parametrize(

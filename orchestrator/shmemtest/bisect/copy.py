@@ -44,7 +44,12 @@ class SourceCopy:
 
         vocabulary = learn_vocabulary(self.sources.values())
         # The search prefers early sites, and a barrier in a header's helper runs for every caller.
-        files = sorted(self.sources, key=lambda file: file not in target.sources)
+        # Headers on the include path are the most widely shared, so they come last.
+        shared = [Path(flag[2:]).resolve() for flag in target.compile_flags if flag[:2] == "-I"]
+        files = sorted(
+            self.sources,
+            key=lambda file: (file not in target.sources, any(map(file.is_relative_to, shared))),
+        )
         surveys = {file: survey(file, self.sources[file], vocabulary) for file in files}
         self.sites = [site for found in surveys.values() for site in found.sites]
         self.unread = [(file, line) for file, found in surveys.items() for line in found.unread]

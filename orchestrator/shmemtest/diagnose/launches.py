@@ -1,20 +1,11 @@
 """Follows a whole program's launches from outside, to find those that it walked away from."""
 
 from collections import defaultdict
-from dataclasses import replace
 
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.launch.channel import Message
-from shmemtest.results import Finding, Location
+from shmemtest.results import Finding
 from shmemtest.units import numbered
-
-
-def _launch_line(at: Location) -> Location:
-    """The innermost frame of a <<<>>> is the kernel's own closing brace, where its host stub is."""
-    if at.action != "launch" or not at.callers:
-        return at
-    file, _, line = at.callers[0].rpartition(":")
-    return replace(at, file=file, line=int(line), callers=at.callers[1:])
 
 
 class Launches:
@@ -53,7 +44,7 @@ class Launches:
                     "misuse",
                     "unfinished-kernel",
                     f"{who} exited before kernel {kernel} had finished",
-                    locations=[_launch_line(at) for at in evidence.locate(records[0])],
+                    locations=evidence.locate(records[0]),
                     fix="call aclrtSynchronizeStream before exiting, and check what it returns",
                     count=len(records),
                 )

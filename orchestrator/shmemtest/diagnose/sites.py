@@ -50,7 +50,9 @@ class Sites:
         if any(key not in self._lines for key in keys):
             self._resolve_all()
         lines = [line for key in keys for line in self._lines[key]]
-        return list(dict.fromkeys(line for line in lines if not line[0].startswith(_NOT_THE_USERS)))
+        own = list(dict.fromkeys(line for line in lines if not line[0].startswith(_NOT_THE_USERS)))
+        # The innermost frame of a <<<>>> is the kernel's closing brace, where its host stub is.
+        return (own[1:] or own) if record["call"] == "launch" else own
 
     def users_stack(self, site: int) -> list[Line]:
         """Without our shared helpers too: the line to change is the one that calls them."""

@@ -1,4 +1,5 @@
 // Rank 0's host waits in a barrier that rank 1 never reaches.
+// warning with no line: teardown-order
 #include "harness.h"
 
 void Run(Rank& rank) {

@@ -1,4 +1,5 @@
 // Rank 1 exits, with status 0, before the kernel.
+// warning with no line: teardown-order
 #include "harness.h"
 
 VECTOR_KERNEL kernel(Buffers) {
