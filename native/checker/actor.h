@@ -31,6 +31,8 @@ public:
     Actor on(Lane lane) const { return Actor((bits_ & ~7u) | lane); }
     Lane lane() const { return Lane(bits_ & 7); }
     uint32_t unit() const { return bits_ >> 3 & 511; }
+    // Of a core, the stream that it runs for; of a host, its thread.
+    uint32_t stream() const { return bits_ >> 12 & 255; }
     int slot() const { return bits_ >> 20; }
 
     bool is_host() const { return unit() == kHost || unit() == kStreamCopier; }

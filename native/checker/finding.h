@@ -37,6 +37,8 @@ std::string at(SiteId site);
 std::string describe_bytes(uint64_t address, uint64_t bytes);
 std::string describe_actor(Actor actor);
 void report(const Finding& finding);
+// Says in the report what the model assumed, or could not decide.
+void note(const std::string& text);
 // Counts a repeat of the cause, which spares building its text. Sites as in the finding's places.
 bool already_reported(Rule rule, SiteId first, SiteId second = 0);
 

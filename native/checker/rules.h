@@ -32,8 +32,18 @@ inline constexpr Rule kInitMismatch{"misuse", "init-mismatch"};
 inline constexpr Rule kTeardownOrder{"misuse", "teardown-order"};
 inline constexpr Rule kNotInitialised{"misuse", "not-initialised"};
 inline constexpr Rule kBadArgument{"misuse", "bad-argument"};
+inline constexpr Rule kSharedBarrier{"misuse", "shared-barrier"};
+
+// On the host.
+inline constexpr Rule kDevicePointer{"out-of-bounds", "device-pointer"};
+inline constexpr Rule kPinnedRace{"race", "pinned-race"};
+inline constexpr Rule kUseAfterFree{"out-of-bounds", "use-after-free"};
+inline constexpr Rule kFailedAllocation{"capacity", "failed-allocation"};
+inline constexpr Rule kIgnoredError{"misuse", "ignored-error"};
 
 // Across cores.
+inline constexpr Rule kFftsUnset{"misuse", "ffts-unset"};
+inline constexpr Rule kCoresContended{"capacity", "cores-contended"};
 inline constexpr Rule kMemoryRace{"race", "memory-race"};
 inline constexpr Rule kHostRace{"race", "host-race"};
 inline constexpr Rule kUnflushedStore{"race", "unflushed-store"};
@@ -56,6 +66,7 @@ inline constexpr Rule kAtomicLeftOn{"misuse", "atomic-left-on"};
 inline constexpr Rule kEventId{"misuse", "event-id"};
 inline constexpr Rule kInPlaceOverlap{"misuse", "in-place-overlap"};
 inline constexpr Rule kLocalOverflow{"capacity", "local-overflow"};
+inline constexpr Rule kUbReserve{"capacity", "ub-reserve"};
 inline constexpr Rule kTooManyBuffers{"capacity", "too-many-buffers"};
 inline constexpr Rule kQueueMisuse{"misuse", "queue-misuse"};
 inline constexpr Rule kUseAfterFreeTensor{"misuse", "use-after-free-tensor"};

@@ -1,7 +1,5 @@
 #include "machine/call.h"
 
-#include <thread>
-
 #include "machine/journal.h"
 #include "machine/memory.h"
 #include "machine/scheduler.h"
@@ -11,7 +9,6 @@ namespace {
 
 // The trace lists this many byte ranges of a strided copy.
 constexpr size_t kTracedBytesLength = 200;
-constexpr uint32_t kUbReserve = 8 << 10;
 
 void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow ends,
                  const std::string& bytes) {
@@ -28,12 +25,6 @@ Observer observer(Core& core, Lane lane) {
     return {core.clock, lane, settings().auto_sync, core.last_edge};
 }
 
-HostCall::HostCall(const char* name) : Call(name) {
-    machine().mid_change = checking();
-    static const std::thread::id first_thread = std::this_thread::get_id();
-    if (std::this_thread::get_id() != first_thread) own_slot().threaded = true;
-}
-
 bool Call::is_removed() {
     for (const SiteId removed : control().removed_sites) {
         if (removed == 0) break;
@@ -45,63 +36,6 @@ bool Call::is_removed() {
 void Call::fail(Rule rule, const std::string& message, const std::string& fix, bool warning) {
     if (already_reported(rule, site())) return;
     report({rule, message, fix, {{site(), clock().core()}}, warning});
-}
-
-bool Call::check_global(uint64_t address, uint64_t bytes, const char* verb) {
-    if (bytes == 0 || is_allocated(address, bytes)) return true;
-    const std::string what = format("%s %s %s", describe_actor(clock().core()).c_str(), verb,
-                                    describe_bytes(address, bytes).c_str());
-    if (!layout::is_global(address)) {
-        fail(rule::kHostPointer, what + ", which is not device memory",
-             "pass an address from aclrtMalloc or the SHMEM heap");
-    } else if (const auto allocation = allocation_near(address);
-               allocation && address < allocation->begin) {
-        fail(rule::kGlobalBounds, what + ", before that allocation begins", "correct the offset");
-    } else if (allocation) {
-        fail(rule::kGlobalBounds,
-             what + format(", ending %lu bytes past that %lu-byte allocation",
-                           address + bytes - allocation->end(), allocation->bytes),
-             "correct the offset or the length");
-    } else {
-        fail(rule::kGlobalBounds, what + ", which is in no live allocation",
-             "correct the offset, or free the memory only after synchronising the stream");
-    }
-    return false;
-}
-
-uint64_t Call::check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uint32_t alignment) {
-    const Store store = store_of(AscendC::TPosition(tensor.logicPos));
-    const uint64_t address = core_->base_of(store) + tensor.bufferAddr;
-    const uint64_t end = tensor.bufferAddr + bytes;
-    const auto* buffer = reinterpret_cast<const Buffer*>(tensor.bufferHandle);
-    const auto what = [&] {
-        return format("%s uses %s", name, core_->describe_local(address, bytes).c_str());
-    };
-    if (buffer && buffer->lease != tensor.lease) {
-        fail(rule::kUseAfterFreeTensor, what() + " after FreeTensor gave it back",
-             "move FreeTensor after the tensor's last use");
-    }
-    if (tensor.bufferAddr % alignment != 0) {
-        fail(rule::kMisaligned, what() + format(", which is not %u-byte aligned", alignment),
-             format("use an offset that is a multiple of %u bytes", alignment));
-    }
-    if (buffer && (tensor.bufferAddr < buffer->offset || end > buffer->offset + buffer->bytes)) {
-        fail(rule::kLocalBounds,
-             what() + format(", but the tensor's buffer from %s is the %u bytes at +0x%04x",
-                             at(buffer->site).c_str(), buffer->bytes, buffer->offset),
-             "shorten the access, or enlarge the buffer");
-    }
-    // A TPipe keeps clear of the end of UB, but kernels that place their own data may use it.
-    const uint32_t capacity =
-        capacity_of(store) + (store == Store::kUb && !buffer ? kUbReserve : 0);
-    if (end > capacity) {
-        // InitBuffer has already reported a buffer that does not fit.
-        if (!buffer)
-            fail(rule::kLocalBounds, what() + format(", but there are only %u", capacity),
-                 "correct the offset or the length");
-        return 0;
-    }
-    return address;
 }
 
 Operation::Operation(Call& call, Lane lane, uint16_t traits) : call_(call), lane_(lane) {

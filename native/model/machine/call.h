@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/core.h"
+#include "machine/host_threads.h"
 
 namespace shmemtest::model {
 
@@ -27,7 +28,7 @@ public:
     Core& core() const { return *core_; }
     bool on_host() const { return core_ == nullptr; }
     CoreClock& clock() const {
-        return core_ ? core_->clock : stream_clock_ ? *stream_clock_ : *process.host_clock;
+        return core_ ? core_->clock : stream_clock_ ? *stream_clock_ : host_clock();
     }
     SiteId site() {
         if (site_ == 0) site_ = core_ ? core_->site(name) : unwound_site(name);

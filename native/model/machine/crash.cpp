@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "machine/core.h"
+#include "machine/host_threads.h"
 #include "machine/journal.h"
 
 namespace shmemtest::model {
@@ -24,7 +25,7 @@ void on_crash(int signal, siginfo_t*, void* context) {
         const Module* module = core ? &core->module() : module_of(getauxval(AT_ENTRY));
         const SiteId site =
             unwound_site("crash", module, faulting_pc(*static_cast<ucontext_t*>(context)));
-        const Actor actor = core ? core->clock.core() : process.host_clock->core();
+        const Actor actor = core ? core->clock.core() : host_clock().core();
         journal(format(R"({"type":"crash","signal":%d,"site":%lu,%s})", signal, site,
                        actor_members(actor).c_str()));
         flush_journal();

@@ -76,7 +76,7 @@ bool run_cores(bool resume_pollers) {
 }  // namespace
 
 void Stream::push(Task task) {
-    if (checking()) task.host = process.host_clock->release(kScalar);
+    if (checking()) task.host = host_clock().release(kScalar);
     tasks_.push_back(std::move(task));
     nudge_device(process.slot);
     dispatch();

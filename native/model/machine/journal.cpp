@@ -87,6 +87,11 @@ void report(const Finding& finding) {
     flush_journal();
 }
 
+void note(const std::string& text) {
+    journal(R"({"type":"note","text":)" + quoted(text) + "}");
+    flush_journal();
+}
+
 std::string format(const char* pattern, ...) {
     char text[PIPE_BUF];
     va_list arguments;

@@ -88,7 +88,7 @@ void Launch::announce() const {
     if (!settings().whole_program) return;
     journal(format(R"({"type":"launched","launch":"%d %p","kernel":%s,"site":%lu,%s})",
                    process.slot, static_cast<const void*>(this), quoted(name).c_str(), site,
-                   actor_members(process.host_clock->core()).c_str()));
+                   actor_members(host_clock().core()).c_str()));
 }
 
 void Launch::start(int stream, const Clock& before) {

@@ -127,7 +127,6 @@ void attach(int device) {
     open_machine();
     Locked locked;
     process.slot = choose_slot(device);
-    process.host_clock = new CoreClock(Actor::of(process.slot, 0, Actor::kHost));
     own_slot().pid = getpid();
     own_slot().host = HostState::kOutside;
     machine().slots_used = std::max(machine().slots_used, process.slot + 1);

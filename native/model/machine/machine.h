@@ -21,6 +21,8 @@ struct Control {
     std::atomic<uint64_t> departed_slots;
     // Synchronisation calls to leave out, for mutation tests. Ends at the first zero.
     SiteId removed_sites[kMaxRemovedSites];
+    // Written by the ranks: rises whenever one of them gets further.
+    std::atomic<uint64_t> progress;
 };
 
 enum class HostState : uint8_t { kAbsent, kExpected, kOutside, kWaiting, kReady, kGone };
@@ -108,14 +110,13 @@ struct Process {
     int pe = -1;
     int pe_count = 0;
     bool udma = false;
-
-    CoreClock* host_clock = nullptr;
 };
 
 inline Process process;
 
 inline Machine& machine() { return *pointer_to<Machine>(layout::kMachine); }
 inline Control& control() { return *pointer_to<Control>(layout::kControl); }
+inline void note_progress() { control().progress.fetch_add(1, std::memory_order_relaxed); }
 inline Slot& own_slot() { return machine().slots[process.slot]; }
 inline int rank_of(int slot) {
     return machine().slots[slot].pe < 0 ? slot : machine().slots[slot].pe;

@@ -136,7 +136,7 @@ class AscendToolchain(Toolchain):
                 *("-MD", "-MF", depfile, "-c", source, "-o", output),
             ]
         )
-        return Compiled([output], [depfile], [])
+        return Compiled([output], [depfile])
 
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         kind = [] if target.executable else ["-shared"]

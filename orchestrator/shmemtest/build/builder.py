@@ -22,7 +22,6 @@ from shmemtest.options import Options
 from shmemtest.resources import NATIVE
 
 SESSION_LIBRARY = "libshmemtest_session.so"
-WAIT_LOOPS_FILE = "wait_loops.json"
 
 # Called with what is being built, the steps done and the steps in all.
 Progress = Callable[[str, int, int], None]
@@ -155,8 +154,6 @@ class Builder:
             if any(began < Path(path).stat().st_mtime_ns <= time.time_ns() for path in inputs):
                 # Edited during the build, so its contents now say nothing of what was built.
                 product = cache_root() / f"{name}-{began}" / product.name
-            loops = scratch / WAIT_LOOPS_FILE
-            loops.write_text(json.dumps([loop for unit in units for loop in unit.wait_loops]))
-            publish(scratch, (output, loops), product.parent)
+            publish(scratch, [output], product.parent)
             (cache_root() / f"{name}.inputs").write_text(json.dumps(inputs))
         return product

@@ -115,7 +115,7 @@ class CpuToolchain(Toolchain):
             raise missing_api.explain(failure, headers) from failure
 
     def _compile_passes(self, source: Path, flags: list[str], stem: Path) -> Compiled:
-        compiled = Compiled([], [], [])
+        compiled = Compiled([], [])
         passes: list[Pass] = ["host"]
         for which in passes:  # The host pass finds out which others are needed.
             text, depfile, output = (
@@ -142,7 +142,6 @@ class CpuToolchain(Toolchain):
                 run_tool([self._objcopy, *_ISOLATE, output])
             compiled.objects.append(output)
             compiled.depfiles.append(depfile)
-            compiled.wait_loops.extend(rewritten.wait_loops)
         return compiled
 
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:

@@ -6,7 +6,6 @@ from typing import Literal
 
 from shmemtest.build.tokens import Tokens
 from shmemtest.build.tools import ToolFailed
-from shmemtest.build.wait_loops import find_wait_loops
 
 Pass = Literal["host", "vector", "cube"]
 
@@ -41,7 +40,6 @@ _TASK_TYPES = {
 class Rewritten:
     text: str
     device_passes: list[Pass]
-    wait_loops: list[tuple[str, int, int]]
 
 
 def rewrite(source: str, which: Pass, source_key: int) -> Rewritten:
@@ -83,9 +81,7 @@ class _Rewriter:
             passes.append("vector")
         if any(kind.cube_cores for kind in self._types):
             passes.append("cube")
-        return Rewritten(
-            "".join(pieces) + self._source[copied:], passes, list(find_wait_loops(tokens))
-        )
+        return Rewritten("".join(pieces) + self._source[copied:], passes)
 
     def _fail(self, index: int, problem: str) -> ToolFailed:
         token = self._tokens.all[index]

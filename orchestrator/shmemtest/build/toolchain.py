@@ -28,8 +28,6 @@ class Compiled:
     objects: list[Path]
     # Make rules that list every file read.
     depfiles: list[Path]
-    # For the model: (file, first line, last line) of each loop that waits for a flag.
-    wait_loops: list[tuple[str, int, int]]
 
 
 class Toolchain(ABC):

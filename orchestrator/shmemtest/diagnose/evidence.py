@@ -67,6 +67,8 @@ class Evidence:
                 self.has_death |= record["kind"] == "environment"
             case "poll":
                 self._polls.add(record["site"])
+            case "note":
+                self.notes.append(self.spell_out(record["text"]))
             case "repeats":
                 sites = (site for site in record["sites"] if site)
                 self._counts[(record["rule"], *sites)] += record["count"]
@@ -139,12 +141,9 @@ class Evidence:
             [
                 found if isinstance(found, Finding) else self._finding(found)
                 for found in self._found
-                if isinstance(found, Finding) or not self._is_poll(found["unless_polling"])
+                if isinstance(found, Finding) or found.get("unless_polling") not in self._polls
             ]
         )
-
-    def _is_poll(self, site: int) -> bool:
-        return site in self._polls or self.sites.is_in_wait_loop(site)
 
     @staticmethod
     def _cause(record: Message) -> tuple[object, ...]:

@@ -1,13 +1,10 @@
 """From the model's call stacks to the user's lines."""
 
-import json
 import os
 import re
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
 
-from shmemtest.build.builder import WAIT_LOOPS_FILE
 from shmemtest.build.tools import run_tool
 from shmemtest.launch.channel import Message
 from shmemtest.launch.shipping import original
@@ -22,17 +19,6 @@ _HELPERS = f"{COLLECTIVES}/common/"
 _OFFSETS_PER_CALL = 2000
 
 
-@cache
-def _wait_loops(module: str) -> list[tuple[str, int, int]] | None:
-    """None for a module that we did not build from the user's sources."""
-    file = Path(module).with_name(WAIT_LOOPS_FILE)
-    if not file.is_file():
-        return None
-    return [
-        (os.path.normpath(name), first, last) for name, first, last in json.loads(file.read_text())
-    ]
-
-
 class Sites:
     def __init__(self) -> None:
         self.records: dict[int, Message] = {}
@@ -44,7 +30,7 @@ class Sites:
     def stack(self, site: int) -> list[Line]:
         """The lines that lead to the site, innermost first, without the model's own."""
         record = self.records.get(site)
-        if not record or _wait_loops(record["module"]) is None:
+        if not record:
             return []
         keys = [(record["module"], offset) for offset in record["offsets"]]
         if any(key not in self._lines for key in keys):
@@ -76,19 +62,11 @@ class Sites:
         stack = self.users_stack(site)
         return f"{Path(stack[0][0]).name}:{stack[0][1]}" if stack else "the host"
 
-    def is_in_wait_loop(self, site: int) -> bool:
-        return any(
-            file == loop_file and first <= line <= last
-            for file, line in self.stack(site)
-            for loop_file, first, last in _wait_loops(self.records[site]["module"]) or ()
-        )
-
     def _resolve_all(self) -> None:
         wanted: dict[str, set[int]] = defaultdict(set)
         for record in self.records.values():
             module = record["module"]
-            if _wait_loops(module) is not None:
-                wanted[module] |= {o for o in record["offsets"] if (module, o) not in self._lines}
+            wanted[module] |= {o for o in record["offsets"] if (module, o) not in self._lines}
         for module, unsorted in wanted.items():
             offsets = sorted(unsorted)
             for start in range(0, len(offsets), _OFFSETS_PER_CALL):
