@@ -71,7 +71,17 @@ struct TeamBarrier {
     Rendezvous rendezvous;
 };
 
-struct Machine {
+// The ranks that initialise SHMEM together. A command may run several jobs at once.
+struct Job {
+    int slot_of_pe[layout::kSlots] = {};
+
+    Rendezvous init;
+    Rendezvous host_barrier;
+    Rendezvous device_barrier;
+    TeamBarrier team_barriers[1024];
+};
+
+struct Machine : Job {
     explicit Machine(uint64_t arena_bytes);
 
     // Seeded for each case, and drawn from only under the lock.
@@ -92,12 +102,6 @@ struct Machine {
 
     int slots_used = 0;
     Slot slots[layout::kSlots];
-    int slot_of_pe[layout::kSlots] = {};
-
-    Rendezvous init;
-    Rendezvous host_barrier;
-    Rendezvous device_barrier;
-    TeamBarrier team_barriers[1024];
 };
 
 struct Process {
@@ -115,6 +119,11 @@ struct Process {
 inline Process process;
 
 inline Machine& machine() { return *pointer_to<Machine>(layout::kMachine); }
+inline Job& job() { return machine(); }
+// Whether a process that has not started yet may be what the others wait for.
+inline bool may_gain_ranks() {
+    return settings().launched_ranks == 0 && job().init.arrived_pes != 0;
+}
 inline Control& control() { return *pointer_to<Control>(layout::kControl); }
 inline void note_progress() { control().progress.fetch_add(1, std::memory_order_relaxed); }
 inline Slot& own_slot() { return machine().slots[process.slot]; }
