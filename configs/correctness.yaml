@@ -21,7 +21,7 @@ cases:
     op: [all_to_all, all_gather, all_reduce, reduce_scatter]
     dtype: bf16
     count: 40001
-    cores: [1, 3, 48]
+    cores: [1, 3, 40]
 
   - name: messages larger than the window
     op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, all_to_all_v]

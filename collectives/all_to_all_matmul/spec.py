@@ -269,8 +269,8 @@ class AllToAllMatmul(Operator):
 
     def lacks(self, case: Case, chip: Chip) -> str | None:
         if (case.cores or DEFAULT_CORES) > chip.cube_cores:
-            return f"the {chip.name} has {chip.cube_cores} cube cores, not {case.cores}"
-        if reason := super().lacks(case, chip):
+            return f"the {chip.soc} has {chip.cube_cores} cube cores, not {case.cores}"
+        if reason := super().lacks(replace(case, cores=case.cores or DEFAULT_CORES), chip):
             return reason
         errors = (found for found in tiling(case, chip).findings() if found.severity == "error")
         return next((found.message for found in errors), None)

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from shmemtest.chips import SHMEM_MAX_VECTOR_CORES
+from shmemtest.chips import CHIPS
 from shmemtest.dtypes import DType, operand_types
 from shmemtest.shapes import Shape
 
 DEFAULT_WINDOW_BYTES = 32 << 20
 DEFAULT_ITERATIONS = 3
 
+# What every full-size card has.
+_MOST_DEFAULT_CORES = CHIPS["910b"].vector_cores
 _SPEAK_FOR_THEMSELVES = ("dtype", "reduce", "shape")
 
 
@@ -53,7 +55,7 @@ class Case:
 
     @property
     def core_count(self) -> int:
-        return self.cores or min(self.ranks, SHMEM_MAX_VECTOR_CORES)
+        return self.cores or min(self.ranks, _MOST_DEFAULT_CORES)
 
     @property
     def window_limit(self) -> int:

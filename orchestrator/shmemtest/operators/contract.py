@@ -87,6 +87,11 @@ class Operator(ABC):
             case.reduce and case.dtype in chip.move_only_dtypes
         ):
             return f"the {chip.name} has no {case.dtype}{' arithmetic' if case.reduce else ''}"
+        if case.core_count > chip.vector_cores:
+            return (
+                f"the {chip.soc} has {chip.vector_cores} vector cores, not {case.core_count}; "
+                "lower --cores, or name a larger part with --chip"
+            )
         return None
 
     def parameters(self, case: Case, chip: Chip) -> list[int]:

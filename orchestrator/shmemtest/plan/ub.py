@@ -38,7 +38,8 @@ class UbPlan:
 
     @property
     def rows_that_fit(self) -> int:
-        room = max(0, self.chip.ub_bytes - self.reserved_bytes)
+        """Clear of the scratch, so that the kernel may use any vector call."""
+        room = max(0, self.chip.ub_bytes - self.chip.ub_scratch_bytes - self.reserved_bytes)
         return room // (self.padded_row_bytes * self.tiles)
 
     @property
