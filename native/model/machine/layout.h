@@ -54,4 +54,7 @@ T* pointer_to(uint64_t address) {
     return reinterpret_cast<T*>(address);
 }
 
+// What the program is given for an address.
+inline void* user_pointer(uint64_t address) { return pointer_to(address); }
+
 }  // namespace shmemtest::model
