@@ -14,6 +14,8 @@ struct KernelType {
     uint8_t vector_cores;
     bool is_mix;  // Only MIX types may use SyncAll and cross-core flags.
     bool is_inferred = false;
+    bool batch_mode = false;  // __schedmode__(1)
+    bool sets_ffts = false;   // The compiler sets the FFTS address, so the kernel need not.
 };
 
 // The same in all three passes over one source.
