@@ -29,7 +29,7 @@ Journal& the_journal() {
 
 std::string core_name(Actor actor) {
     if (actor.unit() == Actor::kStreamCopier) return "asynchronous copy";
-    if (actor.is_host()) return "host";
+    if (actor.is_host()) return actor.stream() ? format("host thread %u", actor.stream()) : "host";
     if (actor.is_udma()) return "UDMA";
     if (actor.is_vector_core()) return format("vector core %u", actor.unit());
     return format("cube core %u", actor.unit() - Actor::kFirstCubeCore);

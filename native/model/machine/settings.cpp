@@ -39,10 +39,13 @@ Settings read_settings() {
 
     ChipFacts& facts = loaded.chip;
     facts.name = text("NAME");
+    facts.soc = text("SOC");
     facts.npu_arch = number("NPU_ARCH");
     facts.cube_cores = number("CUBE_CORES");
     facts.vector_cores = number("VECTOR_CORES");
     facts.ub_bytes = number("UB_BYTES");
+    facts.ub_scratch_bytes = number("UB_SCRATCH_BYTES");
+    facts.bias_table_bytes = number("BIAS_TABLE_BYTES");
     facts.l1_bytes = number("L1_BYTES");
     facts.l0a_bytes = number("L0A_BYTES");
     facts.l0b_bytes = number("L0B_BYTES");

@@ -8,10 +8,13 @@ namespace shmemtest::model {
 
 struct ChipFacts {
     std::string name;
+    std::string soc;
     uint32_t npu_arch;
     uint32_t cube_cores;
     uint32_t vector_cores;
     uint32_t ub_bytes;
+    uint32_t ub_scratch_bytes;
+    uint32_t bias_table_bytes;
     uint32_t l1_bytes;
     uint32_t l0a_bytes;
     uint32_t l0b_bytes;

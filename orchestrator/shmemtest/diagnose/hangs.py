@@ -25,6 +25,12 @@ _WAITS = (
         "use the same id and mode on both sides, and as many sets as waits",
     ),
     (
+        "a free core",
+        "cores-contended",
+        "a block keeps its core until it returns: launch few enough blocks for all that wait for "
+        "each other to fit the card at once",
+    ),
+    (
         " to be ",
         "signal-wait",
         "check that the writer runs, and sends the value that is waited for",
@@ -115,7 +121,7 @@ def explain_hang(
     deadline: tuple[float, str] | None = None,
 ) -> Finding:
     """Without a deadline, the model has proved that nothing can move."""
-    with_cores = {status["rank"] for status in statuses if status["core"] != "host"}
+    with_cores = {status["rank"] for status in statuses if not status["core"].startswith("host")}
     # A host that waits for its own kernel adds nothing to the kernel's story.
     shown = [s for s in statuses if s["detail"] != "its stream" or s["rank"] not in with_cores]
     waiting = sorted((s for s in shown if s["state"] == "waiting"), key=_telling)

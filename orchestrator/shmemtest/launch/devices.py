@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from shmemtest.chips import find_chip
 from shmemtest.errors import SetupError
 from shmemtest.launch.channel import Message
 from shmemtest.options import Options
@@ -14,6 +15,11 @@ def check_chip(seen: Message, options: Options) -> None:
         raise SetupError(
             f"{seen['host']} has an {seen['soc'] or 'unknown chip'}, but --chip is "
             f"{options.chip.name}; pass the chip that it has"
+        )
+    if (cores := find_chip(seen["soc"]).vector_cores) < options.chip.vector_cores:
+        raise SetupError(
+            f"{seen['host']} has an {seen['soc']} with {cores} vector cores, but --chip is "
+            f"{options.chip.option}, with {options.chip.vector_cores}; pass --chip {seen['soc']}"
         )
 
 
