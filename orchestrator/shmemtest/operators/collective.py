@@ -12,6 +12,17 @@ from shmemtest.verify.provenance import Tracer
 from shmemtest.verify.reference import Block, find_wrong
 
 
+def _fault_in(block: Block, case: Case) -> str | None:
+    if block.count < 0:
+        return f"has {block.count} elements"
+    if block.count and not block.sources:
+        return "has no source"
+    if len(block.sources) > 1 and not case.reduce:
+        return "has several sources, but the operator has no reductions"
+    strangers = (rank for rank in block.sources if not 0 <= rank < case.ranks)
+    return next((f"comes from rank {rank}, of {case.ranks} ranks" for rank in strangers), None)
+
+
 class Collective(Operator):
     @abstractmethod
     def input_count(self, case: Case, rank: int) -> int:
@@ -25,7 +36,13 @@ class Collective(Operator):
         return self.input_count(case, rank) * case.element.size
 
     def output_bytes(self, case: Case, rank: int) -> int:
-        return sum(block.count for block in self.output_blocks(case, rank)) * case.element.size
+        blocks = self.output_blocks(case, rank)
+        if not isinstance(blocks, list | tuple):
+            raise ValueError(f"output_blocks returns a {type(blocks).__name__}, not a list")
+        for block in blocks:
+            if fault := _fault_in(block, case):
+                raise ValueError(f"output_blocks: {block.label} {fault}")
+        return sum(block.count for block in blocks) * case.element.size
 
     def make_input(self, case: Case, seed: int, iteration: int, rank: int) -> Array:
         values = np.empty(self.input_count(case, rank), case.element.numpy)

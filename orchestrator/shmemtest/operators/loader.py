@@ -12,6 +12,7 @@ from typing import Literal, get_args
 
 from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
 from shmemtest.errors import CommandError, UsageError, unknown_name
+from shmemtest.operators.answers import hold_to_contract
 from shmemtest.operators.contract import Operator
 from shmemtest.options import Engine
 from shmemtest.resources import COLLECTIVES, NATIVE
@@ -87,6 +88,7 @@ def _load_spec(folder: str) -> tuple[Operator, LayoutCheck]:
         if check == "off":
             for default in (Operator.window_bytes, Operator.rounds):
                 setattr(operator, default.__name__, MethodType(default, operator))
+        hold_to_contract(operator, folder)
     return operator, check
 
 

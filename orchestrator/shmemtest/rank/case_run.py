@@ -1,6 +1,7 @@
 """Runs one case on one rank: fresh inputs, back-to-back calls on one window, then the checks."""
 
 import hashlib
+import inspect
 import mmap
 import time
 from dataclasses import asdict, dataclass
@@ -10,8 +11,11 @@ import numpy as np
 
 from shmemtest.cases import Case
 from shmemtest.dtypes import Array
+from shmemtest.errors import UsageError
 from shmemtest.launch.channel import Channel, Message
 from shmemtest.launch.shipping import local_copy
+from shmemtest.operators.answers import defined_at
+from shmemtest.operators.collective import Collective
 from shmemtest.operators.contract import Mismatch
 from shmemtest.operators.loader import load_operator, spec_errors
 from shmemtest.rank.session import Session
@@ -63,6 +67,7 @@ class CaseRun:
         slots = self.allocate(self.order["batch"])
         measured = self.exercise(slots)
         self.release(slots)
+        self.require_a_check_that_can_fail()
         self.channel.send("result", mismatch=self.mismatch and asdict(self.mismatch), **measured)
 
     def exercise(self, slots: list[Buffers]) -> Message:
@@ -170,6 +175,31 @@ class CaseRun:
             message = f"rank {rank}'s output has other bits than that of {numbered('rank', others)}"
             return Mismatch("wrong-value", "ranks-differ", message, wrong_elements=0)
         return found
+
+    def require_a_check_that_can_fail(self) -> None:
+        """A spec's own check must reject, on some rank, what a kernel that does nothing leaves."""
+        check = self.operator.check_output
+        if getattr(inspect.unwrap(check), "__func__", None) is Collective.check_output:
+            return
+        untouched = np.full(self.output_bytes, POISON, np.uint8)
+        try:
+            with np.errstate(all="ignore"):
+                accepts = not self.mismatch and not check(
+                    self.case, self.order["seed"], 0, self.world.rank, untouched, False
+                )
+        except UsageError:
+            raise
+        except Exception:  # As from an assert, which is one way to reject it.
+            accepts = False
+        accepted, has_output = zip(
+            *self.world.gather(bytes([accepts, self.output_bytes > 0])), strict=True
+        )
+        if all(accepted) and any(has_output):
+            raise UsageError(
+                f"{defined_at(check, self.case.folder)}: in {self.case.id}, check_output accepts "
+                f"an output that nothing has written (every byte {POISON:#x}, a NaN in fp16), so "
+                "it checks nothing; it must return a Mismatch for a wrong output"
+            )
 
     def _check_guards(self, guarded: Array) -> Mismatch | None:
         for where, guard in (

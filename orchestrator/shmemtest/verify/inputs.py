@@ -8,6 +8,7 @@ import numpy as np
 
 from shmemtest.cases import Case
 from shmemtest.dtypes import Array
+from shmemtest.verify.terms import Terms
 
 # Outputs start as this byte. No input or exact result is made of it alone.
 POISON = 0x7F
@@ -34,10 +35,13 @@ class Inputs:
     iteration: int
 
     @property
+    def can_round(self) -> bool:
+        return self.case.element.is_float and self.case.reduce in ("sum", "prod")
+
+    @property
     def is_exact(self) -> bool:
         """Whether the result has no rounding, in whatever order it is computed."""
-        rounds = self.case.element.is_float and self.case.reduce in ("sum", "prod")
-        return not rounds or self.iteration % 2 == 0
+        return not self.can_round or self.iteration % 2 == 0
 
     def chunks(self, rank: int, count: int) -> Iterator[tuple[int, Array]]:
         for start in range(0, count, CHUNK_ELEMENTS):
@@ -45,13 +49,17 @@ class Inputs:
 
     def slice(self, rank: int, start: int, count: int) -> Array:
         element = self.case.element
-        key = f"{self.seed} {self.case.id} {self.iteration} {rank}"
+        common_key = f"{self.seed} {self.case.id} {self.iteration}"
+        key = f"{common_key} {rank}"
         if self.case.reduce is None:
             return self._any_values(random_bits(key, start, count, element.size))
-        bits = random_bits(key, start, count, max(4, element.size))
-        if element.is_float and self.iteration % 2 == 1:
+        width = max(4, element.size)
+        bits = random_bits(key, start, count, width)
+        if not self.is_exact:
             return self._random_floats(bits).astype(element.numpy)
-        return self._exact_terms(bits, rank, start).astype(element.numpy)
+        common = random_bits(common_key, start, count, width)
+        terms = Terms(element, self.case.ranks, rank, start + self.iteration, bits, common)
+        return terms.of(self.case.reduce)
 
     def _any_values(self, bits: Array) -> Array:
         """Any bits but the poison and, in floats, the infinities and NaNs."""
@@ -69,28 +77,3 @@ class Inputs:
         spread = np.float32(min(1, _PRODUCT_EXPONENT / self.case.ranks))
         factors: Array = np.where(bits & 1, -1, 1) * np.exp2(uniform * spread)
         return factors
-
-    def _exact_terms(self, bits: Array, rank: int, start: int) -> Array:
-        """Values whose reduction is exact, and changes if any one rank's are left out."""
-        case = self.case
-        signed = np.dtype(f"i{bits.itemsize}")
-        # Just short of the type's exact range, whose top is where an integer's poison lies.
-        largest = 2**case.element.precision * 63 // 64
-        sign = 1 - 2 * (bits & 1).view(signed)
-
-        def up_to(limit: int) -> Array:
-            magnitudes: Array = 1 + ((bits >> 1) % limit).view(signed)
-            return magnitudes
-
-        if case.reduce == "sum":
-            terms: Array = sign * up_to(largest // case.ranks)
-            return terms
-        # For each element one rank, in rotation, decides the result.
-        turn = (np.arange(start, start + len(bits)) + self.iteration + rank) % case.ranks
-        if case.reduce == "prod":
-            others = sign * np.where(turn % 2, 2.0, 0.5) if case.element.is_float else -1
-            factors: Array = np.where(turn == 0, sign * up_to(largest // 2), others)
-            return factors
-        extreme = (largest // 2 + up_to(largest // 2)) * (1 if case.reduce == "max" else -1)
-        extremes: Array = np.where(turn == 0, extreme, sign * up_to(largest // 2))
-        return extremes

@@ -102,10 +102,12 @@ class Tracer:
         terms = dict(
             zip(block.sources, terms_of(self._inputs, block, offset, len(probe)), strict=True)
         )
+        # Only the right terms are sure to give an exact result.
+        exact = not self._inputs.can_round
         for source in block.sources:
             rest = [term for rank, term in terms.items() if rank != source]
             for stand_in, cause in self._stand_ins(block, source, offset, terms):
-                if not reduce_terms(self._inputs, rest + stand_in).rejects(probe).any():
+                if not reduce_terms(self._inputs, rest + stand_in, exact).rejects(probe).any():
                     return cause
         return None
 

@@ -58,12 +58,12 @@ class Wrong:
     count: int
 
 
-def reduce_terms(inputs: Inputs, terms: Sequence[Array]) -> Expected:
+def reduce_terms(inputs: Inputs, terms: Sequence[Array], exact: bool) -> Expected:
     """Reduce in 64 bits. The bound allows fp32 accumulation in any order, and one last rounding."""
     case = inputs.case
     wide = np.array(terms, dtype=np.float64 if case.element.is_float else np.int64)
     values = _COMBINE[case.reduce].reduce(wide)
-    if inputs.is_exact:
+    if exact:
         return Expected(values)
     steps = len(terms) * _FP32_ROUNDOFF
     scale = np.abs(wide).sum(axis=0) if case.reduce == "sum" else abs(values)
@@ -78,7 +78,9 @@ def terms_of(inputs: Inputs, block: Block, offset: int, count: int) -> list[Arra
 
 def expect(inputs: Inputs, block: Block, offset: int, count: int) -> Expected:
     terms = terms_of(inputs, block, offset, count)
-    return reduce_terms(inputs, terms) if inputs.case.reduce else Expected(terms[0])
+    return (
+        reduce_terms(inputs, terms, inputs.is_exact) if inputs.case.reduce else Expected(terms[0])
+    )
 
 
 def _pieces(blocks: Sequence[Block], part: range) -> Iterator[tuple[Block, int, int, int]]:

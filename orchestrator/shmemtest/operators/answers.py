@@ -1,0 +1,119 @@
+"""Holds what a spec.py gives to the contract, so that a slip there is never taken for a pass."""
+
+import functools
+import inspect
+import reprlib
+from collections.abc import Callable
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, get_args
+
+import numpy as np
+
+from shmemtest.cases import Case
+from shmemtest.chips import Chip
+from shmemtest.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
+from shmemtest.errors import UsageError, unknown_name
+from shmemtest.operators.contract import Mismatch, Operator
+from shmemtest.results import Kind
+
+_NAMES = {
+    "dtypes": (*DTYPES, *SCALED_DTYPES),
+    "reductions": REDUCTIONS,
+    "axes": ("count", "size", "shape", "out_dtype", "tile", "ring", "blocks"),
+}
+
+
+def _is_size(value: Any) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and 0 <= int(value) < 1 << 64
+
+
+def _is_mismatch(value: Any) -> bool:
+    return (
+        isinstance(value, Mismatch)
+        and value.kind in get_args(Kind)
+        and isinstance(value.rule, str)
+        and isinstance(value.message, str)
+        and _is_size(value.wrong_elements)
+    )
+
+
+_SIZE = ("a whole number of bytes", _is_size)
+# For each method: what it must return, and the test of that.
+_ANSWERS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    "input_bytes": _SIZE,
+    "output_bytes": _SIZE,
+    "window_bytes": _SIZE,
+    "rounds": ("a whole number or None", lambda value: value is None or _is_size(value)),
+    "lacks": ("a reason or None", lambda value: value is None or isinstance(value, str)),
+    "parameters": (
+        "a list of unsigned 64-bit numbers",
+        lambda value: isinstance(value, list | tuple | np.ndarray) and all(map(_is_size, value)),
+    ),
+    "make_input": (
+        "a NumPy array of numbers",
+        lambda value: isinstance(value, np.ndarray) and not value.dtype.hasobject,
+    ),
+    "check_output": (
+        'None for a right output, or else Mismatch("wrong-value", RULE, MESSAGE)',
+        lambda value: value is None or _is_mismatch(value),
+    ),
+}
+
+
+def defined_at(method: Callable[..., Any], folder: str) -> str:
+    code = getattr(inspect.unwrap(method), "__code__", None)
+    return f"{code.co_filename}:{code.co_firstlineno}" if code else f"{folder}/spec.py"
+
+
+def _plain(answer: Any) -> Any:
+    """NumPy's integers cannot be sent to the launcher."""
+    if isinstance(answer, Mismatch):
+        return replace(answer, wrong_elements=int(answer.wrong_elements))
+    return int(answer) if isinstance(answer, Integral) else answer
+
+
+def _checked(name: str, method: Callable[..., Any], folder: str) -> Callable[..., Any]:
+    wanted, is_right = _ANSWERS[name]
+
+    @functools.wraps(method)
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        answer = method(*arguments, **keywords)
+        if is_right(answer):
+            return _plain(answer)
+        shown = repr(answer) if isinstance(answer, Mismatch) else reprlib.repr(answer)
+        raise UsageError(
+            f"{defined_at(method, folder)}: {name} returns {shown}; it must return {wanted}"
+        )
+
+    return call
+
+
+def _skipping_empty_outputs(operator: Operator) -> Callable[[Case, Chip], str | None]:
+    lacks = operator.lacks
+
+    def call(case: Case, chip: Chip) -> str | None:
+        if reason := lacks(case, chip):
+            return reason
+        if case.count and not any(operator.output_bytes(case, r) for r in range(case.ranks)):
+            return "no rank has any output, so there is nothing to check"
+        return None
+
+    return call
+
+
+def hold_to_contract(operator: Operator, folder: str) -> None:
+    """Check the operator's tables now, and from now on whatever its methods return."""
+    for table, valid in _NAMES.items():
+        given = getattr(operator, table)
+        if not isinstance(given, tuple | list):
+            raise ValueError(f"{table} is {given!r}; it must be a tuple, such as ({valid[0]!r},)")
+        for name in given:
+            if name not in valid:
+                raise ValueError(unknown_name(f"name in {table}", str(name), valid))
+    if not operator.dtypes:
+        raise ValueError("dtypes is empty, so there would be no case to run")
+    # Not setattr, which a frozen dataclass refuses.
+    for name in _ANSWERS:
+        object.__setattr__(operator, name, _checked(name, getattr(operator, name), folder))
+    object.__setattr__(operator, "lacks", _skipping_empty_outputs(operator))
