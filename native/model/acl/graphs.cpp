@@ -128,7 +128,7 @@ std::optional<aclError> capture_copy(Call& call, aclrtStream stream, bool pageab
     const auto [graph, branch] = capture_of(stream);
     if (graph == nullptr) return std::nullopt;
     if (pageable) {
-        return refuse(call, ACL_ERROR_RT_CAPTURE_MODE_BLOCK_ASYNC,
+        return refuse(call, ACL_ERROR_RT_PARAM_INVALID,
                       "a graph cannot hold a copy of pageable host memory",
                       "allocate the host's side with aclrtMallocHost");
     }

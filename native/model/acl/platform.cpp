@@ -93,10 +93,14 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& type, uint64_t& size) co
     const bool is_950 = chip().is_950();
     // A 910B keeps the end of UB and of L1 for messages between its cores.
     const uint32_t kept = is_950 ? 0 : 256;
-    const uint64_t sizes[] = {chip().l0a_bytes, chip().l0b_bytes,
-                              chip().l0c_bytes, chip().l1_bytes - kept,
-                              l2_bytes(),       chip().ub_bytes - kept - reserved_ub_,
-                              hbm_bytes(),      is_950 ? 4096u : 2048u,
+    const uint64_t sizes[] = {chip().l0a_bytes,
+                              chip().l0b_bytes,
+                              chip().l0c_bytes,
+                              chip().l1_bytes - kept,
+                              l2_bytes(),
+                              chip().ub_bytes - kept - reserved_ub_,
+                              hbm_bytes(),
+                              is_950 ? 4096u : 2048u,
                               is_950 ? 4096u : 1024u};
     if (type < CoreMemType::RESERVED) size = sizes[static_cast<int>(type)];
 }

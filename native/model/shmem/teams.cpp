@@ -8,9 +8,6 @@
 namespace shmemtest::model {
 namespace {
 
-// The library declares room for more, but marks those in use in one 64-bit word.
-constexpr int kMaxTeams = 64;
-
 std::optional<Team> teams[kMaxTeams];
 
 }  // namespace

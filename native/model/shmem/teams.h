@@ -6,6 +6,9 @@
 
 namespace shmemtest::model {
 
+// The library declares room for more, but marks those in use in one 64-bit word.
+constexpr int kMaxTeams = 64;
+
 struct Team {
     int world_pe(int member) const { return start + member * stride; }
     // Returns -1 for a rank outside the team.
