@@ -2,7 +2,8 @@
 
 #include <sys/auxv.h>
 
-#include <csignal>
+#include <cstdio>
+#include <iostream>
 
 #include "machine/core.h"
 #include "machine/host_threads.h"
@@ -30,16 +31,30 @@ void on_crash(int signal, siginfo_t*, void* context) {
                        actor_members(actor).c_str()));
         flush_journal();
     }
+    flush_last_output();
     raise(signal);
 }
 
 }  // namespace
 
+void flush_output() {
+    if (ftrylockfile(stdout) != 0) return;
+    std::fflush(stdout);
+    funlockfile(stdout);
+}
+
+void flush_last_output() {
+    if (ftrylockfile(stdout) != 0) return;
+    std::cout.flush();
+    std::fflush(stdout);
+    funlockfile(stdout);
+}
+
 void report_crashes() {
     struct sigaction action = {};
     action.sa_sigaction = on_crash;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
-    for (const int signal : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP}) {
+    for (const int signal : kCrashSignals) {
         sigaction(signal, &action, nullptr);
     }
     // The first unwind loads a library, which a signal handler must not do.

@@ -40,9 +40,10 @@ std::string core_name(Actor actor) {
 void journal(const std::string& line) {
     Journal& j = the_journal();
     std::lock_guard guard(j.mutex);
+    const std::string from = settings().whole_program ? format(R"({"pid":%d,)", process.pid) : "{";
     // Writes up to PIPE_BUF are atomic, so the ranks' lines never mix.
-    if (j.buffer.size() + line.size() >= PIPE_BUF) flush_journal();
-    j.buffer += line + '\n';
+    if (j.buffer.size() + from.size() + line.size() > PIPE_BUF) flush_journal();
+    j.buffer.append(from).append(line, 1) += '\n';
 }
 
 void flush_journal() {
@@ -51,7 +52,7 @@ void flush_journal() {
     for (size_t sent = 0; sent < j.buffer.size();) {
         const ssize_t more = write(j.pipe, j.buffer.data() + sent, j.buffer.size() - sent);
         // With nobody to hear of findings, going on could only end in a false pass.
-        if (more < 0 && errno != EINTR) _exit(4);
+        if (more < 0 && errno != EINTR) quit_at_once();
         sent += std::max<ssize_t>(more, 0);
     }
     j.buffer.clear();

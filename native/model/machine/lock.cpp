@@ -6,6 +6,7 @@
 
 #include <chrono>
 
+#include "machine/crash.h"
 #include "machine/journal.h"
 #include "machine/machine.h"
 
@@ -43,6 +44,7 @@ void release() {
 
 [[noreturn]] void sleep_until_killed() {
     release();
+    flush_last_output();
     for (;;) pause();
 }
 
@@ -72,6 +74,7 @@ bool Locked::sleep_on(std::atomic<uint32_t>& bell, bool yields_first) {
         while (bell == heard && std::chrono::steady_clock::now() < until) sched_yield();
     }
     if (bell == heard) syscall(SYS_futex, &bell, FUTEX_WAIT, heard, &kTick, nullptr, 0);
+    if (bell == heard) flush_output();
     acquire();
     if (machine().halted) sleep_until_killed();
     return bell != heard;

@@ -37,9 +37,12 @@ struct CollectiveCall {
     SiteId site;
 };
 
+struct Job;
+
 struct Slot {
     pid_t pid = 0;
     int pe = -1;
+    Job* job = nullptr;
 
     HostState host = HostState::kAbsent;
     bool passed_over = false;  // Kernels no longer wait for this host to block.
@@ -73,6 +76,8 @@ struct TeamBarrier {
 
 // The ranks that initialise SHMEM together. A command may run several jobs at once.
 struct Job {
+    uint64_t number = 0;
+    char meeting_point[64] = {};
     int slot_of_pe[layout::kSlots] = {};
 
     Rendezvous init;
@@ -100,15 +105,19 @@ struct Machine : Job {
     int64_t held_back_since_ms = 0;
     int64_t liveness_checked_ms = 0;
 
+    uint64_t jobs_made = 0;
     int slots_used = 0;
     Slot slots[layout::kSlots];
 };
 
 struct Process {
+    pid_t pid = 0;
     int slot = -1;
     int device = -1;
     bool acl_ready = false;
     bool forked = false;
+    // Set from the first aclshmemx_init_attr on.
+    Job* job = nullptr;
 
     // Set while SHMEM is initialised.
     int pe = -1;
@@ -119,11 +128,7 @@ struct Process {
 inline Process process;
 
 inline Machine& machine() { return *pointer_to<Machine>(layout::kMachine); }
-inline Job& job() { return machine(); }
-// Whether a process that has not started yet may be what the others wait for.
-inline bool may_gain_ranks() {
-    return settings().launched_ranks == 0 && job().init.arrived_pes != 0;
-}
+inline Job& job() { return *process.job; }
 inline Control& control() { return *pointer_to<Control>(layout::kControl); }
 inline void note_progress() { control().progress.fetch_add(1, std::memory_order_relaxed); }
 inline Slot& own_slot() { return machine().slots[process.slot]; }
@@ -133,12 +138,16 @@ inline int rank_of(int slot) {
 
 // Maps the machine and takes a slot in it.
 void attach(int device);
+// Whether a process that has not started yet may be what the others wait for. Needs the lock.
+bool may_gain_ranks();
 void map_shared(uint64_t address, uint64_t bytes);
 void map_private(uint64_t address, uint64_t bytes);
 void release_shared_pages(uint64_t address, uint64_t bytes);
 
 // Reports a limit of the model or of the host machine, and ends the process.
 [[noreturn]] void give_up(const std::string& message, const std::string& fix);
+// Ends the process with the status of a broken environment, and runs nothing more.
+[[noreturn]] void quit_at_once();
 
 // Holds the machine's lock; nests. With checks on, a device holds it for its whole turn.
 class Locked {

@@ -1,9 +1,10 @@
 #include "machine/settings.h"
 
-#include <unistd.h>
-
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+
+#include "machine/machine.h"
 
 namespace shmemtest::model {
 namespace {
@@ -11,9 +12,12 @@ namespace {
 const char* text(const std::string& name) {
     const char* value = std::getenv(("SHMEMTEST_MODEL_" + name).c_str());
     if (value == nullptr) {
-        std::fputs("This program is built for the CPU model; start it with `shmemtest exec`.\n",
-                   stderr);
-        _exit(4);
+        std::fprintf(stderr,
+                     "%s is built for the CPU model of shmemtest, which runs only where its "
+                     "findings are heard.\nStart it, or the script that starts it, with: "
+                     "shmemtest wrap -- COMMAND\n",
+                     program_invocation_short_name);
+        quit_at_once();
     }
     return value;
 }
@@ -21,6 +25,8 @@ const char* text(const std::string& name) {
 uint32_t number(const std::string& name) { return std::strtoul(text(name), nullptr, 10); }
 
 }  // namespace
+
+bool is_launched() { return std::getenv("SHMEMTEST_MODEL_MACHINE") != nullptr; }
 
 Settings read_settings() {
     Settings loaded;
@@ -32,6 +38,7 @@ Settings read_settings() {
     loaded.log_puts = number("LOG_PUTS");
     loaded.trace = number("TRACE");
     loaded.whole_program = number("WHOLE_PROGRAM");
+    loaded.wrapped = number("WRAPPED");
     loaded.launched_ranks = number("LAUNCHED_RANKS");
     loaded.launched_as = number("LAUNCHED_AS");
     loaded.patience_ms = number("PATIENCE_MS");

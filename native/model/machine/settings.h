@@ -39,6 +39,8 @@ struct Settings {
     bool trace;
     // The host code is the user's, and may end at any time, so the launcher follows its launches.
     bool whole_program;
+    // The launcher runs a command, whose processes may make any number of jobs.
+    bool wrapped;
     // Processes that the launcher starts as ranks; 0 if the program forks its own.
     int launched_ranks;
     int launched_as;
@@ -47,6 +49,8 @@ struct Settings {
     uint64_t checker_bytes;
 };
 
+// Whether shmemtest started this process, or one of its ancestors. If not, nothing may run.
+bool is_launched();
 Settings read_settings();
 
 inline const Settings& settings() {

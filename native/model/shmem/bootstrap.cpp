@@ -1,16 +1,33 @@
 #include "shmem/bootstrap.h"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <cstring>
 
+#include "machine/jobs.h"
 #include "machine/scheduler.h"
 
 namespace shmemtest::model {
+namespace {
 
-std::string meeting_point(Call& call, aclshmemx_bootstrap_t mode,
-                          const aclshmemx_init_attr_t& attributes) {
-    if (mode == ACLSHMEMX_INIT_WITH_MPI) return "MPI";
+// Tells one mpirun's ranks from another's. MPICH's launchers give each rank a socket to themselves.
+std::string mpi_world() {
+    if (!settings().wrapped) return "MPI";
+    for (const char* variable : {"PMIX_NAMESPACE", "PMI_PORT"}) {
+        if (const char* name = std::getenv(variable)) return format("MPI world %s", name);
+    }
+    ucred launcher = {};
+    socklen_t bytes = sizeof launcher;
+    if (const char* socket = std::getenv("PMI_FD"))
+        getsockopt(std::atoi(socket), SOL_SOCKET, SO_PEERCRED, &launcher, &bytes);
+    return format("MPI world %d", launcher.pid ? launcher.pid : getppid());
+}
+
+std::string name_meeting_point(Call& call, aclshmemx_bootstrap_t mode,
+                               const aclshmemx_init_attr_t& attributes) {
+    if (mode == ACLSHMEMX_INIT_WITH_MPI) return mpi_world();
     if (mode == ACLSHMEMX_INIT_WITH_DEFAULT && attributes.ip_port[0] != 0)
         return {attributes.ip_port, strnlen(attributes.ip_port, sizeof attributes.ip_port)};
     const auto* id = static_cast<const aclshmemx_uniqueid_t*>(attributes.comm_args);
@@ -23,6 +40,15 @@ std::string meeting_point(Call& call, aclshmemx_bootstrap_t mode,
                        : format("%u is not a bootstrap mode", mode),
               "set ip_port, or give every rank the id that aclshmemx_get_uniqueid made on rank 0");
     return "";
+}
+
+}  // namespace
+
+std::string meeting_point(Call& call, aclshmemx_bootstrap_t mode,
+                          const aclshmemx_init_attr_t& attributes) {
+    const std::string name = name_meeting_point(call, mode, attributes);
+    if (!name.empty()) enter_job(name, attributes.my_pe, attributes.n_pes);
+    return name;
 }
 
 }  // namespace shmemtest::model

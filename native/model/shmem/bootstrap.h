@@ -6,7 +6,8 @@
 
 namespace shmemtest::model {
 
-// The same for all ranks of one job. Reports, and returns nothing, if the attributes name none.
+// Enters the job that the attributes name, and returns its name, which all its ranks share.
+// Reports, and returns nothing, if they name none.
 std::string meeting_point(Call& call, aclshmemx_bootstrap_t mode,
                           const aclshmemx_init_attr_t& attributes);
 

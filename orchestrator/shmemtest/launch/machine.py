@@ -8,7 +8,7 @@ import fcntl
 import json
 import os
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -20,9 +20,13 @@ from shmemtest.units import parse_amount
 _DEPARTED_OFFSET = 16
 _REMOVED_SITES_OFFSET = 24
 _MAX_REMOVED_SITES = 64
+_PROGRESS_OFFSET = _REMOVED_SITES_OFFSET + 8 * _MAX_REMOVED_SITES
 _STATUS_TABLE = 1 << 20
 _STATUS_BYTES = 512
 _STATUSES_PER_SLOT = 2048
+
+# A program's host may wait outside the model for a peer's kernel, as ours never does.
+PROGRAM_PATIENCE_SECONDS = 0.5
 
 _DEFAULT_CHECKER_BYTES = 4 << 30
 _MAX_CHECKER_BYTES = 512 << 30
@@ -46,8 +50,10 @@ class Machine:
         patience: float,
         log_puts: bool,
         whole_program: bool = False,
+        wrapped: bool = False,
     ) -> None:
-        """`ranks` is 0 for a program that forks its own."""
+        """`ranks` is 0 for a program that forks its own, and for a wrapped command."""
+        self.whole_program = whole_program
         checker_kib = _checker_bytes() >> 10
         self._memory = os.memfd_create("shmemtest-machine")
         os.fchmod(self._memory, 0o600)
@@ -68,6 +74,7 @@ class Machine:
             "log_puts": log_puts and options.checks,
             "trace": options.trace is not None and options.checks,
             "whole_program": whole_program,
+            "wrapped": wrapped,
             "launched_ranks": ranks,
             "patience_ms": round(patience * 1000),
             "checker_kib": checker_kib,
@@ -92,6 +99,10 @@ class Machine:
         self._departed |= 1 << rank
         os.pwrite(self._memory, struct.pack("=Q", self._departed), _DEPARTED_OFFSET)
 
+    def progress(self) -> bytes:
+        """Changes whenever a host or a core gets further. Polling leaves it alone."""
+        return os.pread(self._memory, 8, _PROGRESS_OFFSET)
+
     def read_journal(self) -> list[Message]:
         """Return all that has been written so far, which the pipe's size bounds."""
         try:
@@ -99,10 +110,10 @@ class Machine:
         except BlockingIOError:
             return []
 
-    def statuses(self) -> list[Message]:
+    def statuses(self, slots: Iterable[int] = range(MAX_RANKS)) -> list[Message]:
         """What each host, and each core of a running kernel, is doing."""
         found = []
-        for slot in range(MAX_RANKS):
+        for slot in slots:
             for entry in range(_STATUSES_PER_SLOT):
                 offset = _STATUS_TABLE + (slot * _STATUSES_PER_SLOT + entry) * _STATUS_BYTES
                 text = os.pread(self._memory, _STATUS_BYTES, offset).partition(b"\0")[0]
