@@ -1,55 +1,85 @@
-// What the compiler plants before each access of a kernel through a raw pointer.
+// What the build plants in kernels (build/instrument.py). A hook for an access through a raw
+// pointer returns where to make it.
 #include <cstring>
+#include <map>
 
+#include "ascendc/hooks.h"
 #include "ascendc/scalar.h"
 
 namespace shmemtest::model {
 namespace {
 
-MODEL_INLINE void access(const volatile void* pointer, uint64_t bytes, bool store) {
-    Core* core = current_core;
-    if (core && !core->on_stack(address_of(pointer)) && bytes > 0)
-        raw_element(*core, address_of(pointer), bytes, store);
+// The upper half of a core's span is its own: __BLOCK_LOCAL__ variables, and at the top its stack.
+constexpr uint64_t kPrivateStart = layout::kCoreSpan / 2;
+constexpr uint64_t kBlockLocalBytes = 64 * layout::kMiB;
+constexpr uint64_t kBlockLocalAlignment = 512;
+
+struct BlockLocals {
+    std::map<const void*, uint64_t> offsets;
+    uint64_t used = 0;
+};
+
+std::map<const Core*, BlockLocals>& block_locals() {
+    static auto& of_cores = *new std::map<const Core*, BlockLocals>;
+    return of_cores;
 }
 
-// A loop on a volatile local must still give way.
-MODEL_INLINE void volatile_access(const volatile void* pointer, uint64_t bytes, bool store) {
-    if (current_core && !store) current_core->count_step();
-    access(pointer, bytes, store);
+MODEL_INLINE void* access(const void* pointer, uint64_t bytes, bool store) {
+    Core& core = *current_core;
+    const uint64_t address = address_of(pointer);
+    const bool is_private = address - (core.local_base + kPrivateStart) < kPrivateStart;
+    if (is_private || bytes == 0) return pointer_to(address);
+    return raw_element(core, address, bytes, store);
 }
 
 }  // namespace
 
-#define HOOK extern "C" MODEL_API
-#define HOOKS_OF_SIZE(bytes)                                                               \
-    HOOK void __tsan_read##bytes(void* at) { access(at, bytes, false); }                   \
-    HOOK void __tsan_write##bytes(void* at) { access(at, bytes, true); }                   \
-    HOOK void __tsan_volatile_read##bytes(void* at) { volatile_access(at, bytes, false); } \
-    HOOK void __tsan_volatile_write##bytes(void* at) { volatile_access(at, bytes, true); }
-HOOKS_OF_SIZE(1)
-HOOKS_OF_SIZE(2)
-HOOKS_OF_SIZE(4)
-HOOKS_OF_SIZE(8)
-HOOKS_OF_SIZE(16)
-
-HOOK void __tsan_read_range(void* at, size_t bytes) { access(at, bytes, false); }
-HOOK void __tsan_write_range(void* at, size_t bytes) { access(at, bytes, true); }
-HOOK void __tsan_vptr_update(void*, void*) {}
-
-// The build points kernels' calls of the C library's own at these.
-HOOK void* shmemtest_memmove(void* to, const void* from, size_t bytes) {
-    access(from, bytes, false);
-    access(to, bytes, true);
-    return std::memmove(to, from, bytes);
+void reset_block_locals(const Core& core) {
+    if (const auto found = block_locals().find(&core); found != block_locals().end())
+        found->second = {};
 }
 
-HOOK void* shmemtest_memcpy(void* to, const void* from, size_t bytes) {
-    return shmemtest_memmove(to, from, bytes);
+#define HOOK extern "C" MODEL_API void*
+
+HOOK shmemtest_load(const void* at, uint64_t bytes) { return access(at, bytes, false); }
+HOOK shmemtest_store(void* at, uint64_t bytes) { return access(at, bytes, true); }
+
+// A loop on a volatile local must still give way.
+HOOK shmemtest_volatile_load(const void* at, uint64_t bytes) {
+    current_core->count_step();
+    return access(at, bytes, false);
 }
 
-HOOK void* shmemtest_memset(void* to, int value, size_t bytes) {
-    access(to, bytes, true);
-    return std::memset(to, value, bytes);
+HOOK shmemtest_memmove(void* to, const void* from, uint64_t bytes) {
+    const void* source = access(from, bytes, false);
+    std::memmove(access(to, bytes, true), source, bytes);
+    return to;
+}
+
+HOOK shmemtest_memset(void* to, uint8_t value, uint64_t bytes) {
+    std::memset(access(to, bytes, true), value, bytes);
+    return to;
+}
+
+// A __ubuf__ pointer is an offset, unless it was cast from a pointer of another kind.
+HOOK shmemtest_ub_pointer(uint64_t offset) {
+    return pointer_to(offset + (offset < layout::kCoreSpan ? current_core->local_base : 0));
+}
+
+// This core's copy of a variable, which starts each kernel as `original` is.
+HOOK shmemtest_block_local(const void* original, uint64_t bytes) {
+    const uint64_t base = current_core->local_base + kPrivateStart;
+    const auto [own, is_first] = block_locals().try_emplace(current_core);
+    if (is_first) map_private(base, kBlockLocalBytes);
+    auto& [offsets, used] = own->second;
+    const auto [place, is_new] = offsets.try_emplace(original, used);
+    if (is_new) {
+        used += (bytes / kBlockLocalAlignment + 1) * kBlockLocalAlignment;
+        if (used > kBlockLocalBytes)
+            give_up("a kernel has more than 64 MiB of __BLOCK_LOCAL__ variables", "use less");
+        std::memcpy(pointer_to(base + place->second), original, bytes);
+    }
+    return pointer_to(base + place->second);
 }
 
 }  // namespace shmemtest::model

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "ascendc/core.h"
+#include "ascendc/hooks.h"
 #include "machine/call.h"
 #include "machine/device.h"
 #include "machine/faults.h"
@@ -12,20 +13,6 @@
 
 namespace shmemtest::model {
 namespace {
-
-using Entries = std::map<std::tuple<uint64_t, std::string, CoreKind>, KernelEntry>;
-
-Entries& entries() {
-    static Entries& registered = *new Entries;
-    return registered;
-}
-
-KernelEntry find_entry(KernelKey key, CoreKind kind, const char* name) {
-    const auto found = entries().find({key.source, key.mangled_name, kind});
-    if (found != entries().end()) return found->second;
-    give_up(format("kernel %s was compiled for the host but not for its cores", name),
-            "do not hide a kernel or its launch from the device passes with #if");
-}
 
 // A core keeps its identity from launch to launch, as its clock must.
 Core& core_for(int stream, CoreKind kind, int index) {
@@ -41,14 +28,15 @@ thread_local Configuration configuration;
 
 }  // namespace
 
-void register_kernel(KernelKey key, CoreKind kind, KernelEntry entry) {
-    entries()[{key.source, key.mangled_name, kind}] = entry;
-}
+void configure_launch(uint32_t blocks, void* stream) { configuration = {blocks, stream}; }
 
-void configure_launch(uint32_t blocks, void*, void* stream) { configuration = {blocks, stream}; }
-
-void enqueue_kernel(KernelKey key, const char* name, KernelType type, const void* arguments,
-                    size_t bytes) {
+// Each kernel's host stub calls this (build/kernels.py).
+extern "C" MODEL_API void shmemtest_enqueue_kernel(const char* name, uint8_t cube_cores,
+                                                   uint8_t vector_cores, bool is_mix,
+                                                   bool batch_mode, bool sets_ffts,
+                                                   KernelEntry vector_entry, KernelEntry cube_entry,
+                                                   const void* arguments, size_t bytes) {
+    const KernelType type{cube_cores, vector_cores, is_mix, batch_mode, sets_ffts};
     if (process.device < 0) {
         return report({rule::kNotInitialised,
                        format("kernel %s is launched with no device set", name),
@@ -74,14 +62,14 @@ void enqueue_kernel(KernelKey key, const char* name, KernelType type, const void
             "launch no more blocks than there are cores; more would hang in any barrier");
     }
     const auto* first = static_cast<const uint8_t*>(arguments);
-    stream->enqueue(std::make_unique<Launch>(
-        Launch{name,
-               type,
-               blocks,
-               type.vector_cores ? find_entry(key, CoreKind::kVector, name) : nullptr,
-               type.cube_cores ? find_entry(key, CoreKind::kCube, name) : nullptr,
-               {first, first + bytes},
-               checking() || settings().whole_program ? call.site() : 0}));
+    stream->enqueue(
+        std::make_unique<Launch>(Launch{name,
+                                        type,
+                                        blocks,
+                                        vector_entry,
+                                        cube_entry,
+                                        {first, first + bytes},
+                                        checking() || settings().whole_program ? call.site() : 0}));
 }
 
 void Launch::announce() const {
@@ -97,6 +85,7 @@ void Launch::start(int stream, const Clock& before) {
     for (uint32_t index = 0; index < cube_cores(); ++index)
         cores.push_back(&core_for(stream, CoreKind::kCube, index));
     for (Core* core : cores) {
+        reset_block_locals(*core);
         core->start(*this, core->is_vector() ? vector_entry : cube_entry);
         core->clock.adopt(before);
     }
@@ -132,11 +121,6 @@ CorePlace core_place() {
 int64_t system_cycle() {
     const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
     return now.count() / (chip().is_950() ? 1 : 20);
-}
-
-void* ub_pointer(uint64_t offset_or_address) {
-    const bool is_offset = offset_or_address < layout::kCoreSpan;
-    return pointer_to(offset_or_address + (is_offset ? current_core->local_base : 0));
 }
 
 }  // namespace shmemtest::model

@@ -77,8 +77,7 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
                          launch.vector_cores(), ACLSHMEM_MAX_AIV_PER_NPU),
                   "launch fewer blocks");
     }
-    // SHMEM's compiler flags turn inference off, which makes a kernel of no declared type mixed.
-    if (launch.cube_cores() > 0 || launch.type.is_inferred) drain_all_pipes(core);
+    if (launch.cube_cores() > 0) drain_all_pipes(core);
     core.count_step();
     core.polls.note_progress();
     trace(call, kScalar);

@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 
 from shmemtest.build.cache import digest
-from shmemtest.build.toolchain import Compiled, Target, Toolchain
-from shmemtest.build.tools import ToolFailed, run_tool
+from shmemtest.build.toolchain import Target, Toolchain
+from shmemtest.build.tools import ToolFailed, list_prerequisites, run_tool
 from shmemtest.chips import Chip
 from shmemtest.errors import SetupError, UsageError
 
@@ -125,18 +125,19 @@ class AscendToolchain(Toolchain):
             "SHMEMTEST_LINK_FLAGS": ";".join(self._link_flags()),
         }
 
-    def compile(self, source: Path, flags: list[str], stem: Path) -> Compiled:
-        output, depfile = stem.with_suffix(".o"), stem.with_suffix(".d")
-        run_tool(
-            [
-                *(self.compiler, *self._kernel_flags(), "-std=c++17", "-O2", "-fPIC"),
-                "-Wno-deprecated-declarations",
-                *flags,
-                *(f"-I{folder}" for folder in self._include_folders()),
-                *("-MD", "-MF", depfile, "-c", source, "-o", output),
-            ]
-        )
-        return Compiled([output], [depfile])
+    def _command(self, source: Path, flags: list[str]) -> list[str]:
+        language = ["-xc"] if source.suffix == ".c" else [*self._kernel_flags(), "-std=c++17"]
+        return [
+            *(self.compiler, *language, "-O2", "-fPIC", "-Wno-deprecated-declarations"),
+            *flags,
+            *(f"-I{folder}" for folder in self._include_folders()),
+        ]
+
+    def files_read(self, source: Path, flags: list[str]) -> list[Path]:
+        return list_prerequisites(self._command(source, flags), source)
+
+    def compile(self, source: Path, flags: list[str], output: Path) -> None:
+        run_tool([*self._command(source, flags), "-c", source, "-o", output])
 
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         kind = [] if target.executable else ["-shared"]

@@ -1,6 +1,5 @@
 """Builds the shared runtime and each target, unless the cache already has them."""
 
-import json
 import os
 import re
 import time
@@ -25,12 +24,8 @@ SESSION_LIBRARY = "libshmemtest_session.so"
 
 # Called with what is being built, the steps done and the steps in all.
 Progress = Callable[[str, int, int], None]
-
-
-def _prerequisites(depfile: Path) -> list[str]:
-    rule = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition(": ")[2]
-    words = re.findall(r"(?:\\.|\S)+", rule)
-    return [re.sub(r"\\([ #])", r"\1", word).replace("$$", "$") for word in words]
+# One source of a target.
+Unit = tuple[Target, Path]
 
 
 class Builder:
@@ -41,6 +36,7 @@ class Builder:
         # The real compiler's auto-sync is a build flag; the model's is a setting of the run.
         turn_off = options.backend == "ascend" and not options.auto_sync
         self._extra_flags = os.environ.get("SHMEMTEST_CXXFLAGS", "")
+        self._read: dict[Unit, list[Path]] = {}
         self._flags = ["--cce-auto-sync=off"] * turn_off + self._extra_flags.split()
 
     @cached_property
@@ -87,73 +83,89 @@ class Builder:
 
     def build(self, targets: Sequence[Target]) -> list[Path]:
         """Return each target's library or program."""
-        names = [self._name(target) for target in targets]
-        stale = [pair for pair in zip(targets, names, strict=True) if not self._cached(*pair)]
-        built = {}
-        if stale:
-            what = ", ".join(target.name for target, _ in stale)
-            self._progress(what, 0, len(stale))
-            pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
-            try:
-                jobs = {name: pool.submit(self._build, target, name) for target, name in stale}
-                for name, job in jobs.items():
-                    built[name] = job.result()
-                    self._progress(what, len(built), len(stale))
-            finally:
-                pool.shutdown(cancel_futures=True)
-        return [
-            built.get(name) or self._build(target, name)
-            for target, name in zip(targets, names, strict=True)
-        ]
+        runtime = self.runtime
+        pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
+        try:
+            units = list(dict.fromkeys((t, source) for t in targets for source in t.sources))
+            objects = dict(zip(units, pool.map(self._cached_object, units), strict=True))
+            stale = [unit for unit in units if not objects[unit].is_file()]
+            what = ", ".join(dict.fromkeys(target.name for target, _ in stale))
+            jobs = {unit: pool.submit(self._compile, unit, objects[unit]) for unit in stale}
+            failures = []
+            for done, (unit, job) in enumerate(jobs.items()):
+                self._progress(what, done, len(jobs))
+                try:
+                    objects[unit] = job.result()
+                except ToolFailed as error:
+                    failures.append(f"{unit[0].name} does not compile:\n{error}")
+            if jobs:
+                self._progress(what, len(jobs), len(jobs))
+            if failures:
+                raise CompileError("\n".join(failures))
+            links = [
+                pool.submit(self._link, t, [objects[t, source] for source in t.sources], runtime)
+                for t in targets
+            ]
+            return [link.result() for link in links]
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def files_read(self, target: Target) -> list[Path]:
         """The sources and headers that went into a target, which must have been built."""
-        listed = json.loads((cache_root() / f"{self._name(target)}.inputs").read_bytes())
-        return [Path(name) for name in listed]
+        system = self.toolchain.system_folders()
+        read = {file for source in target.sources for file in self._read[target, source]}
+        return sorted(f for f in read if not any(map(f.resolve().is_relative_to, system)))
 
     @cached_property
     def _recipe(self) -> str:
-        return digest_contents(sorted(Path(__file__).parent.glob("*.py")))
+        front_end = digest_contents(sorted(Path(__file__).parent.glob("*.py")))
+        return digest(self.toolchain.identity, self.toolchain.chip, front_end)
 
-    def _name(self, target: Target) -> str:
-        key = digest(self.runtime, NATIVE, self._recipe, self.toolchain.chip, self._flags, target)
-        return f"{target.name[:40]}-{key}"
-
-    @staticmethod
-    def _product(target: Target, name: str, inputs: list[str]) -> Path:
-        folder = cache_root() / f"{name}-{digest_contents(map(Path, inputs))}"
-        return folder / (target.name if target.executable else "operator.so")
-
-    def _cached(self, target: Target, name: str) -> Path | None:
-        """The last build listed the files that it read; their contents say if it still holds."""
+    def _cached_object(self, unit: Unit) -> Path:
+        """The compiler is asked afresh what it would read: a new file may shadow an old one."""
+        target, source = unit
+        flags = [*self._flags, *target.compile_flags]
         try:
-            inputs = json.loads((cache_root() / f"{name}.inputs").read_bytes())
-        except (OSError, ValueError):
-            return None
-        product = self._product(target, name, inputs)
-        return product if product.is_file() else None
+            self._read[unit] = self.toolchain.files_read(source, flags)
+        except ToolFailed as error:
+            raise CompileError(f"{target.name} does not compile:\n{error}") from error
+        return self._object_path(unit)
 
-    def _build(self, target: Target, name: str) -> Path:
-        if product := self._cached(target, name):
+    def _object_path(self, unit: Unit) -> Path:
+        (target, source), read = unit, self._read[unit]
+        # Without a list, nothing says that an earlier build still holds.
+        contents = digest_contents(read) if read else time.time_ns()
+        # Debug information names relative files from the current folder.
+        base = None if all(file.is_absolute() for file in read) else Path.cwd()
+        key = digest(self._recipe, self._flags, target.compile_flags, source, base, read, contents)
+        return cache_root() / f"{source.stem[:40]}-{key}" / "unit.o"
+
+    def _compile(self, unit: Unit, product: Path) -> Path:
+        target, source = unit
+        with workspace(product.parent.name) as scratch:
+            if not product.is_file():
+                began, output = time.time_ns(), scratch / product.name
+                self.toolchain.compile(source, [*self._flags, *target.compile_flags], output)
+                if self._object_path(unit) != product:
+                    # Edited meanwhile, so the name would say nothing of what was built.
+                    product = cache_root() / f"{product.parent.name}-{began}" / product.name
+                publish(scratch, [output], product.parent)
+        return product
+
+    def _link(self, target: Target, objects: list[Path], runtime: Path) -> Path:
+        name = f"{target.name[:40]}-{digest(target, objects, runtime)}"
+        product = cache_root() / name / (target.name if target.executable else "operator.so")
+        # Only the linker knows which of the user's libraries it would take, so it always runs.
+        has_libraries = bool(target.link_flags or os.environ.get("LIBRARY_PATH"))
+        if product.is_file() and not has_libraries:
             return product
         with workspace(name) as scratch:
-            began = time.time_ns()
-            output = scratch / (target.name if target.executable else "operator.so")
-            flags = [*self._flags, *target.compile_flags]
+            output = scratch / product.name
             try:
-                units = [
-                    self.toolchain.compile(source, flags, scratch / f"unit{index}")
-                    for index, source in enumerate(target.sources)
-                ]
-                objects = [path for unit in units for path in unit.objects]
-                self.toolchain.link(target, objects, self.runtime, output)
+                self.toolchain.link(target, objects, runtime, output)
             except ToolFailed as error:
                 raise CompileError(f"{target.name} does not compile:\n{error}") from error
-            inputs = sorted({p for unit in units for d in unit.depfiles for p in _prerequisites(d)})
-            product = self._product(target, name, inputs)
-            if any(began < Path(path).stat().st_mtime_ns <= time.time_ns() for path in inputs):
-                # Edited during the build, so its contents now say nothing of what was built.
-                product = cache_root() / f"{name}-{began}" / product.name
+            if has_libraries:
+                product = cache_root() / f"{name}-{digest_contents([output])}" / product.name
             publish(scratch, [output], product.parent)
-            (cache_root() / f"{name}.inputs").write_text(json.dumps(inputs))
         return product

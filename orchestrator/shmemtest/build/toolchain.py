@@ -7,7 +7,7 @@ from pathlib import Path
 from shmemtest.chips import Chip
 from shmemtest.options import Backend
 
-SOURCE_SUFFIXES = (".cpp", ".cc", ".asc")
+SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce", ".c")
 
 
 @dataclass(frozen=True)
@@ -23,13 +23,6 @@ class Target:
     entry: str = "shmemtest_launch"
 
 
-@dataclass(frozen=True)
-class Compiled:
-    objects: list[Path]
-    # Make rules that list every file read.
-    depfiles: list[Path]
-
-
 class Toolchain(ABC):
     backend: Backend
     chip: Chip
@@ -42,10 +35,18 @@ class Toolchain(ABC):
     def cmake_definitions(self) -> dict[str, str]: ...
 
     @abstractmethod
-    def compile(self, source: Path, flags: list[str], stem: Path) -> Compiled: ...
+    def files_read(self, source: Path, flags: list[str]) -> list[Path]:
+        """Every file that a build would read now, or none if it would fail to."""
+
+    @abstractmethod
+    def compile(self, source: Path, flags: list[str], output: Path) -> None: ...
 
     @abstractmethod
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None: ...
+
+    def system_folders(self) -> list[Path]:
+        """Where the headers of the compiler and its libraries are."""
+        return []
 
     def vendor_folders(self) -> list[Path]:
         """Where the headers of CANN and SHMEM are."""

@@ -1,11 +1,14 @@
 """Running compilers and their kin."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from shmemtest.errors import SetupError, UsageError
 
@@ -18,11 +21,12 @@ _SHOWN_LINES = 60
 class ToolFailed(Exception):
     """A tool exited with an error. Whether that is the user's fault is for the caller to say."""
 
-    def __init__(self, output: str) -> None:
+    def __init__(self, output: str, is_shown_whole: bool = False) -> None:
         self.output = output
         lines = output.strip().splitlines()
-        more = [f"... and {len(lines) - _SHOWN_LINES} more lines"] * (len(lines) > _SHOWN_LINES)
-        super().__init__("\n".join(lines[:_SHOWN_LINES] + more))
+        shown = len(lines) if is_shown_whole else _SHOWN_LINES
+        more = [f"... and {len(lines) - shown} more lines"] * (len(lines) > shown)
+        super().__init__("\n".join(lines[:shown] + more))
 
 
 class CompileError(UsageError):
@@ -66,3 +70,19 @@ def run_tool(command: Command) -> str:
     if process.returncode:
         raise ToolFailed(output or f"{command[0]} ended with status {process.returncode}")
     return output
+
+
+def prerequisites(depfile: Path) -> list[Path]:
+    """The files in a Make rule that a compiler wrote."""
+    rule = os.fsdecode(depfile.read_bytes()).replace("\\\n", " ").partition(": ")[2]
+    words = re.findall(r"(?:\\.|\S)+", rule)
+    return [Path(re.sub(r"\\([ #])", r"\1", word).replace("$$", "$")) for word in words]
+
+
+def list_prerequisites(compiler: Command, source: Path) -> list[Path]:
+    """What a build would read now. If that cannot be said, a build will say why."""
+    with tempfile.TemporaryDirectory(prefix="shmemtest-") as scratch:
+        depfile = Path(scratch) / "read.d"
+        with suppress(ToolFailed):
+            run_tool([*compiler, "-w", "-M", "-MF", depfile, source])
+        return prerequisites(depfile) if depfile.exists() else []

@@ -2,7 +2,7 @@
 #include "expect.h"
 
 // Declares no type, so its barrier drains the pipes, as in a build with SHMEM's own flags.
-__global__ __aicore__ void pass_along(Buffers b, aclshmem_team_t team) {
+[[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void pass_along(Buffers b, aclshmem_team_t team) {
     const int size = aclshmem_team_n_pes(team), me = aclshmem_team_my_pe(team);
     const int next = aclshmem_team_translate_pe(team, (me + 1) % size, ACLSHMEM_TEAM_WORLD);
     aclshmemx_mte_put_nbi(b.window, b.input, SCRATCH, 1024, 256, next, EVENT_ID0);

@@ -20,7 +20,7 @@ VECTOR_KERNEL kernel() {
     AFTER(CreateVecIndex(x, 1.0f, 256), x, 256, i + 1);
     AFTER(Adds(y, x, -100.0f, 64, 4, {}), y, 256, i - 99);
     AFTER(Div(z, y, x, 256), z, 256, (i - 99.0) / (i + 1));
-    AFTER(Exp(z, z, 256), z, 256, std::exp((i - 99.0) / (i + 1)));
+    AFTER(Exp(z, z, 256), z, 256, __builtin_exp((i - 99.0) / (i + 1)));
     AFTER(Abs(z, y, 256), z, 256, std::abs(i - 99));
     AFTER(Relu(z, y, 256), z, 256, i > 99 ? i - 99 : 0);
     AFTER(Ln(z, x, 256), z, 256, std::log(i + 1));

@@ -12,27 +12,29 @@ MODEL_API uint64_t remote_atomic(Engine engine, const void* address, const Atomi
                                  bool fetches, int pe);
 
 template <Engine kEngine, class Result, class T>
-MODEL_INLINE Result remote_atomic(const T* address, Update update, int pe, Exactly<T> operand = {},
-                                  Exactly<T> expected = {}) {
+MODEL_INLINE Result remote_atomic(const __gm__ T* address, Update update, int pe,
+                                  Exactly<T> operand = {}, Exactly<T> expected = {}) {
     static_assert(kEngine != Engine::kUdma || sizeof(T) >= 4,
                   "UDMA atomics take 32- and 64-bit types");
     const Atomic atomic = make_atomic(update, operand, expected);
     return static_cast<Result>(
-        AtomicWord<T>{remote_atomic(kEngine, address, atomic, !std::is_void_v<Result>, pe)}.value);
+        AtomicWord<T>{remote_atomic(kEngine, (void*)address, atomic, !std::is_void_v<Result>, pe)}
+            .value);
 }
 
 }  // namespace shmemtest::model
 
 // `Head` comes before each function. The typed calls are templates too, to be compiled only if
 // used.
-#define MODEL_ATOMIC(Head, Result, name, engine, update, parameters, ...)                        \
-    Head MODEL_INLINE Result name parameters {                                                   \
-        using namespace shmemtest::model;                                                        \
-        return remote_atomic<Engine::engine, Result>(static_cast<const T*>(dst), Update::update, \
-                                                     __VA_ARGS__);                               \
+#define MODEL_ATOMIC(Head, Result, name, engine, update, parameters, ...)               \
+    Head MODEL_INLINE Result name parameters {                                          \
+        using namespace shmemtest::model;                                               \
+        return remote_atomic<Engine::engine, Result>(static_cast<const __gm__ T*>(dst), \
+                                                     Update::update, __VA_ARGS__);      \
     }
-#define MODEL_WITH_VALUE(Head, V, Result, name, engine, update) \
-    MODEL_ATOMIC(Head, Result, name, engine, update, (V * dst, V value, int32_t pe), pe, value)
+#define MODEL_WITH_VALUE(Head, V, Result, name, engine, update)                                 \
+    MODEL_ATOMIC(Head, Result, name, engine, update, (__gm__ V * dst, V value, int32_t pe), pe, \
+                 value)
 
 #define MODEL_ADD(Head, V, stem, engine) MODEL_WITH_VALUE(Head, V, void, stem##add, engine, kAdd)
 
@@ -40,15 +42,15 @@ MODEL_INLINE Result remote_atomic(const T* address, Update update, int pe, Exact
     MODEL_WITH_VALUE(Head, V, void, stem##set, engine, kSwap) \
     MODEL_WITH_VALUE(Head, V, V, stem##swap, engine, kSwap)
 
-#define MODEL_COUNTERS(Head, V, stem, engine)                                          \
-    MODEL_ADD(Head, V, stem, engine)                                                   \
-    MODEL_SWAPS(Head, V, stem, engine)                                                 \
-    MODEL_WITH_VALUE(Head, V, V, stem##fetch_add, engine, kAdd)                        \
-    MODEL_ATOMIC(Head, void, stem##inc, engine, kAdd, (V * dst, int32_t pe), pe, 1)    \
-    MODEL_ATOMIC(Head, V, stem##fetch_inc, engine, kAdd, (V * dst, int32_t pe), pe, 1) \
-    MODEL_ATOMIC(Head, V, stem##fetch, engine, kFetch, (const V* dst, int32_t pe), pe) \
-    MODEL_ATOMIC(Head, V, stem##compare_swap, engine, kCompareSwap,                    \
-                 (V * dst, V cond, V value, int32_t pe), pe, value, cond)
+#define MODEL_COUNTERS(Head, V, stem, engine)                                                 \
+    MODEL_ADD(Head, V, stem, engine)                                                          \
+    MODEL_SWAPS(Head, V, stem, engine)                                                        \
+    MODEL_WITH_VALUE(Head, V, V, stem##fetch_add, engine, kAdd)                               \
+    MODEL_ATOMIC(Head, void, stem##inc, engine, kAdd, (__gm__ V * dst, int32_t pe), pe, 1)    \
+    MODEL_ATOMIC(Head, V, stem##fetch_inc, engine, kAdd, (__gm__ V * dst, int32_t pe), pe, 1) \
+    MODEL_ATOMIC(Head, V, stem##fetch, engine, kFetch, (const __gm__ V* dst, int32_t pe), pe) \
+    MODEL_ATOMIC(Head, V, stem##compare_swap, engine, kCompareSwap,                           \
+                 (__gm__ V * dst, V cond, V value, int32_t pe), pe, value, cond)
 
 #define MODEL_LOGIC(Head, V, stem, engine)                      \
     MODEL_WITH_VALUE(Head, V, void, stem##and, engine, kAnd)    \

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "acl/acl.h"
+#include "model/types.h"
 
 #define ACLSHMEM_MAX_IP_PORT_LEN 64
 #define ACLSHMEM_MAX_PES 16384
@@ -90,6 +91,7 @@ constexpr int32_t ACLSHMEM_UNIQUEID_VERSION = (1 << 16) + sizeof(aclshmemx_uniqu
 #pragma GCC visibility push(default)
 extern "C" {
 
+MODEL_HOST_ONLY_BEGIN
 int aclshmemx_init_attr(aclshmemx_bootstrap_t bootstrap_flags, aclshmemx_init_attr_t* attributes);
 int aclshmemx_get_uniqueid(aclshmemx_uniqueid_t* uid);
 int aclshmemx_set_attr_uniqueid_args(int my_pe, int n_pes, int64_t local_mem_size,
@@ -107,15 +109,21 @@ void* aclshmem_calloc(size_t nmemb, size_t size);
 void* aclshmem_align(size_t alignment, size_t size);
 void aclshmem_free(void* ptr);
 
-int aclshmem_my_pe(void);
-int aclshmem_n_pes(void);
-void* aclshmem_ptr(void* ptr, int pe);
-
 int aclshmem_team_split_strided(aclshmem_team_t parent_team, int pe_start, int pe_stride,
                                 int pe_size, aclshmem_team_t* new_team);
 int aclshmem_team_split_2d(aclshmem_team_t parent_team, int x_range, aclshmem_team_t* x_team,
                            aclshmem_team_t* y_team);
 void aclshmem_team_destroy(aclshmem_team_t team);
+
+void aclshmemx_barrier_on_stream(aclshmem_team_t team, aclrtStream stream);
+void aclshmemx_barrier_all_on_stream(aclrtStream stream);
+uint64_t util_get_ffts_config(void);
+MODEL_HOST_ONLY_END
+
+int aclshmem_my_pe(void);
+int aclshmem_n_pes(void);
+__gm__ void* aclshmem_ptr(__gm__ void* ptr, int pe);
+
 int aclshmem_team_my_pe(aclshmem_team_t team);
 int aclshmem_team_n_pes(aclshmem_team_t team);
 int aclshmem_team_pe_mapping(aclshmem_team_t team, int pe);
@@ -123,8 +131,6 @@ int aclshmem_team_translate_pe(aclshmem_team_t src_team, int src_pe, aclshmem_te
 
 void aclshmem_sync(aclshmem_team_t team);
 void aclshmem_sync_all(void);
-void aclshmemx_barrier_on_stream(aclshmem_team_t team, aclrtStream stream);
-void aclshmemx_barrier_all_on_stream(aclrtStream stream);
 void aclshmem_barrier(aclshmem_team_t team);
 void aclshmem_barrier_all(void);
 void aclshmemx_barrier_vec(aclshmem_team_t team);
@@ -132,7 +138,6 @@ void aclshmemx_barrier_all_vec(void);
 void aclshmem_quiet(void);
 void aclshmem_fence(void);
 
-uint64_t util_get_ffts_config(void);
 void util_set_ffts_config(uint64_t config);
 }
 #pragma GCC visibility pop

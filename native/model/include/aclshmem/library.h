@@ -88,6 +88,7 @@ struct aclshmem_device_host_state_t {
 #pragma GCC visibility push(default)
 extern "C" {
 
+MODEL_HOST_ONLY_BEGIN
 int aclshmemx_finalize(uint64_t instance_id);
 
 void* aclshmemx_malloc(size_t size, aclshmem_mem_type_t mem_type = DEVICE_SIDE);
@@ -98,5 +99,6 @@ void* aclshmemx_get_heap_base(aclshmem_mem_type_t mem_type = DEVICE_SIDE);
 
 void aclshmemx_get_prof(aclshmem_prof_pe_t** out_profs, bool verbose);
 void aclshmemx_show_prof();
+MODEL_HOST_ONLY_END
 }
 #pragma GCC visibility pop

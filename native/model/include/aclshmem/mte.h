@@ -25,9 +25,10 @@ struct Relay {
     bool is_default = false;  // SHMEM chose it, so the kernel may have data there.
 };
 
-// One side of a transfer. Pointers do not say whether they are into UB; their values do.
+// One side of a transfer. A pointer that loses its __ubuf__ becomes an address in this core.
 struct Side {
-    MODEL_INLINE Side(const void* pointer) : pointer(pointer) {}
+    template <class T>
+    MODEL_INLINE Side(T* pointer) : pointer((const void*)pointer) {}
     template <class T>
     MODEL_INLINE Side(const AscendC::GlobalTensor<T>& tensor) : pointer(tensor.address_) {}
     template <class T>
@@ -66,27 +67,34 @@ MODEL_API void mte_transfer(const Transfer& transfer, const Relay& relay);
 }  // namespace shmemtest::model
 
 // The last argument of the first form turns the L2 cache off, which changes only speed.
-#define MODEL_MTE_CALLS(name, direction)                                                          \
+#define MODEL_MTE_CALLS(name, direction, To, From)                                                \
     template <class T>                                                                            \
-    MODEL_INLINE void name(T* dst, T* src, T* buf, uint32_t ub_size,                              \
+    MODEL_INLINE void name(__gm__ T* dst, __gm__ T* src, __ubuf__ T* buf, uint32_t ub_size,       \
                            shmemtest::model::Amount amount, int pe, uint32_t sync_id,             \
                            bool = true) {                                                         \
-        shmemtest::model::mte_transfer({direction, dst, src, sizeof(T), amount, pe},              \
-                                       {buf, ub_size - ub_size % uint32_t{sizeof(T)}, sync_id});  \
+        shmemtest::model::mte_transfer(                                                           \
+            {direction, dst, src, sizeof(T), amount, pe},                                         \
+            {(void*)buf, ub_size - ub_size % uint32_t{sizeof(T)}, sync_id});                      \
     }                                                                                             \
     template <class T>                                                                            \
     MODEL_INLINE void name(AscendC::GlobalTensor<T> dst, AscendC::GlobalTensor<T> src,            \
                            AscendC::LocalTensor<T> buf, shmemtest::model::Amount amount, int pe,  \
                            uint32_t sync_id) {                                                    \
-        name(dst.address_, src.address_, (T*)buf.GetPhyAddr(), buf.GetSize() * sizeof(T), amount, \
-             pe, sync_id);                                                                        \
+        name(dst.GetPhyAddr(0), src.GetPhyAddr(0), (__ubuf__ T*)buf.GetPhyAddr(),                 \
+             buf.GetSize() * sizeof(T), amount, pe, sync_id);                                     \
     }                                                                                             \
     template <class T>                                                                            \
-    MODEL_INLINE void name(T* dst, T* src, shmemtest::model::Amount amount, int pe, uint32_t) {   \
+    MODEL_INLINE void name(To T* dst, From T* src, shmemtest::model::Amount amount, int pe,       \
+                           uint32_t) {                                                            \
+        shmemtest::model::mte_transfer({direction, dst, src, sizeof(T), amount, pe});             \
+    }                                                                                             \
+    template <class T>                                                                            \
+    MODEL_INLINE void name(__gm__ T* dst, __gm__ T* src, shmemtest::model::Amount amount, int pe, \
+                           bool) {                                                                \
         shmemtest::model::mte_transfer({direction, dst, src, sizeof(T), amount, pe});             \
     }
-MODEL_MTE_CALLS(aclshmemx_mte_put_nbi, shmemtest::model::Direction::kPut)
-MODEL_MTE_CALLS(aclshmemx_mte_get_nbi, shmemtest::model::Direction::kGet)
+MODEL_MTE_CALLS(aclshmemx_mte_put_nbi, shmemtest::model::Direction::kPut, __gm__, __ubuf__)
+MODEL_MTE_CALLS(aclshmemx_mte_get_nbi, shmemtest::model::Direction::kGet, __ubuf__, __gm__)
 #undef MODEL_MTE_CALLS
 
 template <class T>

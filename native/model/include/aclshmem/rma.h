@@ -22,14 +22,17 @@ MODEL_API void get_element(void* value, const void* from, uint32_t bytes, int pe
 
 template <class T>
 struct SideOf : Side {
-    MODEL_INLINE SideOf(const T* pointer) : Side(pointer) {}
+    MODEL_INLINE SideOf(const __gm__ T* pointer) : Side(pointer) {}
+#ifdef __NPU_ARCH__
+    MODEL_INLINE SideOf(const __ubuf__ T* pointer) : Side(pointer) {}
+#endif
     MODEL_INLINE SideOf(const AscendC::GlobalTensor<T>& tensor) : Side(tensor) {}
     MODEL_INLINE SideOf(const AscendC::LocalTensor<T>& tensor) : Side(tensor) {}
 };
 
 template <>
 struct SideOf<void> : Side {
-    MODEL_INLINE SideOf(const void* pointer) : Side(pointer) {}
+    MODEL_INLINE SideOf(const __gm__ void* pointer) : Side(pointer) {}
 };
 
 template <class T, uint32_t kBytes, Direction kDirection, bool kBlocks>
@@ -41,33 +44,33 @@ struct Move {
 
 template <class T, uint32_t kBytes, Direction kDirection>
 struct MoveStrided {
-    MODEL_INLINE void operator()(T* dest, T* source, ptrdiff_t dst, ptrdiff_t sst, size_t nelems,
-                                 int pe) const {
+    MODEL_INLINE void operator()(__gm__ T* dest, __gm__ T* source, ptrdiff_t dst, ptrdiff_t sst,
+                                 size_t nelems, int pe) const {
         strided_transfer({kDirection, dest, source, kBytes, Amount(nelems, 1, sst, dst), pe});
     }
 };
 
 template <class T, uint32_t kBytes>
 struct PutSignal {
-    MODEL_INLINE void operator()(SideOf<T> dst, SideOf<T> src, Amount amount, void* sig_addr,
+    MODEL_INLINE void operator()(SideOf<T> dst, SideOf<T> src, Amount amount, __gm__ void* sig_addr,
                                  int32_t signal, int sig_op, int pe) const {
         put_then_signal({Direction::kPut, dst, src, kBytes, amount, pe},
-                        {sig_addr, signal, sig_op});
+                        {(void*)sig_addr, signal, sig_op});
     }
 };
 
 template <class T>
 struct PutElement {
-    MODEL_INLINE void operator()(T* dst, T value, int pe) const {
-        put_element(dst, &value, sizeof value, pe);
+    MODEL_INLINE void operator()(__gm__ T* dst, T value, int pe) const {
+        put_element((void*)dst, &value, sizeof value, pe);
     }
 };
 
 template <class T>
 struct GetElement {
-    MODEL_INLINE T operator()(const T* src, int pe) const {
+    MODEL_INLINE T operator()(const __gm__ T* src, int pe) const {
         T value{};
-        get_element(&value, src, sizeof value, pe);
+        get_element(&value, (const void*)src, sizeof value, pe);
         return value;
     }
 };
@@ -139,6 +142,7 @@ extern "C" {
 int aclshmemx_set_mte_config(uint64_t offset, uint32_t ub_size, uint32_t sync_id);
 int aclshmemx_set_udma_config(uint64_t offset, uint32_t ub_size, uint32_t sync_id);
 
+MODEL_HOST_ONLY_BEGIN
 void aclshmemx_putmem_on_stream(void* dst, void* src, size_t elem_size, int32_t pe,
                                 aclrtStream stream);
 void aclshmemx_getmem_on_stream(void* dst, void* src, size_t elem_size, int32_t pe,
@@ -148,5 +152,6 @@ void aclshmemx_signal_op_on_stream(int32_t* sig_addr, int32_t signal, int sig_op
                                    aclrtStream stream);
 void aclshmemx_signal_wait_until_on_stream(int32_t* sig_addr, int cmp, int32_t cmp_val,
                                            aclrtStream stream);
+MODEL_HOST_ONLY_END
 }
 #pragma GCC visibility pop

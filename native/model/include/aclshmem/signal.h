@@ -14,8 +14,10 @@ enum aclshmem_cmp_op_type_t {
     ACLSHMEM_CMP_LE
 };
 
-MODEL_API void aclshmemx_signal_op(int32_t* sig_addr, int32_t signal, int sig_op, int pe);
-MODEL_API int32_t aclshmem_signal_wait_until(int32_t* sig_addr, int cmp, int32_t cmp_val);
+extern "C" {
+MODEL_API void aclshmemx_signal_op(__gm__ int32_t* sig_addr, int32_t signal, int sig_op, int pe);
+MODEL_API int32_t aclshmem_signal_wait_until(__gm__ int32_t* sig_addr, int cmp, int32_t cmp_val);
+}
 
 namespace shmemtest::model {
 
@@ -38,16 +40,17 @@ MODEL_API size_t examine_words(const Words& words, Quantifier quantifier, bool w
 
 template <class T>
 struct Wait {
-    MODEL_INLINE void operator()(const T* ivar, T cmp_value) const {
-        examine_words({element_of<T>(), ivar, 1, nullptr, ACLSHMEM_CMP_NE, &cmp_value, false},
-                      Quantifier::kAll, true);
+    MODEL_INLINE void operator()(const __gm__ T* ivar, T cmp_value) const {
+        examine_words(
+            {element_of<T>(), (const T*)ivar, 1, nullptr, ACLSHMEM_CMP_NE, &cmp_value, false},
+            Quantifier::kAll, true);
     }
 };
 
 template <class T, bool kWaits>
 struct Word {
-    MODEL_INLINE int operator()(const T* ivar, int cmp, T cmp_value) const {
-        return examine_words({element_of<T>(), ivar, 1, nullptr, cmp, &cmp_value, false},
+    MODEL_INLINE int operator()(const __gm__ T* ivar, int cmp, T cmp_value) const {
+        return examine_words({element_of<T>(), (const T*)ivar, 1, nullptr, cmp, &cmp_value, false},
                              Quantifier::kAll, kWaits);
     }
 };
@@ -55,17 +58,18 @@ struct Word {
 // Wanted is one value, or a pointer to one for each word.
 template <class T, class Wanted, Quantifier kQuantifier, bool kWaits>
 struct WordSet {
-    MODEL_INLINE size_t operator()(const T* ivars, size_t nelems, size_t* indices,
-                                   const int* status, int cmp, Wanted wanted) const {
-        Words words{element_of<T>(), ivars, nelems, status, cmp, &wanted, false, indices};
+    MODEL_INLINE size_t operator()(const __gm__ T* ivars, size_t nelems, __gm__ size_t* indices,
+                                   const __gm__ int* status, int cmp, Wanted wanted) const {
+        Words words{element_of<T>(), (const T*)ivars, nelems,          (const int*)status, cmp,
+                    &wanted,         false,           (size_t*)indices};
         if constexpr (std::is_pointer_v<Wanted>) {
-            words.wanted = wanted;
+            words.wanted = (const T*)wanted;
             words.wanted_per_word = true;
         }
         return examine_words(words, kQuantifier, kWaits);
     }
-    MODEL_INLINE size_t operator()(const T* ivars, size_t nelems, const int* status, int cmp,
-                                   Wanted wanted) const {
+    MODEL_INLINE size_t operator()(const __gm__ T* ivars, size_t nelems, const __gm__ int* status,
+                                   int cmp, Wanted wanted) const {
         static_assert(kQuantifier != Quantifier::kSome, "this call needs room for its indices");
         return (*this)(ivars, nelems, nullptr, status, cmp, wanted);
     }
@@ -75,7 +79,8 @@ struct WordSet {
 
 #define MODEL_WORD_SET(name, T, which, waits)                                                     \
     constexpr shmemtest::model::WordSet<T, T, shmemtest::model::Quantifier::which, waits> name{}; \
-    constexpr shmemtest::model::WordSet<T, const T*, shmemtest::model::Quantifier::which, waits>  \
+    constexpr shmemtest::model::WordSet<T, const __gm__ T*, shmemtest::model::Quantifier::which,  \
+                                        waits>                                                    \
         name##_vector{};
 
 #define MODEL_WORD_CALLS(name, T, waits)               \

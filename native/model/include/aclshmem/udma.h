@@ -20,18 +20,18 @@ MODEL_API void udma_put_signal(void* to, const void* from, uint64_t bytes, uint6
                                uint64_t value, int pe, const Staging& staging);
 
 template <pipe_t kPipe>
-MODEL_INLINE Staging staging(const void* scratch, uint32_t event_id) {
+MODEL_INLINE Staging staging(const __ubuf__ void* scratch, uint32_t event_id) {
     static_assert(kPipe == PIPE_S || kPipe == PIPE_MTE3, "WQE_PIPE is PIPE_S or PIPE_MTE3");
-    return {kPipe == PIPE_MTE3, scratch, event_id};
+    return {kPipe == PIPE_MTE3, (const void*)scratch, event_id};
 }
 
 }  // namespace shmemtest::model
 
 template <class T, pipe_t WQE_PIPE = PIPE_MTE3>
-MODEL_INLINE void aclshmemx_udma_put_nbi(T* dst, T* src, T* buf, uint32_t elem_size, int pe,
-                                         uint32_t sync_id = 0) {
+MODEL_INLINE void aclshmemx_udma_put_nbi(__gm__ T* dst, __gm__ T* src, __ubuf__ T* buf,
+                                         uint32_t elem_size, int pe, uint32_t sync_id = 0) {
     using namespace shmemtest::model;
-    udma_put(dst, src, elem_size * sizeof(T), pe, staging<WQE_PIPE>(buf, sync_id));
+    udma_put((T*)dst, (T*)src, elem_size * sizeof(T), pe, staging<WQE_PIPE>(buf, sync_id));
 }
 
 template <class T, pipe_t WQE_PIPE = PIPE_MTE3>
@@ -39,15 +39,15 @@ MODEL_INLINE void aclshmemx_udma_put_nbi(const AscendC::GlobalTensor<T>& dst,
                                          const AscendC::GlobalTensor<T>& src,
                                          const AscendC::LocalTensor<T>& buf, uint32_t elem_size,
                                          int pe, uint32_t sync_id) {
-    aclshmemx_udma_put_nbi<T, WQE_PIPE>(dst.address_, src.address_, (T*)buf.GetPhyAddr(), elem_size,
-                                        pe, sync_id);
+    aclshmemx_udma_put_nbi<T, WQE_PIPE>(dst.GetPhyAddr(0), src.GetPhyAddr(0),
+                                        (__ubuf__ T*)buf.GetPhyAddr(), elem_size, pe, sync_id);
 }
 
 template <class T, pipe_t WQE_PIPE = PIPE_MTE3>
-MODEL_INLINE void aclshmemx_udma_get_nbi(T* dst, T* src, T* buf, uint32_t elem_size, int pe,
-                                         uint32_t sync_id = 0) {
+MODEL_INLINE void aclshmemx_udma_get_nbi(__gm__ T* dst, __gm__ T* src, __ubuf__ T* buf,
+                                         uint32_t elem_size, int pe, uint32_t sync_id = 0) {
     using namespace shmemtest::model;
-    udma_get(dst, src, elem_size * sizeof(T), pe, staging<WQE_PIPE>(buf, sync_id));
+    udma_get((T*)dst, (T*)src, elem_size * sizeof(T), pe, staging<WQE_PIPE>(buf, sync_id));
 }
 
 template <class T, pipe_t WQE_PIPE = PIPE_MTE3>
@@ -55,22 +55,23 @@ MODEL_INLINE void aclshmemx_udma_get_nbi(const AscendC::GlobalTensor<T>& dst,
                                          const AscendC::GlobalTensor<T>& src,
                                          const AscendC::LocalTensor<T>& buf, uint32_t elem_size,
                                          int pe, uint32_t sync_id = 0) {
-    aclshmemx_udma_get_nbi<T, WQE_PIPE>(dst.address_, src.address_, (T*)buf.GetPhyAddr(), elem_size,
-                                        pe, sync_id);
+    aclshmemx_udma_get_nbi<T, WQE_PIPE>(dst.GetPhyAddr(0), src.GetPhyAddr(0),
+                                        (__ubuf__ T*)buf.GetPhyAddr(), elem_size, pe, sync_id);
 }
 
 template <class T, pipe_t WQE_PIPE = PIPE_MTE3>
-MODEL_INLINE void aclshmemx_udma_put_signal_nbi(T* dst, T* src, uint32_t elem_size,
-                                                uint64_t* sig_addr, uint64_t signal, int pe,
-                                                uint8_t* buf, uint32_t sync_id = 0) {
+MODEL_INLINE void aclshmemx_udma_put_signal_nbi(__gm__ T* dst, __gm__ T* src, uint32_t elem_size,
+                                                __gm__ uint64_t* sig_addr, uint64_t signal, int pe,
+                                                __ubuf__ uint8_t* buf, uint32_t sync_id = 0) {
     using namespace shmemtest::model;
-    udma_put_signal(dst, src, elem_size * sizeof(T), sig_addr, signal, pe,
+    udma_put_signal((T*)dst, (T*)src, elem_size * sizeof(T), (uint64_t*)sig_addr, signal, pe,
                     staging<WQE_PIPE>(buf, sync_id));
 }
 
 template <class T>
-MODEL_INLINE void aclshmemx_udma_put_signal_nbi(T* dst, T* src, uint32_t elem_size,
-                                                uint64_t* sig_addr, uint64_t signal, int pe) {
+MODEL_INLINE void aclshmemx_udma_put_signal_nbi(__gm__ T* dst, __gm__ T* src, uint32_t elem_size,
+                                                __gm__ uint64_t* sig_addr, uint64_t signal,
+                                                int pe) {
     aclshmemx_udma_put_signal_nbi<T, PIPE_S>(dst, src, elem_size, sig_addr, signal, pe, nullptr);
 }
 

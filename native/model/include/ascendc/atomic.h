@@ -35,9 +35,10 @@ MODEL_API void begin_atomic_copies(Update update, Element element);
 MODEL_API void end_atomic_copies();
 
 template <class T>
-MODEL_INLINE T scalar_atomic(T* address, Update update, T operand, T expected = {}) {
+MODEL_INLINE T scalar_atomic(__gm__ T* address, Update update, T operand, T expected = {}) {
     static_assert(sizeof(T) >= 4, "scalar atomics take 32- and 64-bit types");
-    return AtomicWord<T>{scalar_atomic(address, make_atomic(update, operand, expected))}.value;
+    return AtomicWord<T>{scalar_atomic((void*)address, make_atomic(update, operand, expected))}
+        .value;
 }
 
 }  // namespace shmemtest::model
@@ -46,7 +47,7 @@ namespace AscendC {
 
 #define MODEL_ATOMIC(Name)                                     \
     template <class T>                                         \
-    MODEL_INLINE T Atomic##Name(T* address, T value) {         \
+    MODEL_INLINE T Atomic##Name(__gm__ T* address, T value) {  \
         using namespace shmemtest::model;                      \
         return scalar_atomic(address, Update::k##Name, value); \
     }                                                          \
@@ -61,12 +62,12 @@ MODEL_ATOMIC(Min)
 #undef MODEL_ATOMIC
 
 template <class T>
-MODEL_INLINE T AtomicExch(T* address, T value) {
+MODEL_INLINE T AtomicExch(__gm__ T* address, T value) {
     return shmemtest::model::scalar_atomic(address, shmemtest::model::Update::kSwap, value);
 }
 
 template <class T>
-MODEL_INLINE T AtomicCas(T* address, T value1, T value2) {
+MODEL_INLINE T AtomicCas(__gm__ T* address, T value1, T value2) {
     using namespace shmemtest::model;
     return scalar_atomic(address, Update::kCompareSwap, value2, value1);
 }

@@ -14,16 +14,16 @@ MODEL_API void announce_uncached_store(const void* address);
 namespace AscendC {
 
 template <class T>
-MODEL_INLINE T ReadGmByPassDCache(T* addr) {
+MODEL_INLINE T ReadGmByPassDCache(__gm__ T* addr) {
     using namespace shmemtest::model;
-    return load_element<T>(uncached_element(addr, sizeof(T), false));
+    return load_element<T>(uncached_element((void*)addr, sizeof(T), false));
 }
 
 template <class T>
-MODEL_INLINE void WriteGmByPassDCache(T* addr, T value) {
+MODEL_INLINE void WriteGmByPassDCache(__gm__ T* addr, T value) {
     using namespace shmemtest::model;
-    copy_unobserved(uncached_element(addr, sizeof(T), true), &value, sizeof(T));
-    announce_uncached_store(addr);
+    copy_unobserved(uncached_element((void*)addr, sizeof(T), true), &value, sizeof(T));
+    announce_uncached_store((void*)addr);
 }
 
 }  // namespace AscendC

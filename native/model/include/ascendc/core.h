@@ -18,8 +18,11 @@ MODEL_API CorePlace core_place();
 MODEL_API int64_t system_cycle();
 
 template <class T>
+constexpr bool kIsShortFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
+
+template <class T>
 MODEL_INLINE auto printable(T value) {
-    if constexpr (std::is_class_v<T>) {
+    if constexpr (kIsShortFloat<T>) {
         return static_cast<float>(value);
     } else {
         return value;
@@ -50,8 +53,8 @@ MODEL_INLINE void SetSyncBaseAddr(uint64_t) {}
 
 // Unlike the C library's, this one prints 16-bit floats. A plain call without them takes either.
 template <class... Values>
-MODEL_INLINE std::enable_if_t<(std::is_class_v<Values> || ...), int> printf(const char* format,
-                                                                            Values... values) {
+MODEL_INLINE std::enable_if_t<(shmemtest::model::kIsShortFloat<Values> || ...), int> printf(
+    const char* format, Values... values) {
     return std::printf(format, shmemtest::model::printable(values)...);
 }
 using std::printf;
@@ -89,5 +92,12 @@ using float32_t = float;
 
 // Checked, as in the vendor's own CPU builds. A failure is a crash on its line.
 #define ASCENDC_ASSERT(condition, ...) ((condition) ? void() : AscendC::Trap())
+
+#ifndef likely
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#endif
 
 #define GM_ADDR __gm__ uint8_t*

@@ -132,12 +132,14 @@ class GlobalTensor {
 public:
     using PrimType = T;
 
-    MODEL_INLINE void SetGlobalBuffer(T* buffer, uint64_t bufferSize = 0) {
-        address_ = buffer;
+    MODEL_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t bufferSize = 0) {
+        address_ = (T*)buffer;
         size_ = bufferSize;
     }
-    MODEL_INLINE const T* GetPhyAddr() const { return address_; }
-    MODEL_INLINE T* GetPhyAddr(uint64_t offset) const { return address_ + offset; }
+    MODEL_INLINE const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
+    MODEL_INLINE __gm__ T* GetPhyAddr(uint64_t offset) const {
+        return (__gm__ T*)address_ + offset;
+    }
     MODEL_INLINE uint64_t GetSize() const { return size_; }
     // The L2 cache is coherent, so a hint for it changes only speed.
     template <CacheRwMode rwMode = CacheRwMode::RW>
@@ -158,11 +160,11 @@ public:
 
     MODEL_INLINE GlobalTensor operator[](uint64_t offset) const {
         GlobalTensor rest;
-        rest.SetGlobalBuffer(address_ + offset, size_ > offset ? size_ - offset : 0);
+        rest.SetGlobalBuffer(GetPhyAddr(offset), size_ > offset ? size_ - offset : 0);
         return rest;
     }
 
-    T* address_ = nullptr;
+    T* address_ = nullptr;  // Unqualified, as the model takes it.
 
 private:
     uint64_t size_ = 0;
@@ -174,7 +176,7 @@ MODEL_INLINE void DataCacheCleanAndInvalid(const GlobalTensor<T>& dst) {
         if constexpr (entireType == CacheLine::ENTIRE_DATA_CACHE) {
             shmemtest::model::flush_whole_cache();
         } else {
-            shmemtest::model::flush_cache_line(dst.GetPhyAddr());
+            shmemtest::model::flush_cache_line(dst.address_);
         }
     }
 }

@@ -8,6 +8,19 @@
 #define MODEL_API __attribute__((visibility("default")))
 #define MODEL_INLINE __attribute__((always_inline)) inline
 
+// In Ascend C, both kernels and hosts may call what the model's headers declare, except between
+// these two and in the folders that build/dialect.py lists. Plain C++ has no qualifiers.
+#ifdef __CCE__
+#define MODEL_HOST_ONLY_BEGIN _Pragma("clang force_cuda_host_device end")
+#define MODEL_HOST_ONLY_END _Pragma("clang force_cuda_host_device begin")
+#else
+#define MODEL_HOST_ONLY_BEGIN
+#define MODEL_HOST_ONLY_END
+#define __aicore__
+#define __gm__
+#define __ubuf__
+#endif
+
 enum pipe_t {
     PIPE_S = 0,
     PIPE_V,
@@ -66,8 +79,13 @@ struct Float16 {
 
 }  // namespace shmemtest::model
 
+#ifdef __CCE__
+using half = __fp16;
+using bfloat16_t = __bf16;
+#else
 using half = shmemtest::model::Float16<shmemtest::model::Element::kHalf>;
 using bfloat16_t = shmemtest::model::Float16<shmemtest::model::Element::kBfloat16>;
+#endif
 
 // Only the cube unit computes with these.
 struct fp8_e4m3fn_t {

@@ -1,0 +1,276 @@
+"""The front end: one source becomes one ordinary object, by the clang in the ziglang wheel.
+
+Ascend C has a host pass, and a pass for each kind of core that its kernels run on.
+"""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Literal
+
+from shmemtest.build import diagnostics, kernels, missing_api
+from shmemtest.build.cache import digest
+from shmemtest.build.dialect import Prepared, prepare
+from shmemtest.build.flags import CoreKind, Flags, sort_flags
+from shmemtest.build.instrument import instrument
+from shmemtest.build.ir import Module
+from shmemtest.build.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
+from shmemtest.chips import Chip
+from shmemtest.resources import NATIVE
+
+Pass = Literal["host", "vector", "cube"]
+
+OLDEST_GCC = 11
+GCC_FIX = f"install g++ {OLDEST_GCC} or newer, or name it in SHMEMTEST_CXX"
+MODEL_HEADERS = NATIVE / "model" / "include"
+ZIG = Path(str(files("ziglang")))
+
+_CORE_KINDS: tuple[CoreKind, ...] = ("vector", "cube")
+_MESSAGES = ["-Qunused-arguments", "-fno-caret-diagnostics", "-fno-show-column", "-ferror-limit=0"]
+_MESSAGES += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
+_CODE = ["-fPIC", "-fno-strict-aliasing", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
+_HALF = ["-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns"]
+# bisheng is an older clang, which lets these pass.
+_LENIENT = ["missing-template-arg-list-after-template-kw", "c++11-narrowing-const-reference"]
+_LENIENT += ["invalid-specialization", "vla-cxx-extension", "duplicate-decl-specifier"]
+# Each pass is without the other side's function bodies.
+_UNUSED = ["unused-function", "unused-variable", "unused-parameter", "unused-private-field"]
+_UNUSED += ["unused-but-set-variable", "unneeded-internal-declaration", "undefined-internal"]
+_UNUSED += ["undefined-inline", "unused-template", "unused-member-function", "missing-noreturn"]
+_CUDA = ["-xcuda-cpp-output", "--cuda-host-only", "-nocudalib", "--cuda-path=/nonexistent"]
+_CUDA += ["-Wno-unknown-cuda-version", "-Wno-gnu-line-marker", "-Wno-ignored-attributes"]
+# The old launch protocol, whose stubs give the size of each argument.
+_CUDA += ["-Xclang", "-target-sdk-version=8.0"]
+_SIDES = {
+    "host": ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"],
+    "device": ["-Xclang", "-fcuda-is-device", "-fno-access-control", "-fno-threadsafe-statics"],
+}
+_PASS_MACRO = re.compile(rb"__DAV_|__NPU_|__CCE_AICORE|NPU_HOST")
+_HOST_VARIABLE = re.compile(r"error: reference to __host__ variable '(\w+)'")
+
+
+@dataclass(frozen=True)
+class Compiled:
+    objects: list[Path]
+    # Every file read, the source first.
+    inputs: list[Path]
+    warnings: str
+
+
+class Compiler:
+    def __init__(self, chip: Chip) -> None:
+        self.chip = chip
+        # It provides the C++ library and the linker, and says which machine to build for.
+        self.cxx = require(os.environ.get("SHMEMTEST_CXX", "g++"), GCC_FIX)
+
+    @cached_property
+    def machine(self) -> str:
+        return run_tool([self.cxx, "-dumpmachine"]).strip()
+
+    @cached_property
+    def _gcc_folder(self) -> Path:
+        return Path(run_tool([self.cxx, "-print-libgcc-file-name"]).strip()).parent
+
+    @cached_property
+    def linker(self) -> str:
+        return require(run_tool([self.cxx, "-print-prog-name=ld"]).strip(), "install binutils")
+
+    def system_folders(self) -> list[Path]:
+        prefix = self._gcc_folder.resolve().parents[3]
+        return [ZIG, prefix / "include", prefix / self.machine, Path("/usr/include")]
+
+    def clang(self, flags: Flags, which: Pass) -> list[object]:
+        is_c = flags.language == "c"
+        return [
+            *(ZIG / "zig", "clang", f"--target={self.machine}", "-resource-dir", ZIG / "lib"),
+            *([] if is_c else ["--driver-mode=g++", "-std=gnu++17", *_HALF]),
+            f"--gcc-install-dir={self._gcc_folder}",
+            # First, so that they win over the vendor's.
+            *("-iquote", MODEL_HEADERS, "-I", MODEL_HEADERS),
+            *(flags.host if which == "host" else flags.device),
+            *_MESSAGES,
+            *(f"-Wno-{name}" for name in _LENIENT),
+            *_CODE,
+            *("-gdwarf-4", "-g" if flags.full_debug_info else "-gline-tables-only"),
+        ]
+
+    def preprocessor(self, flags: Flags, which: Pass) -> list[object]:
+        if flags.language != "ascendc":
+            return [*self.clang(flags, which), f"-x{flags.language}"]
+        names = ["__NPU_HOST__", "__ASC_NPU_HOST__"]
+        if which != "host":
+            family = self.chip.legacy_arch.removeprefix("dav-").upper()
+            core = "VEC" if which == "vector" else "CUBE"
+            names = [f"__DAV_{core}__", f"__DAV_{family}__", f"__DAV_{family}_{core}__"]
+            names += [f"__NPU_ARCH__={self.chip.npu_arch}", f"__CCE_AICORE__={family[1:]}"]
+        program, subcommand, *options = self.clang(flags, which)
+        return [
+            *(program, subcommand, "-include", MODEL_HEADERS / "model" / "prelude.h", *options),
+            *(f"-D{name}" for name in ("__CCE__", *names)),
+            *("-U_FORTIFY_SOURCE", "-xc++"),
+        ]
+
+    def preprocess(self, source: Path, flags: Sequence[str]) -> str:
+        sorted_flags = sort_flags(source, flags, self.chip)
+        return run_tool([*self.preprocessor(sorted_flags, "host"), "-w", "-E", source])
+
+    def files_read(self, source: Path, flags: Sequence[str]) -> list[Path]:
+        """What a build would read now. Empty if the source cannot be preprocessed."""
+        sorted_flags = sort_flags(source, flags, self.chip)
+
+        def scan(which: Pass) -> list[Path]:
+            return list_prerequisites(self.preprocessor(sorted_flags, which), source)
+
+        read = scan("host")
+        ours = (NATIVE, *self.system_folders())
+        users = [f for f in read if f.is_file() and not any(map(f.resolve().is_relative_to, ours))]
+        passes_differ = any(_PASS_MACRO.search(file.read_bytes()) for file in users)
+        if sorted_flags.language == "ascendc" and (passes_differ or "-X" in "".join(flags)):
+            read += [file for kind in _CORE_KINDS for file in scan(kind)]
+        return list(dict.fromkeys([source, *read])) if read else []
+
+    def compile(self, source: Path, flags: Sequence[str], output: Path) -> Compiled:
+        with tempfile.TemporaryDirectory(prefix="shmemtest-") as scratch:
+            unit = _Unit(self, source, sort_flags(source, flags, self.chip), Path(scratch))
+            try:
+                unit.build(output)
+            except ToolFailed as failure:
+                said = diagnostics.tidy([*unit.messages, failure.output])
+                raise missing_api.explain(said, MODEL_HEADERS) from failure
+            read = [f for d in sorted(unit.scratch.glob("*.d")) for f in prerequisites(d)]
+            inputs = list(dict.fromkeys([source, *read]))
+            return Compiled([output], inputs, diagnostics.tidy(unit.messages))
+
+
+class _Unit:
+    """The build of one source."""
+
+    def __init__(self, compiler: Compiler, source: Path, flags: Flags, scratch: Path) -> None:
+        self._compiler, self._source, self._flags = compiler, source, flags
+        self.scratch = scratch
+        self.messages: list[str] = []
+        self._lacks_headers = False
+
+    def build(self, output: Path) -> None:
+        text = self._preprocess("host")
+        if self._flags.language != "ascendc":
+            language = "cpp-output" if self._flags.language == "c" else "c++-cpp-output"
+            options = [f"-x{language}", "-Wno-gnu-line-marker", "-c", self.scratch / "host.ii"]
+            self._run([*self._compiler.clang(self._flags, "host"), *options, "-o", output])
+        else:
+            self._build_passes(text, output)
+        if self._lacks_headers:
+            output.unlink()
+            raise ToolFailed("")
+
+    def _build_passes(self, text: str, output: Path) -> None:
+        prepared = prepare(text, _marker_spelling(MODEL_HEADERS), for_host=True)
+        try:
+            host = self._translate("host", prepared)
+        except ToolFailed as failure:
+            # One build should show the mistakes of both sides.
+            self.messages.append(failure.output)
+            self._device_passes(self._checked_kinds(prepared), [])
+            raise ToolFailed("") from failure
+        found = kernels.with_default_cores(
+            kernels.kernels_of(host), self._flags, self._compiler.chip
+        )
+        kinds = [c for c in _CORE_KINDS if any(not k.cores or k.cores.has(c) for k in found)]
+        passes = self._device_passes(kinds or self._checked_kinds(prepared), found)
+        found = [k if k.cores else kernels.inferred(k, passes) for k in found]
+
+        linker = kernels.Linker(host, found, digest(text, self._flags))
+        modules: dict[Pass, Module] = {"host": host}
+        for kind, module in passes.items():
+            if entries := linker.add_entries(module, kind):
+                instrument(module, entries)
+                modules[kind] = module
+        linker.rewrite_stubs(self._flags.sets_ffts)
+        with ThreadPoolExecutor() as pool:
+            objects = list(pool.map(self._assemble, modules, modules.values()))
+        run_tool([self._compiler.linker, "-r", *objects, "-o", output])
+
+    def _checked_kinds(self, prepared: Prepared) -> list[CoreKind]:
+        """Device code that no kernel here runs must still be sound."""
+        has_any = prepared.has_device_code or prepared.has_kernels
+        return [self._flags.only_core or "vector"] if has_any else []
+
+    def _device_passes(
+        self, kinds: list[CoreKind], launched: list[kernels.Kernel]
+    ) -> dict[CoreKind, Module]:
+        ending = kernels.instantiations(launched)
+        with ThreadPoolExecutor() as pool:
+            jobs = {kind: pool.submit(self._device_pass, kind, ending) for kind in kinds}
+        failures = [e for job in jobs.values() if isinstance(e := job.exception(), ToolFailed)]
+        if failures:
+            raise ToolFailed("\n".join(failure.output for failure in failures))
+        return {kind: job.result() for kind, job in jobs.items()}
+
+    def _device_pass(self, kind: CoreKind, ending: str) -> Module:
+        text = self._preprocess(kind) + ending
+        variables: set[str] = set()
+        while True:
+            try:
+                prepared = prepare(text, _marker_spelling(MODEL_HEADERS), False, variables)
+                return self._translate(kind, prepared)
+            except ToolFailed as failure:
+                # Ascend C does not mark the globals that kernels use; clang says which they are.
+                if not (more := set(_HOST_VARIABLE.findall(failure.output)) - variables):
+                    raise
+                variables |= more
+
+    def _run(self, command: list[object]) -> None:
+        self.messages.append(run_tool(command))
+
+    def _preprocess(self, which: Pass) -> str:
+        """An empty file stands in for each header that the model lacks, so the list goes on."""
+        output, stand_ins = self.scratch / f"{which}.ii", self.scratch / f"{which}-missing"
+        command = [*self._compiler.preprocessor(self._flags, which), "-idirafter", stand_ins]
+        command += ["-E", "-MD", "-MT", "x", "-MF", output.with_suffix(".d")]
+        while True:
+            try:
+                self._run([*command, self._source, "-o", output])
+                # Latin-1 carries any bytes there and back unchanged.
+                return output.read_bytes().decode("latin-1")
+            except ToolFailed as failure:
+                header = missing_api.vendor_header(failure.output)
+                if not header or (stand_ins / header).exists():
+                    raise
+                self.messages.append(failure.output)
+                self._lacks_headers = True
+                (stand_ins / header).parent.mkdir(parents=True, exist_ok=True)
+                (stand_ins / header).touch()
+
+    def _translate(self, which: Pass, prepared: Prepared) -> Module:
+        source, output = self.scratch / f"{which}.ii", self.scratch / f"{which}.ll"
+        source.write_bytes(prepared.text.encode("latin-1"))
+        self._run(
+            [
+                *(*self._compiler.clang(self._flags, which), *_CUDA),
+                *("-Xclang", "-aux-triple", "-Xclang", self._compiler.machine),
+                *_SIDES["host" if which == "host" else "device"],
+                *(f"-Wno-{name}" for name in _UNUSED),
+                *("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", source, "-o", output),
+            ]
+        )
+        return Module(output.read_bytes().decode("latin-1"))
+
+    def _assemble(self, which: Pass, module: Module) -> Path:
+        source, output = self.scratch / f"{which}.ll", self.scratch / f"{which}.o"
+        source.write_bytes(module.text().encode("latin-1"))
+        clang = self._compiler.clang(self._flags, which)
+        run_tool([*clang, "-w", "-c", "-xir", source, "-o", output])
+        return output
+
+
+def _marker_spelling(folder: Path) -> str:
+    def spelled(byte: int) -> str:
+        return "\\" * (byte in b'"\\') + chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}"
+
+    return "".join(map(spelled, os.fsencode(folder))) + "/"

@@ -1,0 +1,228 @@
+"""Prepares preprocessed Ascend C for clang's CUDA mode, keeping every line where it was.
+
+Clang knows kernels, <<<>>>, host and device functions, and address spaces. But it checks both
+sides' functions in every pass, while Ascend C's host code ignores __gm__ and its device code may
+use names that only device passes have. So each pass is given the bodies of its own side only.
+"""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from shmemtest.build.declarations import Declaration, Tokens, declarations
+
+GM, UB = 1, 6
+ADDRESS_SPACES = {"__gm__": GM, "__cbuf__": 2, "__ca__": 3, "__cb__": 4, "__cc__": 5}
+ADDRESS_SPACES |= {"__ubuf__": UB, "__fbuf__": 7, "__ssbuf__": 8, "__biasbuf__": 9}
+_DEVICE = "__attribute__((device))"
+_SPELLINGS = {name: f"__attribute__((address_space({n})))" for name, n in ADDRESS_SPACES.items()}
+# `leaf` shows in the IR, and so tells a user's undefined function from a library's.
+_SPELLINGS |= {"__aicore__": "__attribute__((device, leaf))", "__host__": "__attribute__((host))"}
+_KEYWORD = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
+_ANY_DIALECT = re.compile(r"aicore|__global__|__gm__|__ubuf__")
+_MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
+_MARKER_OR_TEXT = re.compile(r"^(# \d+ .*)|.+", re.MULTILINE)
+_HOST_HEADERS = ("acl/", "opdev/", "runtime/", "tiling/")
+_BOTH_SIDES = "#pragma clang force_cuda_host_device"
+
+
+@dataclass(frozen=True)
+class Prepared:
+    text: str
+    has_kernels: bool
+    has_device_code: bool
+
+
+@dataclass(frozen=True)
+class _Region:
+    file: str
+    marker: re.Match[str]
+    end: int
+
+
+def _regions(source: str) -> Iterator[_Region]:
+    markers = list(_MARKER.finditer(source))
+    for marker, following in zip(markers, [*markers[1:], None], strict=True):
+        yield _Region(marker[1], marker, following.start() if following else len(source))
+
+
+def prepare(
+    source: str, model_headers: str, for_host: bool, device_variables: Collection[str] = ()
+) -> Prepared:
+    """`model_headers` is their folder as line markers spell it."""
+    regions = [r for r in _regions(source) if not r.file.startswith(model_headers)]
+    # A library of kernels may be on the system include path.
+    users = {
+        region.file
+        for region in regions
+        if "3" not in region.marker[2]
+        or _ANY_DIALECT.search(source, region.marker.end(), region.end)
+    }
+    tokens = Tokens(source, [(r.marker.end(), r.end) for r in regions if r.file in users])
+    editor = _Editor(source, tokens, for_host, device_variables)
+    text = _open_to_both_sides(editor.run(), model_headers, for_host)
+    return Prepared(text, editor.has_kernels, editor.has_device_code)
+
+
+def _open_to_both_sides(source: str, model_headers: str, for_host: bool) -> str:
+    """The model's calls look for themselves whether a core or a host makes them."""
+    spellings = (
+        _SPELLINGS | {"__aicore__": "", "__host__": ""} | ({"__gm__": ""} if for_host else {})
+    )
+    pieces, is_open = [], False
+    for region in _regions(source):
+        marker, text = region.marker[0], source[region.marker.end() : region.end]
+        is_models = region.file.startswith(model_headers)
+        is_shared = is_models and not region.file.startswith(_HOST_HEADERS, len(model_headers))
+        if is_shared != is_open:
+            is_open = is_shared
+            pieces.append(f"{_BOTH_SIDES} {'begin' if is_open else 'end'}\n")
+        if is_models:
+            # As a system header, it is spared the user's warning options.
+            marker += " 3" * ("3" not in region.marker[2])
+            text = _KEYWORD.sub(lambda keyword: spellings[keyword[0]], text)
+        pieces += [marker, text]
+    return "".join(pieces)
+
+
+class _Editor:
+    def __init__(
+        self, source: str, tokens: Tokens, for_host: bool, device_variables: Collection[str]
+    ) -> None:
+        self._source, self._tokens, self._for_host = source, tokens, for_host
+        self._device_variables = set(device_variables)
+        # What replaces the token at an index, and where a run of dropped tokens ends.
+        self._new: dict[int, str] = {}
+        self._dropped_until: dict[int, int] = {}
+        self.has_kernels = self.has_device_code = False
+
+    def run(self) -> str:
+        texts = self._tokens.texts
+        for index, text in enumerate(texts):
+            if text == "[":
+                self._respell_brackets(index)
+            elif text in _SPELLINGS:
+                self._new[index] = "" if self._for_host and text == "__gm__" else _SPELLINGS[text]
+        for declaration in declarations(self._tokens):
+            if declaration.parameters is not None:
+                self._function(declaration)
+            elif declaration.is_class and self._tokens.text(declaration.end) == "{":
+                self._keep_gm(declaration)
+            else:
+                self._variable(declaration)
+        return self._edited()
+
+    def _edited(self) -> str:
+        starts, texts = self._tokens.starts, self._tokens.texts
+        pieces, copied = [], 0
+        for index in sorted(self._new):
+            if starts[index] >= copied:
+                last = self._dropped_until.get(index, index)
+                pieces += [self._source[copied : starts[index]], self._new[index]]
+                copied = starts[last] + len(texts[last])
+                if last != index:
+                    pieces.append(_MARKER_OR_TEXT.sub(r"\1", self._source[starts[index] : copied]))
+        return "".join(pieces) + self._source[copied:]
+
+    def _replace(self, first: int, last: int, text: str) -> None:
+        self._new[first], self._dropped_until[first] = text, last
+
+    def _respell_brackets(self, opener: int) -> None:
+        """[host, aicore], [[bisheng::core_ratio(0, 1)]] and their kin."""
+        texts, closer = self._tokens.texts, self._tokens.closer(opener)
+        inside = texts[opener + 1 : min(closer, opener + 6)]
+        after = self._tokens.text(closer + 1)
+        if inside[:4] == ["[", "bisheng", "::", "core_ratio"]:
+            self._replace(opener, opener + 5, '__attribute__((annotate("mix", ')
+            self._replace(closer - 1, closer, "))")
+        elif inside[:3] == ["[", "bisheng", "::"]:
+            self._replace(opener, closer, "")
+        elif inside == ["[", "block_local", "]"]:
+            self._replace(opener, closer, f"{_DEVICE} __thread ")
+        elif (
+            inside
+            and {*inside} <= {"host", "aicore", ","}
+            and (after.isidentifier() or after in ("{", "~", "::"))
+        ):
+            self._new[opener] = self._new[closer] = " "
+            for index in range(opener + 1, closer):
+                self._new[index] = _SPELLINGS.get(f"__{texts[index]}__", " ")
+
+    def _is_marked(self, head: Declaration, keyword: str) -> list[int]:
+        spelling = _SPELLINGS[keyword]
+        return [i for i in range(head.start, head.end) if self._new.get(i) == spelling]
+
+    def _keep_gm(self, head: Declaration) -> None:
+        """Where it may be all that tells two overloads or specialisations apart."""
+        for index in range(head.start, head.end):
+            if self._tokens.texts[index] == "__gm__":
+                self._new[index] = _SPELLINGS["__gm__"]
+
+    def _function(self, head: Declaration) -> None:
+        texts = self._tokens.texts
+        words = texts[head.start : head.parameters]
+        for_cores = self._is_marked(head, "__aicore__")
+        if "__global__" in words:
+            self._new |= dict.fromkeys(for_cores, "")
+            self._kernel(head, head.start + words.index("__global__"))
+            is_wanted = not self._for_host
+        elif for_cores:
+            is_wanted = not self._for_host or bool(self._is_marked(head, "__host__"))
+        else:
+            is_wanted = self._for_host
+        has_body = self._tokens.text(head.end) == "{"
+        self.has_device_code |= has_body and bool(for_cores)
+        # Types and constants may depend on these, so both sides need them.
+        is_deduced = (
+            "auto" in words[head.specifiers - head.start :]
+            and "->" not in texts[head.parameters : head.end]
+        )
+        if is_wanted or is_deduced or "constexpr" in words or "consteval" in words:
+            return
+        if "__global__" not in words:
+            self._keep_gm(head)
+        if not has_body:
+            return
+        last = self._tokens.closer(head.end)
+        if head.initialisers is None:
+            self._replace(head.end, last, "{ __builtin_trap(); }")
+        elif head.in_class:
+            self._replace(head.initialisers, last, ";")
+        else:
+            self._replace(head.start, last, "")
+
+    def _kernel(self, head: Declaration, keyword: int) -> None:
+        tokens = self._tokens
+        notes = ["global"]
+        if tokens.text(head.end) == "{":
+            self.has_kernels = True
+            notes.append(f'annotate("kernel {head.namespace}")')
+            for index in range(head.end, tokens.closer(head.end)):
+                if tokens.texts[index] == "KERNEL_TASK_TYPE_DEFAULT":
+                    value = " ".join(tokens.texts[index + 1 : tokens.closer(index + 1) + 1])
+                    notes.append(f'annotate("task", int{value})')
+        self._new[keyword] = f"__attribute__(({', '.join(notes)}))"
+
+    def _variable(self, head: Declaration) -> None:
+        """A global that kernels use gets a copy on the device, which the host cannot reach."""
+        texts = self._tokens.texts
+        words = texts[head.start : head.equals or head.end]
+        if "template" in words:
+            self._keep_gm(head)
+        names = self._device_variables.intersection(words)
+        if not names or (head.in_class and "static" not in words) or "using" in words:
+            return
+        name = head.start + words.index(min(names, key=words.index))
+        stars = [index for index in range(head.start, name) if texts[index] == "*"]
+        own = [i for i in range(max([head.start, *stars]), name) if texts[i] == "__gm__"]
+        # Clang keeps device variables out of address spaces, so the name goes to a reference.
+        self._new |= dict.fromkeys(own, "")
+        end = self._tokens.find(head.end, ";")
+        if own and len(names) == 1 and not head.in_class and "extern" not in words:
+            storage = self._new[name] = f"shmemtest_gm_{texts[name]}"
+            qualified = f"{_SPELLINGS['__gm__']} decltype({storage})&"
+            self._new[end] = (
+                f"; static {_DEVICE} {qualified} {texts[name]} = ({qualified}){storage};"
+            )
+        first = head.start + 2 * (words[:2] == ["extern", '"C"'])
+        self._new[first] = f"{_DEVICE} {self._new.get(first, texts[first])}"

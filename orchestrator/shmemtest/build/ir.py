@@ -1,0 +1,97 @@
+"""Reads the LLVM IR that our pinned clang prints, as far as the front end needs to."""
+
+import os
+import re
+from collections.abc import Iterable
+
+SYMBOL = r'@(?:[\w.$]+|"[^"]*")'
+_SYMBOL = re.compile(SYMBOL)
+_ENTITY = re.compile(r"^define .*\n(?:(?!\}).*\n)*\}$|^[^;\n].*", re.MULTILINE)
+_PUNCTUATION = re.compile(r'"[^"]*"|[(\[{<>}\]),]')
+_DEBUG = re.compile(r"!dbg (!\d+)")
+
+
+def operands(text: str) -> list[str]:
+    """Split at the commas outside brackets, stopping at a bracket that was not opened here."""
+    parts, start, depth = [], 0, 0
+    for mark in _PUNCTUATION.finditer(text):
+        depth += (mark[0] in "([{<") - (mark[0] in ")]}>")
+        if depth < 0 or (depth == 0 and mark[0] == ","):
+            parts.append(text[start : mark.start()].strip())
+            start = mark.end()
+        if depth < 0:
+            return [part for part in parts if part]
+    return [*parts, text[start:].strip()]
+
+
+def unescape(text: str) -> str:
+    """An IR string's bytes, one a character, as the front end holds all source text."""
+    return re.sub(
+        r"\\([0-9A-F]{2}|\\)", lambda m: "\\" if m[1] == "\\" else chr(int(m[1], 16)), text
+    )
+
+
+def debug_suffix(instruction: str) -> str:
+    found = _DEBUG.search(instruction)
+    return f", {found[0]}" if found else ""
+
+
+class Module:
+    def __init__(self, text: str) -> None:
+        # Functions and globals, by symbol.
+        self.symbols: dict[str, str] = {}
+        # Attribute groups and metadata, by `#3` and `!12`.
+        self._numbered: dict[str, str] = {}
+        self._preamble: list[str] = []
+        for entity in _ENTITY.findall(text):
+            if entity.startswith(("!", "attributes ")):
+                self._numbered[entity.removeprefix("attributes ").partition(" ")[0]] = entity
+            elif entity.startswith(("@", "define ", "declare ")):
+                self.symbols[_SYMBOL.findall(entity.partition("\n")[0])[0]] = entity
+            else:
+                self._preamble.append(entity)
+
+    def text(self) -> str:
+        # Without `nomerge`, an optimiser may give calls on two lines one address.
+        numbered = [
+            entity.replace("= { ", "= { nomerge ", 1) if name[0] == "#" else entity
+            for name, entity in self._numbered.items()
+        ]
+        return "\n".join([*self._preamble, *self.symbols.values(), *numbered, ""])
+
+    def reached_from(self, roots: Iterable[str]) -> dict[str, str]:
+        """Each symbol that the roots need, with one that refers to it."""
+        reached = {root: root for root in roots}
+        pending = list(reached)
+        while pending:
+            user = pending.pop()
+            for symbol in _SYMBOL.findall(self.symbols[user]):
+                if symbol in self.symbols and symbol not in reached:
+                    reached[symbol] = user
+                    pending.append(symbol)
+        return reached
+
+    def parameters(self, function: str) -> list[str]:
+        return operands(self.symbols[function].partition("\n")[0].partition(f"{function}(")[2])
+
+    def has_attribute(self, function: str, attribute: str) -> bool:
+        group = re.search(r" (#\d+)", self.symbols[function].partition("\n")[0])
+        return bool(group and attribute in self._numbered[group[1]].split())
+
+    def string(self, symbol: str) -> str:
+        return unescape(self.symbols[symbol].split('"')[1]).removesuffix("\0")
+
+    def debug_field(self, code: str, name: str) -> str:
+        """From the first debug record of some code, or else from the scopes around it."""
+        found = _DEBUG.search(code)
+        node = self._numbered[found[1]] if found else ""
+        while node:
+            if value := re.search(rf'\b{name}: (?:"([^"]*)"|(\d+))', node):
+                return unescape(value[1] or value[2] or "")
+            link = re.search(r"\bfile: (!\d+)", node) or re.search(r"\bscope: (!\d+)", node)
+            node = self._numbered[link[1]] if link else ""
+        return ""
+
+    def place(self, code: str) -> str:
+        file = os.fsdecode(self.debug_field(code, "filename").encode("latin-1"))
+        return f"{file}:{self.debug_field(code, 'line')}"
