@@ -8,7 +8,7 @@ FORKING = """#define OWN_MAIN
 #include <sys/wait.h>
 #include <unistd.h>
 #include "harness.h"
-[[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void exchange(GM_ADDR window, GM_ADDR input, bool quiet) {
+__global__ __aicore__ void exchange(GM_ADDR window, GM_ADDR input, bool quiet) {
     KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1);
     if ASCEND_IS_AIV {
         aclshmemx_udma_put_nbi(window, input, (__ubuf__ uint8_t*)nullptr, 1024, Peer());

@@ -1,11 +1,11 @@
 // Teams, the host's own SHMEM calls, and ACL's streams and events, on 5 ranks.
 #include "expect.h"
 
-// Declares no type, so its barrier drains the pipes, as in a build with SHMEM's own flags.
-[[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void pass_along(Buffers b, aclshmem_team_t team) {
+// Declares no type, so it is mixed and its barrier drains the pipes, as with SHMEM's own flags.
+__global__ __aicore__ void pass_along(Buffers b, aclshmem_team_t team) {
     const int size = aclshmem_team_n_pes(team), me = aclshmem_team_my_pe(team);
     const int next = aclshmem_team_translate_pe(team, (me + 1) % size, ACLSHMEM_TEAM_WORLD);
-    aclshmemx_mte_put_nbi(b.window, b.input, SCRATCH, 1024, 256, next, EVENT_ID0);
+    if (GetSubBlockIdx() == 0) aclshmemx_mte_put_nbi(b.window, b.input, SCRATCH, 1024, 256, next, EVENT_ID0);
     aclshmem_barrier(team);
     EXPECT(b.window[255] == aclshmem_team_pe_mapping(team, (me + size - 1) % size) + 1);
 }
