@@ -11,13 +11,14 @@ from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli.options import make_options
 from shmemtest.cli.site_options import placed
 from shmemtest.errors import CommandError, SetupError, UsageError, unknown_name
+from shmemtest.legible import for_terminal
 from shmemtest.operators.loader import find_operator, forget_operators
 from shmemtest.operators.program import make_program
 from shmemtest.options import Engine, Options
 from shmemtest.report.context import complete
 from shmemtest.report.json_report import render_json
-from shmemtest.report.text import finding_lines, finding_title
-from shmemtest.results import CaseResult, Finding, Location, Result
+from shmemtest.report.text import finding_lines, finding_title, suppressed_count, suppressed_line
+from shmemtest.results import CaseResult, Finding, Location, Result, Suppression
 from shmemtest.run.program_run import ProgramRun
 from shmemtest.run.reporter import Reporter
 from shmemtest.run.suite_run import SuiteRun
@@ -33,6 +34,7 @@ __all__ = [
     "Result",
     "Settings",
     "SetupError",
+    "Suppression",
     "UsageError",
     "as_json",
     "explain",
@@ -62,6 +64,8 @@ class Settings:
     hosts: str | None = None
     interface: str | None = None
     devices: str | None = None
+    strict: bool = False
+    suppressions: PathName | Sequence[PathName] = ()
 
     def options(self, result: Result, suite: Suite | None = None) -> Options:
         if self.schedules < 1:
@@ -78,6 +82,8 @@ class Settings:
             no_auto_sync=not self.auto_sync,
             schedules=self.schedules,
             mpiexec=self.mpiexec or os.environ.get("SHMEMTEST_MPIEXEC"),
+            suppressions=[Path(name) for name in _texts(self.suppressions)],
+            strict=self.strict,
         )
         return placed(options, self.hosts, None, self.interface, self.devices)
 
@@ -178,4 +184,8 @@ def explain(result: Result) -> str:
             lines.append(f"  rerun: {case.rerun}")
         elif case and case.status != "passed":
             lines.append(f"{case.id}  {case.status} {case.reason or ''}".rstrip())
-    return "\n".join(lines)
+    if result.suppressed:
+        lines.append(suppressed_count(result))
+        lines += [f"  {suppressed_line(finding)}" for finding in result.suppressed_findings]
+    lines += [f"note: {note}" for note in result.notes] if lines else []
+    return for_terminal("\n".join(lines))

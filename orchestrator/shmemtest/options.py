@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from shmemtest.chips import CHIPS, DEFAULT_CHIP, Chip
 from shmemtest.launch.placement import Placement
 from shmemtest.units import parse_amount
+
+if TYPE_CHECKING:
+    from shmemtest.accept.file import Entry
 
 Backend = Literal["cpu", "ascend"]
 Engine = Literal["udma", "mte"]
@@ -25,6 +28,8 @@ class Options:
     engine: Engine = "udma"
     seed: int = DEFAULT_SEED
     timeout: float = DEFAULT_TIMEOUT
+    # The user chose the timeout, so it also bounds a whole program that is making progress.
+    timeout_given: bool = False
     checks: bool = True
     auto_sync: bool = True
     schedules: int = 1
@@ -32,6 +37,12 @@ class Options:
     mpiexec: str | None = None
     placement: Placement = field(default_factory=Placement)
     faults: tuple[str, ...] = ()
+    strict: bool = False
+    suppressions: "tuple[Entry, ...]" = ()
+    # Where those were read from.
+    suppression_files: tuple[Path, ...] = ()
+    # For --write-baseline.
+    accept_everything: bool = False
 
     @property
     def model_checks(self) -> bool:
@@ -44,16 +55,20 @@ class Options:
     def rerun_arguments(self, seed: int) -> list[str]:
         """The options that a rerun of one failure needs."""
         arguments = ["--seed", str(seed), "--backend", self.backend]
-        if self.chip.name != DEFAULT_CHIP:
-            arguments += ["--chip", self.chip.name]
+        if self.chip.option != DEFAULT_CHIP:
+            arguments += ["--chip", self.chip.option]
         if self.engine == "mte" and self.chip.has_udma:
             arguments += ["--engine", "mte"]
-        if self.timeout != DEFAULT_TIMEOUT:
+        if self.timeout_given or self.timeout != DEFAULT_TIMEOUT:
             arguments += ["--timeout", f"{self.timeout:g}"]
         if not self.checks:
             arguments.append("--no-check")
         if not self.auto_sync:
             arguments.append("--no-auto-sync")
+        if self.strict:
+            arguments.append("--strict")
+        for file in self.suppression_files:
+            arguments += ["--suppressions", str(file)]
         if self.mpiexec:
             arguments += ["--mpiexec", self.mpiexec]
         for fault in self.faults:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from shmemtest.errors import ExitCode
+from shmemtest.legible import recode
 
 Kind = Literal[
     "wrong-value",
@@ -40,9 +41,29 @@ class Location:
     core: str | None = None
     pipe: str | None = None
     action: str | None = None
+    # As "file:line", each going away from this line: out to the kernel, and in to the access.
     callers: tuple[str, ...] = ()
+    callees: tuple[str, ...] = ()
     # The lines around it, by number, so that a report needs no source tree.
     excerpt: dict[int, str] = field(default_factory=dict, compare=False)
+
+    def chain(self) -> list[tuple[str, int]]:
+        """Every file and line on the way, innermost first."""
+        texts = (*reversed(self.callees), f"{self.file}:{self.line}", *self.callers)
+        return [(file, int(line)) for file, _, line in (text.rpartition(":") for text in texts)]
+
+
+@dataclass(frozen=True)
+class Suppression:
+    """Why a finding does not count."""
+
+    reason: str
+    # The file and line that say so.
+    origin: str
+    # By a comment, and not by a suppressions file.
+    in_source: bool
+    # What a suppressions file knows the finding by: a fingerprint for each way to reach it.
+    ids: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,6 +91,7 @@ class Finding:
     # The ranks that are at fault; for one direction of a link, its source and then its target.
     culprits: list[int] | None = None
     window: WindowPicture | None = None
+    suppression: Suppression | None = None
 
 
 @dataclass
@@ -96,6 +118,8 @@ class Result:
     seed: int | None = None
     cases: list[CaseResult] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    # Run-time findings that the user has accepted. They do not affect the status.
+    suppressed_findings: list[Finding] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     # What was left unchecked, in words for the user.
     notes: list[str] = field(default_factory=list)
@@ -111,8 +135,15 @@ class Result:
     error_code: ExitCode = ExitCode.PASSED
 
     def stop(self, message: str, code: ExitCode) -> None:
-        """Record why the command ended early."""
-        self.error, self.error_code = message, code
+        """Record why the command ended early, or what else went wrong after that."""
+        message = recode(message)
+        self.error = f"{self.error}\n{message}" if self.error else message
+        self.error_code = max(self.error_code, code)
+
+    @property
+    def suppressed(self) -> int:
+        """How many findings a comment, a suppressions file or the lint's baseline accepted."""
+        return self.figures.get("suppressed", 0) + self.figures.get("baselined", 0)
 
     def count(self, status: CaseStatus) -> int:
         return sum(case.status == status for case in self.cases)

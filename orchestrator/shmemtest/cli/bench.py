@@ -1,5 +1,6 @@
 """`shmemtest bench`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,7 @@ from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
 from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
+from shmemtest.report import kinds
 
 _MOST_CALLS = 10**6
 
@@ -80,6 +82,10 @@ def bench(
     timeout: option.Timeout = None,
     seed: option.Seed = None,
     no_check: Annotated[bool, typer.Option("--no-check", hidden=True)] = True,
+    strict: option.Strict = False,
+    suppressions: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Accept the findings listed here.")
+    ] = None,
     mpiexec: option.Mpiexec = None,
     hosts: site.Hosts = None,
     hostfile: site.Hostfile = None,
@@ -91,7 +97,11 @@ def bench(
     html: HtmlOption = None,
 ) -> None:
     """Time an operator (default: all_reduce) over a sweep of sizes, with nccl-tests' flags."""
-    with command("bench", standard_reports(json, junit, html)) as run:
+    reports = [
+        replace(report, baseline=baseline) if report.kind == kinds.JSON else report
+        for report in standard_reports(json, junit, html)
+    ]
+    with command("bench", reports, [baseline, hostfile, *(suppressions or ())]) as run:
         from shmemtest.bench.baseline import Baseline
         from shmemtest.bench.bench_run import BenchRun, Timing
         from shmemtest.bench.sweep import sized, sizes
@@ -111,6 +121,8 @@ def bench(
             timeout=timeout,
             no_check=True,
             mpiexec=mpiexec,
+            suppressions=suppressions,
+            strict=strict,
         )
         options = site.placed(options, hosts, hostfile, interface, devices, inject)
         axes = {

@@ -2,6 +2,8 @@
 
 import shlex
 import sys
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,8 +13,17 @@ from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import exec as program_option
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
-from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli.outcome import (
+    HtmlOption,
+    JsonOption,
+    JunitOption,
+    Output,
+    command,
+    standard_reports,
+)
 from shmemtest.errors import UsageError
+from shmemtest.legible import decode
+from shmemtest.report import kinds
 from shmemtest.report.text import location_line, short_path
 from shmemtest.results import Finding
 
@@ -52,32 +63,19 @@ def _program_ranks(axes: dict[str, option.Many]) -> int:
     return option.parsed("--ranks", ",".join(axes["ranks"] or ["2"]), parse_amount, 0)
 
 
-def _check_patch_file(path: Path) -> None:
-    if path.exists() and path.suffix not in (".patch", ".diff"):
-        raise UsageError(f"--patch: {path} exists; only a .patch or .diff file is replaced")
-    if not path.parent.is_dir():
-        raise UsageError(f"--patch: there is no folder {path.parent}")
-
-
-def _show(cure: "Cure", finding: Finding, file: Path | None) -> None:
-    print(
-        f"CURED {finding.message}",
-        *(f"  {location_line(at)}" for at in finding.locations),
-        sep="\n",
-    )
-    # As bytes: the context lines must keep the source's encoding and line ends.
-    sys.stdout.flush()
-    sys.stdout.buffer.write(cure.patch)
+def _show(cure: "Cure", finding: Finding, file: Path | None, say: Callable[[str], None]) -> None:
+    say("\n  ".join([f"CURED {finding.message}", *map(location_line, finding.locations)]))
+    if sys.stdout.isatty():
+        say(decode(cure.patch).removesuffix("\n"))
+    else:
+        # As bytes: the context lines must keep the source's encoding and line ends.
+        sys.stdout.buffer.write(cure.patch)
     folder = [] if cure.root == Path.cwd() else ["-d", short_path(str(cure.root))]
     apply = shlex.join(["patch", "-p1", *folder])
-    if not file:
-        print(f"your files are unchanged; --patch FILE saves this for `{apply}`")
-        return
-    try:
-        file.write_bytes(cure.patch)
-    except OSError as error:
-        raise UsageError(f"cannot write {file}: {error.strerror}") from error
-    print(f"your files are unchanged; to apply it: {apply} < {shlex.quote(str(file))}")
+    if file:
+        say(f"your files are unchanged; to apply it: {apply} < {shlex.quote(str(file))}")
+    else:
+        say(f"your files are unchanged; --patch FILE saves this for `{apply}`")
 
 
 def bisect(
@@ -127,6 +125,8 @@ def bisect(
     seed: option.Seed = None,
     no_check: option.NoCheck = False,
     no_auto_sync: option.NoAutoSync = False,
+    strict: option.Strict = False,
+    suppressions: option.Suppressions = None,
     mpiexec: option.Mpiexec = None,
     hosts: site.Hosts = None,
     hostfile: site.Hostfile = None,
@@ -140,7 +140,8 @@ def bisect(
 
     Takes one case as `run` does, or a program as `exec` does. Works on a copy of the sources.
     """
-    with command("bisect", standard_reports(json, junit, html)) as run:
+    outputs = [*standard_reports(json, junit, html), Output(patch, kinds.PATCH)]
+    with command("bisect", outputs, [*(words or ()), hostfile, *(suppressions or ())]) as run:
         from shmemtest.bisect.hunt import Hunt
         from shmemtest.bisect.subjects import CaseSubject, ProgramSubject, Subject
         from shmemtest.build.toolchain import SOURCE_SUFFIXES
@@ -150,8 +151,6 @@ def bisect(
 
         result, reporter = run.result, TerminalReporter()
         run.summarise = reporter.summarise
-        if patch:
-            _check_patch_file(patch)
         axes = {"op": op, "ranks": ranks, "dtype": dtype, "count": count, "size": size}
         axes |= {"reduce": reduce, "cores": cores, "window": window, "heap": heap}
         axes |= {"iterations": iterations, "shape": shape, "out_dtype": out_dtype}
@@ -173,13 +172,19 @@ def bisect(
             no_check=no_check,
             no_auto_sync=no_auto_sync,
             mpiexec=mpiexec,
+            suppressions=suppressions,
+            strict=strict,
         )
         options = site.placed(options, hosts, hostfile, interface, devices)
         subject: Subject
         if entry:
             subject = CaseSubject(entry, operator_target(Path(entry.case.folder), options.engine))
         else:
+            # A copy with barriers may spin for ever, and must still end.
+            options = replace(options, timeout_given=True)
             ranks_given = _program_ranks(axes | {"devices": [devices] if devices else None})
             subject = ProgramSubject(make_program(names, ranks_given, arguments, *flags))
         if cure := Hunt(subject, options, result, reporter, reporter.line).run(runs):
-            _show(cure, result.findings[-1], patch)
+            if patch:
+                run.write(kinds.PATCH, cure.patch)
+            _show(cure, result.findings[-1], patch, reporter.line)

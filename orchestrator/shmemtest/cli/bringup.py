@@ -55,7 +55,7 @@ def bringup(
 
     The stages are doctor, init, links, barrier, collectives and soak; the first to fail ends it.
     """
-    with command("bringup", standard_reports(json, junit, html)) as run:
+    with command("bringup", standard_reports(json, junit, html), [hostfile]) as run:
         from shmemtest.bringup.stages import Bringup, Plan
         from shmemtest.report.bringup_text import BringupReporter
         from shmemtest.suite.matrix import whole_number

@@ -20,7 +20,7 @@ def doctor(
     html: HtmlOption = None,
 ) -> None:
     """Check that this machine has what a run needs, and say how to get what it lacks."""
-    with command("doctor", standard_reports(json, junit, html)) as run:
+    with command("doctor", standard_reports(json, junit, html), [hostfile]) as run:
         from shmemtest.bringup.doctor import Doctor
         from shmemtest.report.terminal import TerminalReporter
 

@@ -8,9 +8,20 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shmemtest.chips import find_chip
-from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli.outcome import (
+    GithubOption,
+    JsonOption,
+    JunitOption,
+    Output,
+    SarifOption,
+    command,
+    standard_reports,
+)
 from shmemtest.errors import UsageError
-from shmemtest.lint.rules import RULES, SELECTABLE_RULES, expand_rules
+from shmemtest.legible import for_terminal
+from shmemtest.lint.rules import SELECTABLE_RULES, expand_rules
+from shmemtest.report import kinds
+from shmemtest.report.destination import same_file
 from shmemtest.report.github import annotation
 from shmemtest.results import Finding, Result
 from shmemtest.units import plural
@@ -47,21 +58,22 @@ def lint(
         Path | None, typer.Option(metavar="FILE", help="Record today's findings as accepted.")
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Make warnings errors.")] = False,
-    github: Annotated[
-        bool, typer.Option("--github", help="Print findings as GitHub annotations.")
-    ] = False,
+    github: GithubOption = False,
     json: JsonOption = None,
     junit: JunitOption = None,
-    sarif: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write a SARIF 2.1.0 report.")
-    ] = None,
+    sarif: SarifOption = None,
 ) -> None:
     """Ban HCCL and check synchronisation in source files. Needs no compiler, MPI or NPU."""
     from shmemtest.lint import baseline as baselines
     from shmemtest.lint.config import Exclude, Options
     from shmemtest.lint.engine import run_lint
 
-    with command("lint", [*standard_reports(json, junit), (sarif, _render_sarif)]) as run:
+    outputs = [
+        *standard_reports(json, junit, sarif=sarif),
+        Output(write_baseline, kinds.LINT_BASELINE),
+    ]
+    renews = baseline and write_baseline and same_file(baseline, write_baseline)
+    with command("lint", outputs, [*paths, config, None if renews else baseline]) as run:
         result = run.result
         anchors = {Path(os.path.realpath(path)) for path in [Path(), *paths]}
         options = Options(
@@ -77,21 +89,16 @@ def lint(
         outcome = run_lint(paths, options, baseline_everything=write_baseline is not None)
         _record(outcome, result, strict)
         for finding in result.findings:
-            print(_printable(annotation(finding) if github else _finding_line(finding)))
+            print(annotation(finding) if github else _printable(_finding_line(finding)))
         print(*result.notes, _summary(result), sep="\n", flush=True)
         if unread := sum(finding.rule == "unreadable-file" for finding in result.findings):
             raise UsageError(f"{plural(unread, 'path')} could not be checked")
         if not outcome.checked:
             raise UsageError(f"no files to lint in {', '.join(map(str, paths))}")
         if write_baseline:
-            baselines.write_baseline(write_baseline, outcome.baselined, outcome.checked)
+            text = baselines.render_baseline(write_baseline, outcome.baselined, outcome.checked)
+            run.write(kinds.LINT_BASELINE, text.encode())
             print(_printable(f"wrote {write_baseline}"))
-
-
-def _render_sarif(result: Result) -> str:
-    from shmemtest.report.sarif import render_sarif
-
-    return render_sarif(result, {rule.id: rule.summary for rule in RULES.values()})
 
 
 def _record(outcome: "Outcome", result: Result, strict: bool) -> None:
@@ -123,7 +130,7 @@ def _finding_line(finding: Finding) -> str:
 
 def _printable(line: str) -> str:
     """Keep a file name with a line break, or with bytes that are not UTF-8, on its line."""
-    return line if line.isprintable() else repr(line)[1:-1]
+    return for_terminal(line if line.isprintable() else repr(line)[1:-1])
 
 
 def _summary(result: Result) -> str:

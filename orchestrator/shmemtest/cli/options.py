@@ -1,6 +1,6 @@
 """Options that several commands share. Modules that import NumPy are loaded only when needed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, TypeVar
 
@@ -70,7 +70,10 @@ BackendName = Annotated[
         "--backend", metavar="auto|cpu|ascend", help="auto: ascend if there is an NPU driver."
     ),
 ]
-ChipName = Annotated[str, typer.Option("--chip", metavar="950|910b", help="Chip to build for.")]
+ChipName = Annotated[
+    str,
+    typer.Option("--chip", metavar="950|910b", help="Chip to build for, or a part such as 910b1."),
+]
 EngineName = Annotated[
     str | None,
     typer.Option("--engine", metavar="udma|mte", help="Default: udma if the chip has it."),
@@ -100,6 +103,19 @@ Schedules = Annotated[
 Trace = Annotated[
     Path | None, typer.Option("--trace", metavar="FILE", help="Write a timeline for Perfetto.")
 ]
+Suppressions = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--suppressions", "--baseline", metavar="FILE", help="Accept the findings listed here."
+    ),
+]
+WriteBaseline = Annotated[
+    Path | None,
+    typer.Option(
+        "--write-baseline", metavar="FILE", help="Accept today's findings, and list them here."
+    ),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Make warnings errors.")]
 Mpiexec = Annotated[
     str | None,
     typer.Option(
@@ -149,8 +165,16 @@ def make_options(
     schedules: int = 1,
     trace: Path | None = None,
     mpiexec: str | None = None,
+    suppressions: Sequence[Path] | None = None,
+    write_baseline: Path | None = None,
+    strict: bool = False,
 ) -> Options:
     """Also records in the result where it comes from."""
+    from shmemtest.accept.file import read_entries
+
+    renewed = [write_baseline] if write_baseline and write_baseline.is_file() else []
+    # The file that is to be written need not exist yet.
+    given = [file for file in suppressions or () if file != write_baseline]
     options = Options(
         backend=choose_backend(backend),
         chip=find_chip(chip),
@@ -164,8 +188,15 @@ def make_options(
         schedules=schedules,
         trace=trace,
         mpiexec=mpiexec,
+        timeout_given=timeout is not None,
+        strict=strict,
+        suppressions=tuple(entry for file in given + renewed for entry in read_entries(file)),
+        suppression_files=tuple(given + renewed),
+        accept_everything=write_baseline is not None,
     )
     result.backend, result.chip, result.seed = options.backend, options.chip.name, options.seed
     if trace and not options.model_checks:
         raise UsageError("--trace needs the cpu back end with checks on")
+    if write_baseline and not options.model_checks:
+        raise UsageError("--write-baseline needs the cpu back end with checks on")
     return options

@@ -1,37 +1,57 @@
 """The wrapper around every command: errors become exit codes, and reports are always written."""
 
-import io
-import os
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from types import FrameType
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shmemtest.errors import CommandError, ExitCode, Interrupted, UsageError
+from shmemtest.cli.streams import guard_streams
+from shmemtest.errors import CommandError, Interrupted
+from shmemtest.report import kinds
 from shmemtest.report.context import complete
+from shmemtest.report.destination import Destination, PathName, same_file
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
 from shmemtest.report.text import print_error
 from shmemtest.results import Result
 
-JsonOption = Annotated[
-    Path | None, typer.Option("--json", metavar="FILE", help="Write a JSON report.")
-]
-JunitOption = Annotated[
-    Path | None, typer.Option("--junit", metavar="FILE", help="Write a JUnit XML report.")
+if TYPE_CHECKING:
+    from shmemtest.report.timeline import Timeline
+
+
+def _output_option(name: str, text: str) -> object:
+    return typer.Option(name, metavar="FILE", help=text, readable=False)
+
+
+JsonOption = Annotated[Path | None, _output_option("--json", "Write a JSON report.")]
+JunitOption = Annotated[Path | None, _output_option("--junit", "Write a JUnit XML report.")]
+HtmlOption = Annotated[Path | None, _output_option("--html", "Write a report as one page.")]
+SarifOption = Annotated[Path | None, _output_option("--sarif", "Write a SARIF 2.1.0 report.")]
+GithubOption = Annotated[
+    bool, typer.Option("--github", help="Print findings as GitHub annotations.")
 ]
 
-HtmlOption = Annotated[
-    Path | None, typer.Option("--html", metavar="FILE", help="Write a report as one page.")
-]
-
-Report = tuple[Path | None, Callable[[Result], str]]
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@dataclass(frozen=True)
+class Output:
+    """One output option, given or not."""
+
+    path: Path | None
+    kind: kinds.Kind
+    # Called as the command ends; None from it leaves the file alone. Without it, the command
+    # writes the file itself.
+    render: Callable[[Result], str | None] | None = None
+    # An input that this output may renew, which only a run that passes does.
+    baseline: Path | None = None
 
 
 def _render_html(result: Result) -> str:
@@ -40,33 +60,54 @@ def _render_html(result: Result) -> str:
     return render_html(result)
 
 
+def _render_sarif(result: Result) -> str:
+    from shmemtest.report.sarif import render_sarif
+
+    return render_sarif(result)
+
+
+def _render_baseline(path: Path, result: Result) -> str | None:
+    from shmemtest.accept.file import extended
+
+    ran = result.status in ("passed", "failed")
+    return extended(path, result.suppressed_findings) if ran else None
+
+
 def standard_reports(
-    json: Path | None, junit: Path | None, html: Path | None = None
-) -> list[Report]:
-    return [(json, render_json), (junit, render_junit), (html, _render_html)]
+    json: Path | None, junit: Path | None, html: Path | None = None, sarif: Path | None = None
+) -> list[Output]:
+    return [
+        Output(json, kinds.JSON, render_json),
+        Output(junit, kinds.JUNIT, render_junit),
+        Output(html, kinds.HTML, _render_html),
+        Output(sarif, kinds.SARIF, _render_sarif),
+    ]
 
 
-def _ignore_stop_signals() -> None:
+def run_reports(
+    json: Path | None,
+    junit: Path | None,
+    html: Path | None,
+    sarif: Path | None,
+    trace: Path | None,
+    write_baseline: Path | None,
+) -> list[Output]:
+    """The outputs of a command that runs kernels under the checker."""
+    outputs = [*standard_reports(json, junit, html, sarif), Output(trace, kinds.TRACE)]
+    if path := write_baseline:
+        outputs.append(Output(path, kinds.SUPPRESSIONS, partial(_render_baseline, path), path))
+    return outputs
+
+
+def _on_stop_signals(action: Callable[[int, FrameType | None], None] | int) -> None:
     for number in _STOP_SIGNALS:
-        signal.signal(number, signal.SIG_IGN)
+        signal.signal(number, action)
 
 
 def _interrupt(number: int, _frame: FrameType | None) -> None:
     # A second Ctrl-C must not cut the clean-up or the reports short.
-    _ignore_stop_signals()
+    _on_stop_signals(signal.SIG_IGN)
     raise Interrupted(number)
-
-
-def _check_writable(path: Path) -> None:
-    """Fail before the work starts, not after it."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from error
-    if path.is_dir():
-        raise UsageError(f"cannot write {path}: it is a folder")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise UsageError(f"cannot write {path}: permission denied")
 
 
 class Invocation:
@@ -75,42 +116,124 @@ class Invocation:
     def __init__(self, name: str) -> None:
         self.result = Result(name)
         self.summarise: Callable[[Result], None] = print_error
-        self._reports: list[tuple[Path, Callable[[Result], str]]] = []
+        self._outputs: dict[Destination, Output] = {}
+
+    @contextmanager
+    def recording_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (CommandError, Interrupted) as error:
+            self.result.stop(str(error), error.exit_code)
+
+    def add_outputs(self, outputs: Iterable[Output], inputs: Iterable[PathName | None]) -> None:
+        """Refuse, in the result, those that would destroy a file. The others are still written."""
+        given = {Destination(out.path, out.kind): out for out in outputs if out.path}
+        read = [name for name in inputs if name]
+        for place, output in given.items():
+            renews = output.baseline and same_file(place.path, output.baseline)
+            baselines = [other.baseline for other in given.values() if other.baseline]
+            with self.recording_errors():
+                for other in () if place.is_stream else given:
+                    if other != place and same_file(place.path, other.path):
+                        place.refuse(f"{other.kind.option} names the same file")
+                place.check([] if renews else [*read, *baselines])
+                self._outputs[place] = output if renews else replace(output, baseline=None)
+
+    def write(self, kind: kinds.Kind, content: bytes) -> None:
+        """Write an output that has no renderer."""
+        next(place for place in self._outputs if place.kind == kind).write(content)
+
+    @cached_property
+    def timeline(self) -> "Timeline | None":
+        """What the run is to fill for --trace."""
+        from shmemtest.report.timeline import Timeline
+
+        for place, output in self._outputs.items():
+            if place.kind == kinds.TRACE:
+                timeline = Timeline(self.result)
+                self._outputs[place] = replace(output, render=timeline.render)
+                return timeline
+        return None
 
     def add_report(self, path: Path | None, render: Callable[[Result], str]) -> None:
-        if path:
-            _check_writable(path)
-            self._reports.append((path, render))
+        self.add_outputs([Output(path, kinds.TRACE, render)], [])
+        if self.result.error:
+            raise typer.Exit(2)
 
-    def write_reports(self) -> None:
-        if self._reports:
-            complete(self.result)
-        for path, render in self._reports:
-            try:
-                path.write_text(render(self.result), encoding="utf-8", errors="replace")
-            except OSError as error:
-                self.result.stop(f"cannot write {path}: {error.strerror}", ExitCode.ENVIRONMENT)
+    def finish(self, check_stdout: Callable[[], None]) -> None:
+        result = self.result
+        if self._outputs:
+            complete(result)
+        with self.recording_errors():
+            check_stdout()
+        baselines = [place for place, output in self._outputs.items() if output.baseline]
+        for place in baselines if result.status != "passed" else ():
+            self._keep_baseline(place)
+        streams = [place for place in self._outputs if place.is_stream]
+        files = [place for place in self._outputs if place not in [*streams, *baselines]]
+
+        reported = result.error
+        files = [place for place in files if self._write(place)]
+        for place in baselines:
+            if place in self._outputs and result.error == reported:
+                self._write(place)
+        for place in streams:
+            # A pipe that nobody reads waits for ever, so Ctrl-C must work here.
+            with self.recording_errors():
+                _on_stop_signals(_interrupt)
+                self._write(place)
+                _on_stop_signals(signal.SIG_IGN)
+
+        told = result.error
+        self.summarise(result)
+        with self.recording_errors():
+            check_stdout()
+        if result.error != told:
+            print_error(replace(result, error=(result.error or "").removeprefix(f"{told}\n")))
+        # No report may say that the command passed when it has failed since.
+        for place in files if result.error != reported else ():
+            self._write(place)
+
+    def _keep_baseline(self, place: Destination) -> None:
+        if place.path.is_file() and place.path.stat().st_size:
+            del self._outputs[place]
+            self.result.notes.append(f"the run did not pass, so {place.path} is as it was")
+
+    def _write(self, place: Destination) -> bool:
+        with self.recording_errors():
+            render = self._outputs[place].render
+            if render and (text := render(self.result)) is not None:
+                place.write(text.encode("utf-8", "backslashreplace"))
+            return True
+        return False
 
 
 @contextmanager
-def command(name: str, reports: list[Report]) -> Iterator[Invocation]:
-    """However the body ends, write the reports, print the verdict and exit."""
-    invocation = Invocation(name)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        for number in _STOP_SIGNALS:
-            signal.signal(number, _interrupt)
-        for path, render in reports:
-            invocation.add_report(path, render)
+def command(
+    name: str, outputs: Sequence[Output], inputs: Iterable[PathName | None] = ()
+) -> Iterator[Invocation]:
+    """However the body ends, write the reports, print the verdict and exit.
+
+    No output may replace one of the `inputs`, even if that is an earlier report.
+    """
+    invocation, stdout = Invocation(name), guard_streams()
+
+    def check_stdout() -> None:
+        sys.stdout.flush()
+        stdout.raise_failure()
+
+    def finish() -> typer.Exit:
+        _on_stop_signals(signal.SIG_IGN)
+        stdout.stops = False
+        invocation.finish(check_stdout)
+        return typer.Exit(int(invocation.result.exit_code))
+
+    invocation.add_outputs(outputs, inputs)
+    if invocation.result.error:
+        raise finish()
+    with invocation.recording_errors():
+        _on_stop_signals(_interrupt)
+        stdout.stops = True
         yield invocation
-        _ignore_stop_signals()
-    except (CommandError, Interrupted) as error:
-        _ignore_stop_signals()
-        invocation.result.stop(str(error), error.exit_code)
-    except BrokenPipeError:
-        invocation.result.stop("the output was closed", ExitCode.USAGE)
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    invocation.write_reports()
-    invocation.summarise(invocation.result)
-    raise typer.Exit(int(invocation.result.exit_code))
+        _on_stop_signals(signal.SIG_IGN)
+    raise finish()

@@ -1,20 +1,27 @@
 """`shmemtest report`."""
 
-from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
-from shmemtest.errors import UsageError
+from shmemtest.cli.outcome import (
+    HtmlOption,
+    JsonOption,
+    JunitOption,
+    Output,
+    command,
+    standard_reports,
+)
 from shmemtest.report.text import print_error
 from shmemtest.results import Result
 
 
-def _of_stored(render: Callable[[Result], str], stored: Result, _own: Result) -> str:
-    return render(stored)
+def _of_stored(output: Output, stored: Result) -> Output:
+    render = output.render
+    return replace(output, render=render and (lambda _own: render(stored)))
 
 
 def _summarise(success: str, own: Result) -> None:
@@ -38,10 +45,8 @@ def report(
 
         stored = read_result(file)
         page = html or (None if json or junit else file.with_suffix(".html"))
-        for path, render in standard_reports(json, junit, page):
-            if path and path.exists() and path.samefile(file):
-                raise UsageError(f"{path} is the report that is being read; name another file")
-            run.add_report(path, partial(_of_stored, render, stored))
+        outputs = standard_reports(json, junit, page)
+        run.add_outputs([_of_stored(output, stored) for output in outputs], [file])
         written = ", ".join(str(path) for path in (page, json, junit) if path)
         run.result.other_checks = 1
         run.summarise = partial(_summarise, f"wrote {written}; that run's status: {stored.status}")

@@ -7,7 +7,15 @@ import typer
 from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
-from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
+from shmemtest.cli.outcome import (
+    GithubOption,
+    HtmlOption,
+    JsonOption,
+    JunitOption,
+    SarifOption,
+    command,
+    run_reports,
+)
 from shmemtest.results import CaseResult
 
 
@@ -53,6 +61,9 @@ def run(
     schedules: option.Schedules = 1,
     no_check: option.NoCheck = False,
     no_auto_sync: option.NoAutoSync = False,
+    strict: option.Strict = False,
+    suppressions: option.Suppressions = None,
+    write_baseline: option.WriteBaseline = None,
     trace: option.Trace = None,
     mpiexec: option.Mpiexec = None,
     hosts: site.Hosts = None,
@@ -63,21 +74,23 @@ def run(
     json: JsonOption = None,
     junit: JunitOption = None,
     html: HtmlOption = None,
+    sarif: SarifOption = None,
+    github: GithubOption = False,
 ) -> None:
     """Run collectives on N ranks and verify them.
 
     Options that describe a case take lists, as in --ranks 2,4, and replace the suite's values.
     With --op and no suite, they are the whole matrix.
     """
-    with command("run", standard_reports(json, junit, html)) as run:
+    reports = run_reports(json, junit, html, sarif, trace, write_baseline)
+    with command("run", reports, [suite, hostfile, *(suppressions or ())]) as run:
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.report.timeline import Timeline
         from shmemtest.run.suite_run import SuiteRun
         from shmemtest.suite.document import Suite, find_suite, read_suite
         from shmemtest.suite.matrix import Matrix
         from shmemtest.suite.selection import expand, matrix_from_options, select
 
-        result, reporter = run.result, TerminalReporter()
+        result, reporter = run.result, TerminalReporter(github)
         axes = {"op": op, "ranks": ranks, "dtype": dtype, "count": count, "size": size}
         axes |= {
             "reduce": reduce,
@@ -105,6 +118,9 @@ def run(
             schedules=schedules,
             trace=trace,
             mpiexec=mpiexec,
+            suppressions=suppressions,
+            write_baseline=write_baseline,
+            strict=strict,
         )
         options = site.placed(options, hosts, hostfile, interface, devices, inject)
         entries = select(expand(loaded, matrix_from_options(axes)), keyword, shard)
@@ -112,11 +128,8 @@ def run(
             for entry in entries:
                 case = entry.case
                 result.cases.append(CaseResult(case.id, case.op, case.ranks, reason=entry.skip))
-                print(case.id + (f"  skipped: {entry.skip}" if entry.skip else ""))
+                reporter.line(case.id + (f"  skipped: {entry.skip}" if entry.skip else ""))
             result.listing = True
             return
-        timeline = Timeline(result) if trace else None
-        if timeline:
-            run.add_report(trace, timeline.render)
         run.summarise = reporter.summarise
-        SuiteRun(options, result, reporter, timeline).run(entries)
+        SuiteRun(options, result, reporter, run.timeline).run(entries)

@@ -3,18 +3,20 @@
 import re
 import signal
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from shmemtest.diagnose.causes import distil
+from shmemtest.diagnose.causes import distil, merge
 from shmemtest.diagnose.sites import Sites
 from shmemtest.launch.channel import Message
-from shmemtest.results import Finding, Location
+from shmemtest.legible import recode
+from shmemtest.results import Finding, Location, Suppression
 
 # Of each rank's output, the report keeps this many characters from the start and from the end.
 KEPT_OUTPUT = 1 << 19
 
 _PLACEHOLDER = re.compile(r"<site (\d+)>|<buffer (\d+) (-?\d+) (\d+)>")
+_BETWEEN = re.compile(r"between <site (\d+)> and <site (\d+)>")
 
 
 @dataclass
@@ -31,7 +33,8 @@ class _Output:
 
     def __str__(self) -> str:
         cut = self.length - len(self.head) - len(self.tail)
-        return self.head + (f"\n[{cut} characters left out]\n" if cut else "") + self.tail
+        gap = f"\n[{cut} characters left out]\n" if cut else ""
+        return recode(self.head + gap + self.tail)
 
 
 @dataclass
@@ -44,10 +47,15 @@ class Evidence:
     has_death: bool = False
     # What was left unchecked, in words for the user.
     notes: list[str] = field(default_factory=list)
+    accept: Callable[[Finding], Suppression | None] = lambda _: None
+    on_finding: "Callable[[Evidence], None]" = lambda _: None
+    # For whoever waits for the ranks to call often: findings are printed from it.
+    tick: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
         self._found: list[Finding | Message] = []
         self._counts: Counter[tuple[object, ...]] = Counter()
+        self._seen: set[tuple[object, ...]] = set()
         self._polls: set[int] = set()
         self._crashes: list[Message] = []
         self._outputs: dict[int, _Output] = {}
@@ -61,14 +69,18 @@ class Evidence:
                 self.sites.add(record)
             case "finding":
                 key = self._cause(record)
-                if key not in self._counts:
+                # A warning must not stand for a later error at the same place.
+                if (variant := (key, record["warning"], record.get("shadowed"))) not in self._seen:
+                    self._seen.add(variant)
                     self._found.append(record)
+                    self.on_finding(self)
                 self._counts[key] += 1
                 self.has_death |= record["kind"] == "environment"
             case "poll":
                 self._polls.add(record["site"])
             case "note":
-                self.notes.append(self.spell_out(record["text"]))
+                if (note := self.spell_out(record["text"])) not in self.notes:
+                    self.notes.append(note)
             case "repeats":
                 sites = (site for site in record["sites"] if site)
                 self._counts[(record["rule"], *sites)] += record["count"]
@@ -117,14 +129,22 @@ class Evidence:
             self.add(Finding("crash", "signal", message, locations=locations, fix=fix))
 
     def locate(self, *places: Message) -> list[Location]:
-        return [location for place in places if (location := self.sites.location(place))]
+        sites = list(dict.fromkeys(place["site"] for place in places))
+        return [location for place in places if (location := self.sites.location(place, sites))]
 
-    def spell_out(self, text: str) -> str:
-        """Replace the model's placeholders with lines and buffer names."""
+    def spell_out(self, text: str, beside: Sequence[int] = ()) -> str:
+        """Replace the model's placeholders with lines and buffer names.
+
+        `beside` are the sites of the finding's places, from which each line is to be told apart.
+        """
+
+        def between(match: re.Match[str]) -> str:
+            first, second = (self.sites.name(int(site), beside) for site in match.groups())
+            return f"between the two accesses at {first}" if first == second else match[0]
 
         def replacement(match: re.Match[str]) -> str:
             if match[1]:
-                return self.sites.name(int(match[1]))
+                return self.sites.name(int(match[1]), beside)
             offset = f"{int(match[3]):+#07x}"
             name = self.buffer_names.get(int(match[2]))
             return (
@@ -133,29 +153,54 @@ class Evidence:
                 else f"buffer{offset} (allocated at {self.sites.name(int(match[4]))})"
             )
 
-        return _PLACEHOLDER.sub(replacement, text)
+        return recode(_PLACEHOLDER.sub(replacement, _BETWEEN.sub(between, text)))
 
     def findings(self) -> list[Finding]:
-        """Each cause once, in the order of discovery."""
-        return distil(
-            [
-                found if isinstance(found, Finding) else self._finding(found)
-                for found in self._found
-                if isinstance(found, Finding) or found.get("unless_polling") not in self._polls
-            ]
-        )
+        """Each cause once, in the order of discovery, without those that the user has accepted."""
+        return self.sorted_findings()[0]
+
+    def sorted_findings(self) -> tuple[list[Finding], list[Finding]]:
+        """Those that count, and those that are suppressed.
+
+        Each is judged before any are merged or dropped, so that an accepted one hides no other.
+        """
+        counting, suppressed = [], []
+        reported_sites: set[int] = set()
+        for found in sorted(self._found, key=_is_shadowed):
+            if not isinstance(found, Finding) and found.get("unless_polling") in self._polls:
+                continue
+            sites = [] if isinstance(found, Finding) else _sites(found)
+            if _is_shadowed(found) and not reported_sites.isdisjoint(sites):
+                continue
+            finding = found if isinstance(found, Finding) else self._finding(found)
+            if suppression := self.accept(finding):
+                suppressed.append(replace(finding, suppression=suppression))
+                continue
+            counting.append(finding)
+            if finding.severity == "error":
+                reported_sites.update(sites)
+        return distil(counting), merge(suppressed)
 
     @staticmethod
     def _cause(record: Message) -> tuple[object, ...]:
-        return record["rule"], *(place["site"] for place in record["places"] if place["site"])
+        return record["rule"], *_sites(record)
 
     def _finding(self, record: Message) -> Finding:
         return Finding(
             record["kind"],
             record["rule"],
-            self.spell_out(record["message"]),
+            self.spell_out(record["message"], _sites(record)),
             "warning" if record["warning"] else "error",
             locations=self.locate(*record["places"]),
-            fix=self.spell_out(record["fix"]) or None,
+            fix=self.spell_out(record["fix"], _sites(record)) or None,
             count=self._counts[self._cause(record)],
         )
+
+
+def _sites(record: Message) -> list[int]:
+    return [place["site"] for place in record["places"] if place["site"]]
+
+
+def _is_shadowed(found: Finding | Message) -> bool:
+    """A race with an access that a later one stands for, which is news only if that is accepted."""
+    return not isinstance(found, Finding) and bool(found.get("shadowed"))

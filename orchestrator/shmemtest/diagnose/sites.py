@@ -2,77 +2,123 @@
 
 import os
 import re
-from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
-from shmemtest.build.tools import run_tool
+from shmemtest.diagnose.chains import Chain
+from shmemtest.diagnose.debug_lines import Frame, Module
 from shmemtest.launch.channel import Message
 from shmemtest.launch.shipping import original
-from shmemtest.resources import COLLECTIVES, NATIVE
+from shmemtest.resources import NATIVE
 from shmemtest.results import Location
 
 Line = tuple[str, int]
 
-_FRAME = re.compile(r"(.*):(\d+)(?: \(discriminator \d+\))?")
-_NOT_THE_USERS = (f"{NATIVE}/", "/usr/include/", "/usr/lib/")
-_HELPERS = f"{COLLECTIVES}/common/"
-_OFFSETS_PER_CALL = 2000
+_THE_MODELS_OR_SYSTEMS = re.compile(
+    rf"{re.escape(str(NATIVE))}/|/usr/(include|lib)/|.*/include/c\+\+/|.*/lib/clang/|.*/ziglang/"
+)
+# Bisect builds a copy in which every line keeps its number.
+_BISECTS_COPY = re.compile(r"^.*/shmemtest-bisect-[^/]+(?=/)")
+# A hang can have a site for each core. Past this many they are not compared with one another.
+_MOST_COMPARED = 32
+
+
+@lru_cache(maxsize=4096)
+def _is_hidden(file: str) -> bool:
+    return any(map(_THE_MODELS_OR_SYSTEMS.match, (file, os.path.realpath(file))))
+
+
+def _short(frame: Frame) -> str:
+    return f"{Path(frame.file).name}:{frame.line}"
+
+
+def _long(frames: Iterable[Frame]) -> tuple[str, ...]:
+    return tuple(f"{frame.file}:{frame.line}" for frame in frames)
 
 
 class Sites:
+    """Methods that take `beside` tell a site from those others, the finding's other places."""
+
     def __init__(self) -> None:
         self.records: dict[int, Message] = {}
-        self._lines: dict[tuple[str, int], list[Line]] = {}
+        # A stack comes in parts, each within one module.
+        self._parts: dict[int, dict[int, tuple[Module, list[int]]]] = {}
+        self._chains: dict[int, Chain] = {}
+        self._modules: dict[str, tuple[object, Module]] = {}
 
     def add(self, record: Message) -> None:
-        self.records[record["site"]] = record | {"module": original(record["module"])}
+        site, module = record["site"], self._module(original(record["module"]))
+        module.expect(record["offsets"])
+        self.records[site] = record
+        part, parts = (module, record["offsets"]), self._parts.setdefault(site, {})
+        if parts.get(record["part"]) != part:
+            parts[record["part"]] = part
+            self._chains.pop(site, None)
+
+    def _module(self, path: str) -> Module:
+        known = self._modules.get(path)
+        build = known[0] if known else None
+        with suppress(OSError):
+            status = Path(path).stat()
+            build = status.st_ino, status.st_mtime_ns
+        if not known or known[0] != build:
+            known = self._modules[path] = build, Module(path)
+        return known[1]
+
+    def _chain(self, site: int) -> Chain:
+        if site not in self._chains:
+            frames = {
+                (file, frame.line): frame._replace(file=file)
+                for _, (module, offsets) in sorted(self._parts.get(site, {}).items())
+                for offset in offsets
+                for frame in module.frames(offset)
+                if not _is_hidden(file := _BISECTS_COPY.sub("", frame.file))
+            }
+            shown = tuple(frames.values())
+            # The innermost frame of a <<<>>> is the kernel's closing brace, where its host stub is.
+            if len(shown) > 1 and self.records[site]["call"] == "launch":
+                shown = shown[1:]
+            self._chains[site] = Chain(shown)
+        return self._chains[site]
+
+    def _others(self, site: int, beside: Iterable[int]) -> list[Chain]:
+        others = [self._chain(other) for other in dict.fromkeys(beside) if other != site]
+        return [chain for chain in others if chain.frames][:_MOST_COMPARED]
+
+    def _lead(self, site: int, beside: Iterable[int]) -> int:
+        chain = self._chain(site)
+        return max([chain.own[0], *map(chain.lead_beside, self._others(site, beside))])
 
     def stack(self, site: int) -> list[Line]:
         """The lines that lead to the site, innermost first, without the model's own."""
-        record = self.records.get(site)
-        if not record:
-            return []
-        keys = [(record["module"], offset) for offset in record["offsets"]]
-        if any(key not in self._lines for key in keys):
-            self._resolve_all()
-        lines = [line for key in keys for line in self._lines[key]]
-        own = list(dict.fromkeys(line for line in lines if not line[0].startswith(_NOT_THE_USERS)))
-        # The innermost frame of a <<<>>> is the kernel's closing brace, where its host stub is.
-        return (own[1:] or own) if record["call"] == "launch" else own
+        return [(frame.file, frame.line) for frame in self._chain(site).frames]
 
-    def users_stack(self, site: int) -> list[Line]:
-        """Without our shared helpers too: the line to change is the one that calls them."""
-        stack = self.stack(site)
-        return [line for line in stack if not line[0].startswith(_HELPERS)] or stack
-
-    def location(self, place: Message) -> Location | None:
-        stack = self.users_stack(place["site"])
-        if not stack:
+    def location(self, place: Message, beside: Iterable[int] = ()) -> Location | None:
+        site = place["site"]
+        frames = self._chain(site).frames
+        if not frames:
             return None
+        lead = self._lead(site, beside)
         return Location(
-            *stack[0],
+            frames[lead].file,
+            frames[lead].line,
             rank=place["rank"],
             core=place["core"],
             pipe=place.get("pipe") or None,
-            action=place.get("action") or self.records[place["site"]]["call"],
-            callers=tuple(f"{file}:{line}" for file, line in stack[1:]),
+            action=place.get("action") or self.records[site]["call"],
+            callers=_long(frames[lead + 1 :]),
+            callees=_long(reversed(frames[:lead])),
         )
 
-    def name(self, site: int) -> str:
-        stack = self.users_stack(site)
-        return f"{Path(stack[0][0]).name}:{stack[0][1]}" if stack else "the host"
-
-    def _resolve_all(self) -> None:
-        wanted: dict[str, set[int]] = defaultdict(set)
-        for record in self.records.values():
-            module = record["module"]
-            wanted[module] |= {o for o in record["offsets"] if (module, o) not in self._lines}
-        for module, unsorted in wanted.items():
-            offsets = sorted(unsorted)
-            for start in range(0, len(offsets), _OFFSETS_PER_CALL):
-                batch = map(hex, offsets[start : start + _OFFSETS_PER_CALL])
-                for text in run_tool(["addr2line", "-a", "-i", "-e", module, *batch]).splitlines():
-                    if re.fullmatch(r"0x[0-9a-f]+", text):
-                        lines = self._lines[module, int(text, 16)] = []
-                    elif (frame := _FRAME.fullmatch(text)) and int(frame[2]):
-                        lines.append((os.path.normpath(frame[1]), int(frame[2])))
+    def name(self, site: int, beside: Iterable[int] = ()) -> str:
+        chain, beside = self._chain(site), list(beside)
+        if not chain.frames:
+            return "the host"
+        lead = chain.frames[self._lead(site, beside)]
+        for other in self._others(site, beside):
+            same_lead = other.frames[other.lead_beside(chain)][:2] == lead[:2]
+            if same_lead and (frame := chain.parts_from(other)):
+                return f"{_short(lead)} (by way of {_short(frame)})"
+        return _short(lead)

@@ -70,12 +70,12 @@ def was_checked(entry: Entry, checked: Mapping[Path, frozenset[str]]) -> bool:
     return entry.rule in checked.get(entry.file, ())
 
 
-def write_baseline(
+def render_baseline(
     path: Path, found: Counter[Entry], checked: Mapping[Path, frozenset[str]]
-) -> None:
+) -> str:
     """Record `found`, and keep the old entries of files and rules that this run left out."""
     entries = found.copy()
-    if os.path.lexists(path):
+    if path.is_file() and path.stat().st_size:
         for entry, count in load_baseline(path).items():
             if not was_checked(entry, checked) and os.path.lexists(entry.file):
                 entries[entry] = count
@@ -85,13 +85,4 @@ def write_baseline(
         json.dumps(dict(zip(_FIELDS, (os.path.relpath(file, folder), *rest, count), strict=True)))
         for (file, *rest), count in sorted(entries.items())
     )
-    draft = folder / f"{path.name}.{os.getpid()}.tmp"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        draft.write_text(f'{{"lint_baseline": {FORMAT}, "entries": [\n{lines}\n]}}\n', "utf-8")
-        draft.replace(path.resolve())
-    except OSError as error:
-        raise UsageError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        if os.path.lexists(draft):
-            draft.unlink()
+    return f'{{"lint_baseline": {FORMAT}, "entries": [\n{lines}\n]}}\n'

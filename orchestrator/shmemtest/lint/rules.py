@@ -42,7 +42,7 @@ HCCL_RULES = frozenset(rule.id for rule in RULES.values() if rule.group == "hccl
 SYNC_RULES = frozenset(rule.id for rule in RULES.values() if rule.group == "sync")
 SELECTABLE_RULES = HCCL_RULES | SYNC_RULES
 
-_SELECTORS = {"hccl": HCCL_RULES, "sync": SYNC_RULES} | {
+SELECTORS = {"hccl": HCCL_RULES, "sync": SYNC_RULES} | {
     name: frozenset([name]) for name in RULES if name in SELECTABLE_RULES
 }
 
@@ -53,7 +53,7 @@ def expand_rules(lists: Iterable[str]) -> frozenset[str]:
     for name in (part.strip() for names in lists for part in names.split(",")):
         if name in RULES and name not in SELECTABLE_RULES:
             raise UsageError(f"rule {name!r} is always on")
-        if name not in _SELECTORS:
-            raise UsageError(unknown_name("rule", name, _SELECTORS))
-        rules |= _SELECTORS[name]
+        if name not in SELECTORS:
+            raise UsageError(unknown_name("rule", name, SELECTORS))
+        rules |= SELECTORS[name]
     return frozenset(rules)

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shmemtest.errors import UsageError
-from shmemtest.lint.rules import HCCL_RULES, expand_rules
+from shmemtest.accept.rules import NEVER, hazard_rules, is_failure_rule
+from shmemtest.errors import UsageError, unknown_name
+from shmemtest.lint.rules import HCCL_RULES, RULES, SELECTORS, expand_rules
 from shmemtest.lint.source import Hit, Source
 
 _MARK = re.compile(r"shmemtest: ?ignore(?P<file>-file)?\b(?P<rest>.*)")
@@ -18,9 +19,11 @@ _FORM = "write: shmemtest: ignore[rule] reason"
 
 
 @dataclass
-class _Suppression:
+class Comment:
     offset: int
+    line: int
     rules: frozenset[str]
+    reason: str
     used: bool = False
 
 
@@ -39,26 +42,35 @@ def _marks(source: Source) -> Iterator[re.Match[str]]:
             yield mark
 
 
-def _parse(mark: re.Match[str]) -> frozenset[str]:
+def _rules_named(name: str) -> frozenset[str]:
+    """A comment serves the lint and the runs, so it may name a rule of either."""
+    if name in SELECTORS or name in RULES:
+        return expand_rules([name])
+    if name in hazard_rules() or is_failure_rule(name):
+        return frozenset([name])
+    raise UsageError(unknown_name("rule", name, [*SELECTORS, *sorted(hazard_rules())]))
+
+
+def _parse(mark: re.Match[str], line: int) -> Comment:
     parts = _RULES_AND_REASON.match(mark["rest"])
     if not parts or not parts["rules"].strip():
         raise UsageError("this suppression names no rule")
-    rules = expand_rules([parts["rules"]])
+    rules = frozenset().union(*(_rules_named(name.strip()) for name in parts["rules"].split(",")))
     if not _REASON.search(parts["reason"]):
         raise UsageError("this suppression gives no reason")
-    return rules
+    return Comment(mark.start(), line, rules, parts["reason"].removesuffix("*/").strip(" \t:-"))
 
 
 class Suppressions:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._malformed: list[Hit] = []
-        self._all: list[_Suppression] = []
+        self._all: list[Comment] = []
         # By rule and line. Line 0 is the whole file.
-        self._covering: dict[tuple[str, int], list[_Suppression]] = defaultdict(list)
+        self._covering: dict[tuple[str, int], list[Comment]] = defaultdict(list)
         for mark in _marks(source):
             try:
-                suppression = _Suppression(mark.start(), _parse(mark))
+                suppression = _parse(mark, source.position(mark.start())[0])
             except UsageError as error:
                 hit = Hit(source, mark.start(), "bad-suppression", str(error), _FORM)
                 self._malformed.append(hit)
@@ -78,11 +90,14 @@ class Suppressions:
             stands_alone = self._source.text[start : mark.start()].strip() in _COMMENT_OPENERS
         return [line, line + 1] if stands_alone else [line]
 
+    def covering(self, rule: str, line: int) -> Comment | None:
+        comments = self._covering.get((rule, line)) or self._covering.get((rule, 0))
+        return comments[0] if comments else None
+
     def hide(self, rule: str, line: int) -> bool:
-        covering = self._covering.get((rule, line)) or self._covering.get((rule, 0))
-        if covering:
-            covering[0].used = True
-        return bool(covering)
+        if comment := self.covering(rule, line):
+            comment.used = True
+        return bool(comment)
 
     def complaints(self, checked: frozenset[str]) -> Iterator[Hit]:
         """Call after `hide` has seen every hit."""
@@ -90,8 +105,12 @@ class Suppressions:
         # Other rules depend on the chip, and prose may quote a suppression as an example.
         if self._source.language != "text":
             for suppression in self._all:
-                if not suppression.used and suppression.rules <= checked & HCCL_RULES:
+                if any(map(is_failure_rule, suppression.rules - RULES.keys())):
+                    message = NEVER
+                elif not suppression.used and suppression.rules <= checked & HCCL_RULES:
                     message = "this suppression hides nothing"
-                    yield Hit(
-                        self._source, suppression.offset, "unused-suppression", message, "remove it"
-                    )
+                else:
+                    continue
+                yield Hit(
+                    self._source, suppression.offset, "unused-suppression", message, "remove it"
+                )

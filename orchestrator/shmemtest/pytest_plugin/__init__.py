@@ -10,6 +10,7 @@ import pytest
 
 # The name under which a test's report carries its back end and its notes.
 NOTE_PROPERTY = "shmemtest"
+SUPPRESSED_PROPERTY = "shmemtest_suppressed"
 OPTIONS: dict[str, tuple[type, str]] = {
     "backend": (str, "auto, cpu or ascend"),
     "chip": (str, "950 or 910b"),
@@ -18,6 +19,7 @@ OPTIONS: dict[str, tuple[type, str]] = {
     "seed": (int, "seed of inputs and schedule"),
     "timeout": (float, "deadline for each step, in seconds"),
     "schedules": (int, "how many seeds to try"),
+    "suppressions": (str, "a file of findings to accept"),
 }
 
 
@@ -31,6 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("shmemtest")
     for name, (kind, text) in OPTIONS.items():
         group.addoption(f"--shmemtest-{name}", type=kind, metavar=name.upper(), help=text)
+    group.addoption("--shmemtest-strict", action="store_true", help="make warnings errors")
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -52,15 +55,18 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Generator[
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    notes = (
-        note
+    # By test, because each phase of a test may carry the same properties.
+    properties = dict.fromkeys(
+        (report.nodeid, name, value)
         for reports in terminalreporter.stats.values()
         for report in reports
-        for name, note in getattr(report, "user_properties", ())
-        if name == NOTE_PROPERTY
+        for name, value in getattr(report, "user_properties", ())
+        if name in (NOTE_PROPERTY, SUPPRESSED_PROPERTY)
     )
-    for note in dict.fromkeys(notes):
+    for note in dict.fromkeys(value for _, name, value in properties if name == NOTE_PROPERTY):
         terminalreporter.write_line(f"shmemtest: {note}")
+    if count := sum(value for _, name, value in properties if name == SUPPRESSED_PROPERTY):
+        terminalreporter.write_line(f"shmemtest: {count} finding{'s' * (count > 1)} suppressed")
 
 
 # Before pytest 7 the hook had other arguments, and this one would stop every project's tests.

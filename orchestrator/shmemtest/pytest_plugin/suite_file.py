@@ -10,7 +10,7 @@ import pytest
 from shmemtest.api import Settings, explain
 from shmemtest.errors import CommandError, ExitCode
 from shmemtest.operators.loader import forget_operators
-from shmemtest.pytest_plugin import NOTE_PROPERTY, OPTIONS
+from shmemtest.pytest_plugin import NOTE_PROPERTY, OPTIONS, SUPPRESSED_PROPERTY
 from shmemtest.report.terminal import backend_words
 from shmemtest.results import CaseResult, Result
 from shmemtest.run.reporter import Reporter
@@ -57,6 +57,8 @@ class CaseItem(pytest.Item):
         if result.backend:
             notes = [backend_words(result), *result.notes]
             self.user_properties += [(NOTE_PROPERTY, note) for note in notes]
+        if result.suppressed:
+            self.user_properties.append((SUPPRESSED_PROPERTY, result.suppressed))
         if case.status == "skipped" and not result.findings and not result.error:
             pytest.skip(case.reason or "skipped")
         if result.status != "passed":
@@ -79,7 +81,7 @@ class CaseItem(pytest.Item):
         ]
 
     def _launch(self, items: list["CaseItem"]) -> None:
-        given = {name: self.config.getoption(f"shmemtest_{name}") for name in OPTIONS}
+        given = {name: self.config.getoption(f"shmemtest_{name}") for name in [*OPTIONS, "strict"]}
         settings = Settings(**{name: value for name, value in given.items() if value is not None})
         whole = Result("run")
         try:
@@ -95,7 +97,14 @@ class CaseItem(pytest.Item):
             takes_the_rest = outcome.status == "not-run" or item is items[-1]
             owners = (case.id, None) if takes_the_rest else (case.id,)
             findings = [finding for finding in whole.findings if finding.case in owners]
-            item._result = replace(whole, cases=[outcome], findings=findings)
+            suppressed = [found for found in whole.suppressed_findings if found.case in owners]
+            item._result = replace(
+                whole,
+                cases=[outcome],
+                findings=findings,
+                suppressed_findings=suppressed,
+                figures=whole.figures | {"suppressed": len(suppressed)},
+            )
             if not takes_the_rest:
                 item._result.error, item._result.error_code = None, ExitCode.PASSED
             item._has_run = True

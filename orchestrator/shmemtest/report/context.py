@@ -7,26 +7,26 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from shmemtest.legible import lines_of
+from shmemtest.lint.source import MAX_FILE_CHARACTERS
 from shmemtest.results import Location, Result
 
 _PACKAGES = ("shmemtest", "numpy", "mpi4py", "mpich")
 _LINES_AROUND = 2
 _LONGEST_LINE = 200
-_LARGEST_SOURCE = 8 << 20
 # Past this many, findings are a listing and not something to be read one by one.
 _MOST_EXCERPTS = 500
 
 
-@cache
-def _lines(file: str) -> list[str]:
+def source_lines(file: str) -> list[str]:
+    """A file that cannot be read has no lines."""
     with suppress(OSError):
-        if Path(file).is_file() and Path(file).stat().st_size <= _LARGEST_SOURCE:
-            return Path(file).read_text(encoding="utf-8-sig", errors="replace").split("\n")
+        if Path(file).is_file() and Path(file).stat().st_size <= MAX_FILE_CHARACTERS:
+            return lines_of(Path(file).read_bytes())
     return []
 
 
-def _with_excerpt(location: Location) -> Location:
-    lines = _lines(location.file)
+def _with_excerpt(location: Location, lines: list[str]) -> Location:
     first, last = (
         max(1, location.line - _LINES_AROUND),
         min(len(lines), location.line + _LINES_AROUND),
@@ -42,5 +42,6 @@ def complete(result: Result) -> None:
             result.versions[name] = metadata.version(name)
     result.versions["python"] = platform.python_version()
     result.versions["system"] = f"{platform.system()} {platform.release()} {platform.machine()}"
-    for finding in result.findings[:_MOST_EXCERPTS]:
-        finding.locations = [_with_excerpt(location) for location in finding.locations]
+    lines = cache(source_lines)
+    for finding in [*result.findings, *result.suppressed_findings][:_MOST_EXCERPTS]:
+        finding.locations = [_with_excerpt(at, lines(at.file)) for at in finding.locations]

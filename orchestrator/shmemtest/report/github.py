@@ -1,5 +1,6 @@
 """Findings as GitHub Actions annotations."""
 
+from shmemtest.legible import visible
 from shmemtest.report.text import short_path
 from shmemtest.results import Finding
 
@@ -14,9 +15,13 @@ def annotation(finding: Finding) -> str:
         properties = {"file": short_path(place.file), "line": place.line, "col": place.column}
     properties["title"] = finding.rule
     listed = ",".join(
-        f"{name}={str(value).translate(_PROPERTY_ESCAPES)}"
+        f"{name}={visible(str(value)).translate(_PROPERTY_ESCAPES)}"
         for name, value in properties.items()
         if value is not None
     )
     message = finding.message + (f"\nfix: {finding.fix}" if finding.fix else "")
-    return f"::{finding.severity} {listed}::{message.translate(_MESSAGE_ESCAPES)}"
+    return f"::{finding.severity} {listed}::{visible(message).translate(_MESSAGE_ESCAPES)}"
+
+
+def notice(text: str) -> str:
+    return f"::notice title=shmemtest::{visible(text).translate(_MESSAGE_ESCAPES)}"

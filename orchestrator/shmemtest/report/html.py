@@ -6,9 +6,10 @@ from typing import Any
 
 import jinja2
 
+from shmemtest.legible import visible
 from shmemtest.report import charts
 from shmemtest.report.terminal import backend_words
-from shmemtest.report.text import finding_title, location_line
+from shmemtest.report.text import finding_title, location_line, suppressed_count, suppressed_line
 from shmemtest.results import CaseResult, Result
 from shmemtest.units import format_bytes
 
@@ -47,6 +48,10 @@ def render_html(result: Result) -> str:
         result=result,
         where=backend_words(result) if result.backend else "",
         findings=findings,
+        suppressed_count=suppressed_count(result),
+        suppressed=[
+            (f.case, suppressed_line(f)) for f in result.suppressed_findings[:_MOST_FINDINGS]
+        ],
         first_finding={f.case: n for n, f in reversed(list(enumerate(findings)))},
         reruns={case.id: case.rerun for case in cases},
         checks=[case for case in result.cases if case.op == "doctor"],
@@ -57,4 +62,4 @@ def render_html(result: Result) -> str:
         bandwidth=charts.bandwidth_charts(cases),
         frame=charts,
     )
-    return page
+    return visible(page)

@@ -31,4 +31,8 @@ def render_json(result: Result) -> str:
         "cases": [asdict(case, dict_factory=_without_blanks) for case in result.cases],
         "findings": [asdict(found, dict_factory=_without_blanks) for found in result.findings],
     }
+    if result.suppressed_findings:
+        document["suppressed_findings"] = [
+            asdict(found, dict_factory=_without_blanks) for found in result.suppressed_findings
+        ]
     return json.dumps(document, indent=1) + "\n"

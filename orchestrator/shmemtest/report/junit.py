@@ -1,15 +1,18 @@
 """The JUnit XML report."""
 
-import re
 from collections import defaultdict
 from xml.etree import ElementTree
 
 from shmemtest.errors import ExitCode
-from shmemtest.report.text import finding_lines, finding_title, short_path
+from shmemtest.legible import visible
+from shmemtest.report.text import (
+    finding_lines,
+    finding_title,
+    short_path,
+    suppressed_count,
+    suppressed_line,
+)
 from shmemtest.results import CaseResult, Finding, Result
-
-# XML 1.0 cannot hold these at all, not even as character references.
-_NOT_XML = re.compile("[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
 def _describe(findings: list[Finding]) -> str:
@@ -39,6 +42,18 @@ def _add_case(test: ElementTree.Element, case: CaseResult, findings: list[Findin
         )
 
 
+def _add_what_did_not_count(suite: ElementTree.Element, result: Result) -> None:
+    lines = [f"note: {note}" for note in result.notes]
+    if result.suppressed:
+        suite.insert(0, properties := ElementTree.Element("properties"))
+        count = str(result.suppressed)
+        ElementTree.SubElement(properties, "property", name="suppressed", value=count)
+        lines.append(suppressed_count(result))
+        lines += [f"  {suppressed_line(finding)}" for finding in result.suppressed_findings]
+    if lines:
+        ElementTree.SubElement(suite, "system-out").text = "\n".join(lines)
+
+
 def render_junit(result: Result) -> str:
     name = ".".join(part for part in ("shmemtest", result.command, result.backend) if part)
     suite = ElementTree.Element("testsuite", name=name)
@@ -61,10 +76,12 @@ def render_junit(result: Result) -> str:
         add_test(result.command)
 
     suite.set("tests", str(len(suite)))
+    _add_what_did_not_count(suite, result)
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
         suite.set(attribute, str(len(suite.findall(f"testcase/{tag}"))))
     root = ElementTree.Element("testsuites")
     root.append(suite)
     ElementTree.indent(root)
     text = ElementTree.tostring(root, encoding="unicode")
-    return '<?xml version="1.0" encoding="utf-8"?>\n' + _NOT_XML.sub("\ufffd", text) + "\n"
+    # XML 1.0 cannot hold most control characters, not even as character references.
+    return '<?xml version="1.0" encoding="utf-8"?>\n' + visible(text) + "\n"

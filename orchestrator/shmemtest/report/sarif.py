@@ -2,12 +2,12 @@
 
 import json
 import os
-from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from shmemtest.lint.rules import RULES
 from shmemtest.report.text import short_path
 from shmemtest.results import Finding, Location, Result
 
@@ -35,18 +35,34 @@ def _location(place: Location) -> dict[str, Any]:
     }
 
 
+def _stack(place: Location) -> dict[str, Any]:
+    return {"frames": [{"location": _location(Location(*line))} for line in place.chain()]}
+
+
 def _result(finding: Finding) -> dict[str, Any]:
-    return {
+    entry: dict[str, Any] = {
         "ruleId": finding.rule,
         "level": finding.severity,
         "message": _message(finding.message + (f"; fix: {finding.fix}" if finding.fix else "")),
         "locations": [_location(place) for place in finding.locations],
     }
+    if any(place.callers or place.callees for place in finding.locations):
+        stacks = {tuple(place.chain()): _stack(place) for place in finding.locations}
+        entry["stacks"] = list(stacks.values())
+    if by := finding.suppression:
+        kind = "inSource" if by.in_source else "external"
+        entry["suppressions"] = [{"kind": kind, "justification": by.reason}]
+    return entry
 
 
-def render_sarif(result: Result, rule_summaries: Mapping[str, str]) -> str:
-    rules = [{"id": id, "shortDescription": _message(text)} for id, text in rule_summaries.items()]
+def render_sarif(result: Result) -> str:
+    findings = [*result.findings, *result.suppressed_findings]
+    summaries = {finding.rule: f"{finding.kind}: {finding.rule}" for finding in findings}
+    if result.command == "lint":
+        summaries = {rule.id: rule.summary for rule in RULES.values()}
+    rules = [{"id": id, "shortDescription": _message(text)} for id, text in summaries.items()]
     problems = [{"level": "error", "message": _message(result.error)}] if result.error else []
+    problems += [{"level": "note", "message": _message(note)} for note in result.notes]
     run = {
         "tool": {"driver": {"name": "shmemtest", "version": version("shmemtest"), "rules": rules}},
         "invocations": [
@@ -58,7 +74,7 @@ def render_sarif(result: Result, rule_summaries: Mapping[str, str]) -> str:
         ],
         "originalUriBaseIds": {_ROOT: {"uri": Path.cwd().as_uri().rstrip("/") + "/"}},
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding) for finding in result.findings],
+        "results": [_result(finding) for finding in findings],
         "properties": result.figures,
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=1) + "\n"

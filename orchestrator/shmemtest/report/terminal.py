@@ -7,14 +7,29 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from shmemtest.report.text import finding_lines, finding_title, print_error
+from shmemtest.legible import for_terminal, recode
+from shmemtest.report.github import annotation, notice
+from shmemtest.report.text import (
+    finding_lines,
+    finding_title,
+    print_error,
+    suppressed_count,
+    suppressed_line,
+)
 from shmemtest.results import CaseResult, Finding, Result
 from shmemtest.run.reporter import Reporter
 from shmemtest.units import plural
 
-_STYLES = {"PASSED": "green", "FAILED": "bold red", "WARNING": "yellow", "SKIPPED": "yellow"}
+_STYLES = {
+    "PASSED": "green",
+    "FAILED": "bold red",
+    "FOUND": "red",
+    "WARNING": "yellow",
+    "SKIPPED": "yellow",
+}
 _BUILD_STEPS_SHOWN = 5
 _OUTPUT_LINES_SHOWN = 10
+_SUPPRESSED_SHOWN = 10
 _LONGEST_LINE = 1 << 16
 
 
@@ -24,18 +39,25 @@ def backend_words(result: Result) -> str:
     return f"on the {result.chip} (back end ascend)"
 
 
+def _labelled(rank: int | None, lines: list[str]) -> list[str]:
+    label = "" if rank is None else f"[rank {rank}] "
+    return [label + line.removesuffix("\r") for line in lines]
+
+
 class TerminalReporter(Reporter):
-    def __init__(self) -> None:
+    def __init__(self, github: bool = False) -> None:
+        self._github = github
         self._console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
         self._live = sys.stdout.isatty()
         self._bar: Progress | None = None
         self._bar_title = ""
         self._build_step = ("", -1)
-        self._unfinished: dict[int, str] = {}
+        self._unfinished: dict[int | None, str] = {}
         self._shows_output_live = False
         self._began = time.monotonic()
 
     def line(self, text: str, label: str = "") -> None:
+        text = for_terminal(recode(text))
         if self._live:
             self._console.print(
                 Text.assemble((label, _STYLES.get(label, "bold")), " " * bool(label), text)
@@ -79,7 +101,7 @@ class TerminalReporter(Reporter):
         if self._live:
             self._show_bar("running", 0, cases)
 
-    def output(self, rank: int, text: str) -> None:
+    def output(self, rank: int | None, text: str) -> None:
         self._shows_output_live = True
         *lines, rest = (self._unfinished.pop(rank, "") + text).split("\n")
         if len(rest) > _LONGEST_LINE:
@@ -87,7 +109,11 @@ class TerminalReporter(Reporter):
         elif rest:
             self._unfinished[rank] = rest
         if lines:
-            self.line("\n".join(f"[rank {rank}] {line}" for line in lines))
+            self.line("\n".join(_labelled(rank, lines)))
+
+    def found(self, finding: Finding) -> None:
+        lines = [f"{finding.case or ''}  {finding_title(finding)}".strip(), *finding_lines(finding)]
+        self.line("\n  ".join(lines), "FOUND")
 
     def finished(self, case: CaseResult | None, findings: list[Finding]) -> None:
         for rank in list(self._unfinished):
@@ -121,7 +147,7 @@ class TerminalReporter(Reporter):
                 *(f"  {line}" for line in finding_lines(finding)),
             ]
         for rank, text in case.output.items() if case and not self._shows_output_live else ():
-            lines += [f"[rank {rank}] {line}" for line in text.splitlines()[-_OUTPUT_LINES_SHOWN:]]
+            lines += _labelled(rank, text.removesuffix("\n").split("\n")[-_OUTPUT_LINES_SHOWN:])
         if case and case.rerun:
             lines.append(f"rerun: {case.rerun}")
         self.line("\n".join(f"  {line}" for line in lines))
@@ -129,8 +155,18 @@ class TerminalReporter(Reporter):
     def summarise(self, result: Result) -> None:
         self.hide_bar()
         print_error(result)
-        if not result.cases:
+        if self._github:
+            notices = [*result.notes, *[suppressed_count(result)] * bool(result.suppressed)]
+            for command in [*map(annotation, result.findings), *map(notice, notices)]:
+                print(command)
+        if not (result.cases or result.findings or result.suppressed):
             return
+        failed = {case.id for case in result.cases if case.status == "failed"}
+        # What was accepted may be why the case failed.
+        for finding in [f for f in result.suppressed_findings if f.case in failed][
+            :_SUPPRESSED_SHOWN
+        ]:
+            self.line(f"suppressed in {finding.case}: {suppressed_line(finding)}")
         for note in result.notes:
             self.line(f"note: {note}")
         counts = [
@@ -140,6 +176,8 @@ class TerminalReporter(Reporter):
         ]
         if warnings := sum(finding.severity == "warning" for finding in result.findings):
             counts.append(plural(warnings, "warning"))
+        if result.suppressed:
+            counts.append(suppressed_count(result))
         seconds = time.monotonic() - self._began
         self.line(
             f"{', '.join(counts)} in {seconds:.1f} s, {backend_words(result)}",

@@ -3,13 +3,14 @@
 import sys
 from pathlib import Path
 
+from shmemtest.legible import for_terminal, recode
 from shmemtest.results import Finding, Location, Result
 from shmemtest.units import plural
 
 
 def print_error(result: Result) -> None:
     if result.error:
-        print(f"error: {result.error}", file=sys.stderr)
+        print(for_terminal(f"error: {result.error}"), file=sys.stderr)
 
 
 def short_path(file: str) -> str:
@@ -21,7 +22,9 @@ def short_path(file: str) -> str:
 def location_line(location: Location) -> str:
     rank = None if location.rank is None else f"rank {location.rank}"
     pipe = location.pipe and f"pipe {location.pipe}"
-    place = f"{location.action or ''} at {short_path(location.file)}:{location.line}".lstrip()
+    place = (
+        f"{location.action or ''} at {recode(short_path(location.file))}:{location.line}".lstrip()
+    )
     return ", ".join(part for part in (place, rank, location.core, pipe) if part)
 
 
@@ -30,11 +33,23 @@ def finding_lines(finding: Finding) -> list[str]:
     lines = finding.message.splitlines()
     for location in finding.locations:
         lines.append(location_line(location))
-        lines += [f"  called from {short_path(caller)}" for caller in location.callers]
+        lines += [f"  which runs {recode(short_path(callee))}" for callee in location.callees]
+        lines += [f"  called from {recode(short_path(caller))}" for caller in location.callers]
     if finding.fix:
         first, *rest = finding.fix.splitlines()
         lines += [f"fix: {first}", *(f"  {line}" for line in rest)]
     return lines
+
+
+def suppressed_line(finding: Finding) -> str:
+    places = dict.fromkeys(f"{recode(short_path(at.file))}:{at.line}" for at in finding.locations)
+    where = f" at {' and '.join(places)}" if places else ""
+    reason = f": {finding.suppression.reason}" if finding.suppression else ""
+    return f"{finding.rule}{where}{reason}"
+
+
+def suppressed_count(result: Result) -> str:
+    return f"{plural(result.suppressed, 'finding')} suppressed"
 
 
 def finding_title(finding: Finding) -> str:

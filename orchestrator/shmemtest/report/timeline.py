@@ -1,7 +1,6 @@
 """The model's events as a timeline for Perfetto. Time is the order of events, not seconds."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from shmemtest.diagnose.evidence import Evidence
@@ -50,9 +49,9 @@ class Timeline:
                     "tid": tracks.setdefault(track, len(tracks) + 1),
                     "ts": now,
                 }
-                stack = evidence.sites.users_stack(event["site"])
+                site = event["site"]
                 details = {
-                    "line": f"{Path(stack[0][0]).name}:{stack[0][1]}" if stack else "",
+                    "line": evidence.sites.name(site) if evidence.sites.stack(site) else "",
                     "bytes": evidence.spell_out(event["bytes"]).rstrip("; "),
                 }
                 entries.append(

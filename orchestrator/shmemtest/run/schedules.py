@@ -1,9 +1,9 @@
 """Runs one case under each seeded schedule, and sums up what they found."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from shmemtest.diagnose.causes import distil
+from shmemtest.diagnose.causes import distil, merge
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.results import CaseResult, Finding
@@ -16,12 +16,19 @@ class Verdict:
     seed: int
     # The ranks were lost, and any later schedules with them.
     aborted: bool = False
+    suppressed: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
-    def record(self, outcome: CaseResult, rerun: Callable[[int], str]) -> list[Finding]:
+    @classmethod
+    def of(cls, evidence: Evidence, seed: int, aborted: bool = False) -> "Verdict":
+        findings, suppressed = evidence.sorted_findings()
+        return cls(findings, seed, aborted, suppressed, evidence.notes)
+
+    def record(self, outcome: CaseResult, rerun: Callable[[int], str] | None) -> list[Finding]:
         """Set the case's status, and return the findings as belonging to it."""
         failed = self.aborted or any(finding.severity == "error" for finding in self.findings)
         outcome.status = "failed" if failed else "passed"
-        if self.findings:
+        if self.findings and rerun:
             outcome.rerun = rerun(self.seed)
         return [replace(finding, case=outcome.id) for finding in self.findings]
 
@@ -33,7 +40,10 @@ def try_schedules(
     attempt: Callable[[int, Evidence], None],
 ) -> Verdict:
     findings: list[Finding] = []
+    suppressed: list[Finding] = []
+    notes: dict[str, None] = {}
     first_seeds: dict[str, int] = {}
+    schedules = 1 if len(seeds) > 1 else None
     aborted = False
     for seed in seeds:
         evidence = new_evidence(seed)
@@ -44,10 +54,13 @@ def try_schedules(
         finally:
             if "error" not in first_seeds:
                 outcome.output = evidence.outputs
-        found = [replace(f, schedules=1 if len(seeds) > 1 else None) for f in evidence.findings()]
-        findings = distil(findings + found)
-        for finding in found:
+        one = Verdict.of(evidence, seed)
+        findings = distil(findings + [replace(f, schedules=schedules) for f in one.findings])
+        suppressed = merge(suppressed + [replace(f, schedules=schedules) for f in one.suppressed])
+        notes |= dict.fromkeys(one.notes)
+        for finding in one.findings:
             first_seeds.setdefault(finding.severity, seed)
         if aborted:
             break
-    return Verdict(findings, first_seeds.get("error", first_seeds.get("warning", seed)), aborted)
+    telling = first_seeds.get("error", first_seeds.get("warning", seed))
+    return Verdict(findings, telling, aborted, suppressed, list(notes))

@@ -12,7 +12,6 @@ from pathlib import Path
 from shmemtest.build.builder import Builder
 from shmemtest.cases import Case
 from shmemtest.diagnose.evidence import Evidence
-from shmemtest.diagnose.sites import Sites
 from shmemtest.errors import SetupError, UsageError
 from shmemtest.launch.memory import RANK_OVERHEAD_BYTES, available_memory
 from shmemtest.launch.watchdog import Aborted
@@ -24,6 +23,7 @@ from shmemtest.report.timeline import Timeline
 from shmemtest.resources import COLLECTIVES
 from shmemtest.results import CaseResult, Finding, Result
 from shmemtest.run.hccl_ban import hccl_errors, hccl_errors_in_headers
+from shmemtest.run.judge import Judge
 from shmemtest.run.ranks import Ranks, bytes_per_call
 from shmemtest.run.reporter import Reporter
 from shmemtest.run.schedules import Verdict, try_schedules
@@ -67,8 +67,7 @@ class SuiteRun:
         self, options: Options, result: Result, reporter: Reporter, timeline: Timeline | None = None
     ) -> None:
         self.options, self.result, self.reporter = options, result, reporter
-        self.timeline = timeline
-        self.sites = Sites()
+        self._judge = Judge(options, result, reporter, timeline)
         self._host_lost = False
         self.libraries: dict[str, Path] = {}
 
@@ -156,12 +155,6 @@ class SuiteRun:
             notes.append(f"{why}, races and single puts are not checked: only layouts and outputs")
         notes[:] = dict.fromkeys(notes)
 
-    def _evidence(self, label: str) -> Evidence:
-        evidence = Evidence(self.sites)
-        if self.timeline:
-            self.timeline.follow(evidence, label)
-        return evidence
-
     def open_ranks(self, count: int, evidence: Evidence) -> Ranks:
         return Ranks(count, self.options, evidence)
 
@@ -169,7 +162,7 @@ class SuiteRun:
         """Run cases until the ranks are lost. Return those that are left for a new launch."""
         first = tasks[0].case
         heap = first.heap or max(heap_needed(load_operator(t.case.folder), t.case) for t in tasks)
-        evidence = Evidence(self.sites)
+        evidence = self._judge.evidence(None)
         with closing(self.open_ranks(first.ranks, evidence)) as ranks:
             try:
                 self.result.sections["ranks"] = ranks.join(builder, heap, self.libraries)
@@ -180,19 +173,17 @@ class SuiteRun:
                 ranks.tear_down(evidence)
             except Aborted:
                 pass
-        findings = evidence.findings()
-        for finding in findings:
+        verdict = Verdict.of(evidence, self.options.seed)
+        for finding in verdict.findings:
             if finding.kind == "crash" and tasks[0].outcome.status == "not-run":
                 said = next(iter(evidence.outputs.values()), "").strip()
                 raise SetupError(f"{finding.message} before the first case\n{said}".strip())
-        self.result.findings += findings
-        self.reporter.finished(None, findings)
+        self._judge.conclude(None, verdict)
         return []
 
     def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
         results = ranks.run(task.case, self.libraries[task.case.folder], seed, evidence)
         task.outcome.time_us = round(max(result["time_us"] for result in results), 1)
-        self.result.notes += [note for note in evidence.notes if note not in self.result.notes]
 
     def _run_task(self, ranks: Ranks, task: Task) -> bool:
         """Return whether the ranks are still there."""
@@ -200,7 +191,7 @@ class SuiteRun:
         verdict = try_schedules(
             self.options.seeds,
             task.outcome,
-            lambda seed: self._evidence(f"{task.case.id} seed {seed}"),
+            partial(self._judge.evidence, task.outcome),
             partial(self.run_case, ranks, task),
         )
         task.outcome.wall_seconds = round(time.monotonic() - began, 3)
@@ -210,6 +201,4 @@ class SuiteRun:
     def _conclude(self, task: Task, verdict: Verdict) -> None:
         if task.seed is not None:
             verdict = replace(verdict, seed=task.seed)
-        findings = verdict.record(task.outcome, partial(rerun_command, task.case, self.options))
-        self.result.findings += findings
-        self.reporter.finished(task.outcome, findings)
+        self._judge.conclude(task.outcome, verdict, partial(rerun_command, task.case, self.options))

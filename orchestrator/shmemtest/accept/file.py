@@ -1,0 +1,174 @@
+"""The suppressions file: one accepted finding on each line, as `RULE PLACE... # reason`."""
+
+import os
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from shmemtest.accept.rules import require_hazard_rule
+from shmemtest.errors import UsageError
+from shmemtest.legible import lines_of
+from shmemtest.results import Finding
+
+FORMAT = 1
+MAX_FILE_BYTES = 16 << 20
+BASELINE_REASON = "accepted with --write-baseline"
+
+_TITLE = "# shmemtest suppressions, format "
+_HEADER = f"{_TITLE}{FORMAT}\n# RULE FILE[:LINE]... [id=FINGERPRINT]  # reason\n"
+_FORM = "write: RULE FILE[:LINE]  # reason"
+_ENTRY = re.compile(r"""((?:[^#'"]|'[^']*'|"[^"]*")*)(?:#(.*))?""")
+_PLACE = re.compile(r"(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
+_ANYWHERE = "*"
+
+
+@dataclass(frozen=True)
+class _Place:
+    # As written, and as a path from the suppressions file's folder.
+    pattern: str
+    path: str
+    lines: range | None
+
+    def holds(self, file: str, line: int | None) -> bool:
+        if line and self.lines is not None and line not in self.lines:
+            return False
+        if self.pattern.startswith("*"):
+            return fnmatchcase(file, self.pattern)
+        real = os.path.realpath(file)
+        if real == self.path or real.startswith(f"{self.path}/"):
+            return True
+        # The folder's own name is no pattern, whatever characters it has.
+        folder = self.path.removesuffix(os.path.normpath(self.pattern).lstrip("./"))
+        pattern = self.path.removeprefix(folder)
+        return real.startswith(folder) and fnmatchcase(real.removeprefix(folder), pattern)
+
+
+@dataclass(frozen=True)
+class Entry:
+    rule: str
+    places: tuple[_Place, ...]
+    fingerprint: str | None
+    reason: str
+    # The file and line that it was read from.
+    origin: str
+
+    def covers(self, finding: Finding, fingerprint: str) -> bool:
+        if self.rule != finding.rule or self.fingerprint not in (None, fingerprint):
+            return False
+        # A fingerprint follows its lines when they move, so their numbers no longer count.
+        chains = [frame for location in finding.locations for frame in location.chain()]
+        frames = [(file, None if self.fingerprint else line) for file, line in chains]
+        return all(
+            place.pattern == _ANYWHERE or any(place.holds(*frame) for frame in frames)
+            for place in self.places
+        )
+
+
+def _place(word: str, folder: str) -> _Place:
+    parts = _PLACE.fullmatch(word)
+    if not parts or not parts[1]:
+        raise UsageError(f"{word!r} names no file; {_FORM}")
+    lines = range(int(parts[2]), int(parts[3] or parts[2]) + 1) if parts[2] else None
+    if lines is not None and (not lines or not lines.start or parts[1] == _ANYWHERE):
+        raise UsageError(f"{word!r} names no line of a file; {_FORM}")
+    return _Place(parts[1], os.path.realpath(Path(folder, parts[1])), lines)
+
+
+def _entry(line: str, folder: str, origin: str) -> Entry | None:
+    parts = _ENTRY.fullmatch(line)
+    if not parts:
+        raise UsageError("a quotation mark is not closed")
+    try:
+        words = shlex.split(parts[1])
+    except ValueError as error:
+        raise UsageError(f"{str(error).lower()}; {_FORM}") from error
+    if not words:
+        return None
+    rule, *names = words
+    require_hazard_rule(rule)
+    fingerprint = names.pop()[3:] if names and names[-1].startswith("id=") else None
+    if not names:
+        raise UsageError(f"this suppression names no file; {_FORM}")
+    if not re.search(r"\w", parts[2] or ""):
+        raise UsageError(f"this suppression gives no reason; {_FORM}")
+    places = tuple(_place(name, folder) for name in names)
+    return Entry(rule, places, fingerprint, parts[2].strip(), origin)
+
+
+def _folder(path: Path) -> str:
+    """What the file's paths start from. A pipe has no folder, so they start from here."""
+    return os.path.realpath(path.parent if path.is_file() or not path.exists() else ".")
+
+
+def _parse(content: bytes, path: Path) -> Iterator[Entry]:
+    folder = _folder(path)
+    for number, line in enumerate(lines_of(content), 1):
+        try:
+            if line.startswith(_TITLE) and line.strip() != f"{_TITLE}{FORMAT}":
+                raise UsageError(f"this release reads format {FORMAT}")
+            if "\0" in line:
+                raise UsageError("it holds NUL bytes, so it is not a suppressions file")
+            if entry := _entry(line, folder, f"{path}:{number}"):
+                yield entry
+        except UsageError as error:
+            raise UsageError(f"{path}:{number}: {error}") from error
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        hint = "" if os.path.lexists(path) else "; create it with --write-baseline"
+        raise UsageError(f"cannot read {path}: {str(error.strerror).lower()}{hint}") from error
+    if len(content) > MAX_FILE_BYTES:
+        raise UsageError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    return content
+
+
+def read_entries(path: Path) -> list[Entry]:
+    content = _read(path)
+    if b'"lint_baseline"' in content[:100]:
+        raise UsageError(f"{path} is a baseline of the lint; a run needs a suppressions file")
+    return list(_parse(content, path))
+
+
+def is_suppressions_file(content: bytes) -> bool:
+    if len(content) > MAX_FILE_BYTES:
+        return False
+    try:
+        return lines_of(content)[0].startswith(_TITLE) or bool(list(_parse(content, Path())))
+    except UsageError:
+        return False
+
+
+def _written_place(file: str, line: int, folder: str) -> str:
+    real = os.path.realpath(file)
+    name = real if os.path.commonpath([real, folder]) == "/" else os.path.relpath(real, folder)
+    if not name.isprintable():
+        return _ANYWHERE
+    return shlex.quote(f"{'./' * name.startswith(('*', 'id='))}{name}:{line}")
+
+
+def extended(path: Path, accepted: Iterable[Finding]) -> str:
+    """The file's text, with a line added for each finding that neither it nor a comment covers.
+
+    Nothing is removed: the run may have left out the cases that the old lines are for.
+    """
+    content = _read(path) if path.is_file() else b""
+    entries: dict[str | None, list[Entry]] = defaultdict(list)
+    for entry in _parse(content, path):
+        entries[entry.fingerprint].append(entry)
+    added, folder = set(), _folder(path)
+    for finding in accepted:
+        places = {_written_place(at.file, at.line, folder) for at in finding.locations}
+        where = " ".join(sorted(places)) or _ANYWHERE
+        for id in by.ids if (by := finding.suppression) else ():
+            if not any(e.covers(finding, id) for e in [*entries[id], *entries[None]]):
+                added.add(f"{finding.rule} {where} id={id}  # {by and by.reason}\n")
+    old = "\n".join(lines_of(content)).rstrip("\n")
+    return (f"{old}\n" if old else _HEADER) + "".join(sorted(added))
