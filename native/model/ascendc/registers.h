@@ -1,0 +1,33 @@
+// The registers of one core that outlast a call. Each kernel starts with these values.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "checker/core_clock.h"
+#include "checker/finding.h"
+
+namespace shmemtest::model {
+
+// Which elements a vector call works on. As a counter, the first word is how many in all.
+struct MaskRegister {
+    bool is_counter = false;
+    uint64_t words[2] = {~uint64_t{0}, ~uint64_t{0}};
+};
+
+// A 950's lock between its pipes.
+struct PipeMutex {
+    std::optional<Lane> holder;
+    SiteId locked_at = 0;
+    // What each pipe had issued when it last unlocked.
+    std::map<Lane, PipeClock> released;
+};
+
+struct Registers {
+    MaskRegister mask;
+    std::map<int, PipeMutex> mutexes;
+    uint32_t allocated_mutexes = 0;
+    bool saturation_is_global = true;
+};
+
+}  // namespace shmemtest::model
