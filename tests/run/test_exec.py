@@ -276,6 +276,6 @@ def test_bad_sources_are_usage_errors(tmp_path):
     assert "arguments go after --" in outcome.text
 
 
-def test_launch_of_more_blocks_than_cores_names_the_launch(tmp_path):
-    outcome = run_program(write_program(tmp_path, "", blocks=500))
+def test_launch_of_too_many_blocks_names_the_launch(tmp_path):
+    outcome = run_program(write_program(tmp_path, "", blocks=70_000))
     assert (outcome.code, lines_of(outcome.finding("too-many-cores"))) == (1, {5})

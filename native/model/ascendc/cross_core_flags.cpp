@@ -3,7 +3,9 @@
 
 #include <algorithm>
 
+#include "ascendc/ffts.h"
 #include "machine/call.h"
+#include "machine/core_pool.h"
 #include "machine/launch.h"
 
 namespace shmemtest::model {
@@ -44,11 +46,12 @@ Route route(Core& core, int mode, int id) {
 }
 
 void require_mix_kernel(Call& call) {
-    if (call.core().launch().type.is_mix) return;
-    call.fail(
-        rule::kNeedsMixKernel,
-        format("%s is used in a kernel that is not of a MIX type", call.name),
-        "declare it with KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0), or another MIX type");
+    if (call.core().launch().type.is_mix) return require_ffts_address(call);
+    call.fail(rule::kNeedsMixKernel,
+              format("%s is used in a kernel that is not of a MIX type", call.name),
+              format("change the kernel's type to %s",
+                     call.core().is_vector() ? "__mix__(0, 1), which is KERNEL_TYPE_MIX_AIV_1_0"
+                                             : "__mix__(1, 0), which is KERNEL_TYPE_MIX_AIC_1_0"));
 }
 
 int checked_id(Call& call, int mode, int id) {
@@ -104,22 +107,26 @@ void deliver(Call& call, const Route& route, int mode, int id) {
 }  // namespace
 
 void CrossCoreFlags::report_leftovers(const Core& core) const {
-    const auto leftover = [&](int id, const Tokens& tokens, const std::string& because) {
+    const auto leftover = [&](int id, const Tokens& tokens, const std::string& because,
+                              const char* fix) {
         if (tokens.empty() || already_reported(rule::kCrossCoreLeftover, tokens.back().origin.site))
             return;
         report(
             {rule::kCrossCoreLeftover,
-             format("the kernel ends with %zu set(s) of cross-core flag %d left over, because %s",
+             format("the kernel ends with %zu set(s) of cross-core flag %d left over, because %s; "
+                    "a later kernel would take them for its own",
                     tokens.size(), id, because.c_str()),
-             "match every CrossCoreSetFlag with a CrossCoreWaitFlag; a later kernel would take "
-             "this one",
+             fix,
              {tokens.back().origin}});
     };
     for (const auto& [id, counter] : counters)
-        leftover(id, counter.tokens, describe_actor(core.clock.core()) + " never waits for it");
+        leftover(id, counter.tokens, describe_actor(core.clock.core()) + " never waits for it",
+                 "on that core, make as many CrossCoreWaitFlag calls as it gets sets");
     for (const auto& [key, tokens] : unpartnered)
         leftover(key.second, tokens,
-                 format("the other side of mode %d never takes part", key.first));
+                 format("the other side of mode %d never takes part", key.first),
+                 "make every core that this mode joins set the flag equally often, in a kernel "
+                 "type that has them all");
 }
 
 void cross_core_set(uint8_t mode, pipe_t pipe, uint16_t given_id) {
@@ -141,7 +148,9 @@ void cross_core_set(uint8_t mode, pipe_t pipe, uint16_t given_id) {
         {checking() ? core.clock.release(lane) : Clock{},
          {call.site(), core.clock.core().on(lane)},
          trace(call, lane)});
-    deliver(call, route(core, mode, id), mode, id);
+    // After that finding, a core waits only for itself.
+    const bool can_meet = mode != kAllOfKind || check_all_blocks_can_meet(call);
+    deliver(call, can_meet ? route(core, mode, id) : Route{{&core}, {&core}, id}, mode, id);
 }
 
 void cross_core_wait(uint8_t mode, pipe_t pipe, uint16_t given_id) {
@@ -174,6 +183,7 @@ void sync_all(bool vector_only) {
     if ((vector_only && !core.is_vector()) || call.removed()) return;
     require_mix_kernel(call);
     drain_all_pipes(core);
+    if (!check_all_blocks_can_meet(call)) return;
     core.count_step();
     core.maybe_switch();
     trace(call, kScalar);

@@ -31,6 +31,11 @@ struct CrossCoreFlags {
     std::map<int, Counter> counters;                    // By id.
     std::map<std::pair<int, int>, Tokens> unpartnered;  // By mode and id.
     uint32_t ids_set = 0;
+
+    struct Ffts {
+        uint64_t address = 0;
+        SiteId wrongly_set_at = 0;
+    } ffts;
 };
 
 }  // namespace shmemtest::model

@@ -11,18 +11,31 @@ void note_edge(Call& call, Edge edge) {
     if (checking()) call.core().last_edge = {call.site(), ++machine().order, edge.from, edge.to};
 }
 
+// The vendor keeps 6 and 7 for the system. Its compiler adds flags of its own only to and from a
+// vector core's scalar unit.
+void check_event_id(Call& call, Edge edge, int32_t id) {
+    if (id >= 0 && id < kFirstReservedEventId) return;
+    const char* fix = "use 0 to 5, or an id from TPipe::AllocEventID";
+    if (id < 0 || id >= kEventIds)
+        return call.fail(rule::kEventId, format("event id %d is out of range", id), fix);
+    const uint32_t lower_ids = (1 << id) - 1;
+    const uint32_t taken = call.core().buffers.ledger.reserved_ids[edge.key()];
+    if (taken >> id & 1 || (taken & lower_ids) == lower_ids) return;  // The TPipe gave it out.
+    const bool may_clash = settings().auto_sync && call.core().is_vector() &&
+                           (edge.from == kScalar || edge.to == kScalar);
+    call.fail(rule::kEventId,
+              format("event id %d is reserved%s", id,
+                     may_clash ? ", and the compiler's auto-sync may use it on this edge" : ""),
+              fix, !may_clash);
+}
+
 // Returns null when the call does nothing.
 Flag* find_flag(Call& call, AscendC::HardEvent event, int32_t id) {
     Core& core = call.core();
     const Edge edge = Edge::of(event);
     core.count_step();
     if (!core.has_lane(edge.from) || !core.has_lane(edge.to) || call.removed()) return nullptr;
-    if (id < 0 || id >= kFirstReservedEventId) {
-        const bool reserved = id >= 0 && id < kEventIds;
-        call.fail(rule::kEventId,
-                  format("event id %d is %s", id, reserved ? "reserved" : "out of range"),
-                  "use 0 to 5, or TPipe::AllocEventID", reserved);
-    }
+    check_event_id(call, edge, id);
     return &core.flags.flag(edge, id & (kEventIds - 1));
 }
 
@@ -35,7 +48,7 @@ Edge Edge::of(AscendC::HardEvent event) {
     return {lane_of(pipe_t(pipes >> 4)), lane_of(pipe_t(pipes & 15))};
 }
 
-void Flag::set(Call& call) {
+void Flag::set(Call& call, bool by_pipe) {
     Core& core = call.core();
     core.await_lane(edge.from);
     if (is_set && !already_reported(rule::kDoubleSet, site, call.site())) {
@@ -43,11 +56,14 @@ void Flag::set(Call& call) {
         report({rule::kDoubleSet,
                 format("%s sets %s id %d twice with no wait between, which can hang the core",
                        describe_actor(actor).c_str(), edge.name().c_str(), id),
-                "wait for the first before setting it again, or take another id from "
-                "TPipe::AllocEventID",
+                set_by_pipe || by_pipe
+                    ? "the TPipe or one of its queues uses this id; take yours from "
+                      "TPipe::AllocEventID"
+                    : "wait for the first before setting it again, or use another id",
                 {{site, actor, "first set"}, {call.site(), actor, "second set"}}});
     }
     is_set = true;
+    set_by_pipe = by_pipe;
     if (checking()) {
         site = call.site();
         clock = core.clock.once_finished(edge.from);

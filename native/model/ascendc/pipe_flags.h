@@ -28,13 +28,14 @@ struct Edge {
 
 struct Flag {
     // Set fires once the source pipe's earlier work is done, and blocks nothing.
-    void set(Call& call);
+    void set(Call& call, bool by_pipe = false);
     // Wait holds up only the destination pipe, then clears the bit.
     void wait(Call& call);
 
     Edge edge = {};
     int id = 0;
     bool is_set = false;
+    bool set_by_pipe = false;  // By a TPipe or a queue, and not by the kernel's own SetFlag.
     SiteId site = 0;
     uint64_t arrow = 0;
     PipeClock clock = {};

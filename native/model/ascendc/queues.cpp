@@ -63,7 +63,7 @@ void hand_over(Call& call, Buffer& buffer, Edge edge) {
     buffer.own_flag.edge = edge;
     buffer.handed_over_by =
         own_lock ? &buffer.own_flag : &core.flags.flag(edge, reserve_id(call, edge, true));
-    buffer.handed_over_by->set(call);
+    buffer.handed_over_by->set(call, true);
 }
 
 void take_over(Call& call, Buffer& buffer) {
@@ -122,6 +122,8 @@ Store store_of(TPosition position) {
             return Store::kL0A;
         case TPosition::B2:
             return Store::kL0B;
+        case TPosition::C2:
+            return Store::kBias;
         case TPosition::CO1:
             return Store::kL0C;
         default:
@@ -130,7 +132,8 @@ Store store_of(TPosition position) {
 }
 
 const char* store_name(Store store) {
-    static constexpr const char* kNames[] = {"UB", "L1", "L0A", "L0B", "L0C", "L0A_MX", "L0B_MX"};
+    static constexpr const char* kNames[] = {"UB",  "L1", "L0A",    "L0B",
+                                             "L0C", "BT", "L0A_MX", "L0B_MX"};
     return kNames[static_cast<int>(store)];
 }
 
@@ -141,10 +144,13 @@ uint32_t capacity_of(Store store) {
                                    facts.l0a_bytes,
                                    facts.l0b_bytes,
                                    facts.l0c_bytes,
+                                   facts.bias_table_bytes,
                                    facts.l0a_bytes / kScaleAddressRatio,
                                    facts.l0b_bytes / kScaleAddressRatio};
     return capacities[static_cast<int>(store)];
 }
+
+uint32_t ub_scratch_offset() { return chip().ub_bytes - chip().ub_scratch_bytes; }
 
 TBuffAddr Buffer::tensor() {
     return {bytes, offset, reinterpret_cast<AscendC::TBufHandle>(this),
@@ -159,6 +165,22 @@ const Buffer* Buffers::holding(Store store, uint64_t offset) const {
     return nullptr;
 }
 
+void use_ub_scratch(Call& call) {
+    Core& core = call.core();
+    if (chip().ub_scratch_bytes == 0) return;
+    const Buffers& buffers = core.buffers;
+    const bool in_buffer = buffers.ledger.used[static_cast<int>(Store::kUb)] > ub_scratch_offset();
+    const SiteId owner =
+        in_buffer ? buffers.holding(Store::kUb, ub_scratch_offset())->site : buffers.scratch_user;
+    if (owner == 0 || already_reported(rule::kUbReserve, owner, call.site())) return;
+    report({rule::kUbReserve,
+            format("%s overwrites UB+%#x, its scratch on the %s, where the kernel keeps data",
+                   call.name, ub_scratch_offset(), chip().name.c_str()),
+            format("in a kernel that makes this call, keep within the first %u KiB of UB",
+                   ub_scratch_offset() >> 10),
+            {{owner, core.clock.core()}, {call.site(), core.clock.core()}}});
+}
+
 void open_pipe(AscendC::TPipe* pipe) {
     Call call("TPipe");
     Core& core = call.core();
@@ -169,7 +191,7 @@ void open_pipe(AscendC::TPipe* pipe) {
     }
     core.buffers.ledger = {pipe};
     for (int id = 0; id < kPresetCubeIds && !core.is_vector(); ++id) {
-        core.flags.flag(kPresetCubeEdge, reserve_id(call, kPresetCubeEdge, true)).set(call);
+        core.flags.flag(kPresetCubeEdge, reserve_id(call, kPresetCubeEdge, true)).set(call, true);
     }
 }
 

@@ -8,7 +8,7 @@
 
 namespace shmemtest::model {
 
-enum class Store { kUb, kL1, kL0A, kL0B, kL0C, kL0AScales, kL0BScales, kCount };
+enum class Store { kUb, kL1, kL0A, kL0B, kL0C, kBias, kL0AScales, kL0BScales, kCount };
 
 // The scales of an operand in L0A or L0B lie in a memory of their own, at its offset over this.
 constexpr uint32_t kScaleAddressRatio = 16;
@@ -16,6 +16,11 @@ constexpr uint32_t kScaleAddressRatio = 16;
 Store store_of(AscendC::TPosition position);
 const char* store_name(Store store);
 uint32_t capacity_of(Store store);
+
+// Some of a 910B's vector calls overwrite these bytes, which are the kernel's if it makes none.
+constexpr uint32_t kUbScratchBytesUsed = 256;
+uint32_t ub_scratch_offset();
+void use_ub_scratch(Call& call);
 
 // A tensor for a raw __ubuf__ pointer, or an offset: the low 32 bits of either are the offset.
 inline AscendC::TBuffAddr raw_ub(uint64_t address) {
@@ -52,6 +57,7 @@ struct Buffers {
     const Buffer* holding(Store store, uint64_t offset) const;
     void clear() {
         ledger = {};
+        scratch_user = 0;
         all.clear();
         queues.clear();
     }
@@ -64,6 +70,7 @@ struct Buffers {
         uint32_t buffer_count = 0;
         uint8_t reserved_ids[kLanes * kLanes] = {};
     } ledger;
+    SiteId scratch_user = 0;  // An access to the scratch through a tensor placed by hand.
 
     // Kept until the kernel returns, since tensors may outlive a Reset.
     std::deque<Buffer> all;

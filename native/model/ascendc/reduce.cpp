@@ -131,6 +131,7 @@ void select(Element element, const TBuffAddr& to, const TBuffAddr& bits, const T
     const uint64_t width = size_of(element);
     require_type(instruction.call, element, chip().is_950() || is_usual_float(element));
     if (!instruction.fits(left, count * width)) return;
+    if (mode != AscendC::SELMODE::VSEL_CMPMASK_SPR) use_ub_scratch(instruction.call);
     // In this mode every repeat uses the first one's bits.
     const uint64_t period = mode == AscendC::SELMODE::VSEL_CMPMASK_SPR
                                 ? std::min<uint64_t>(count, kRepeatBytes / width)

@@ -5,6 +5,7 @@
 #include "ascendc/cache.h"
 #include "machine/call.h"
 #include "machine/launch.h"
+#include "shmem/udma_counters.h"
 
 namespace shmemtest::model {
 namespace {
@@ -92,6 +93,7 @@ void flush_whole_cache() {
     Call call("DataCacheCleanAndInvalid");
     if (call.removed()) return;
     if (checking()) call.core().cache.flush_all(++machine().order, observer(call.core(), kScalar));
+    note_whole_cache_flush(call.core());
     announce_writes_anywhere();
 }
 

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "machine/call.h"
+#include "machine/core_pool.h"
 #include "machine/journal.h"
 #include "machine/launch.h"
 #include "machine/status.h"
@@ -61,6 +62,7 @@ void Core::start(Launch& launch, KernelEntry entry) {
 
 void Core::run_kernel() {
     Core& core = *current_core;
+    await_free_core(core);
     core.publish("running", "", 0);
     core.entry_(core.launch_->arguments.data());
     core.polls.restore();
@@ -74,6 +76,7 @@ void Core::run_kernel() {
         core.cache.flush_all(++machine().order, observer(core, kScalar));
         core.local_shadow.clear();
     }
+    give_core_back(core);
     core.state_ = State::kReturned;
     core.publish("returned", "", 0);
 }

@@ -1,11 +1,8 @@
 #include "machine/launch.h"
 
-#include <algorithm>
 #include <chrono>
-#include <map>
 
 #include "ascendc/core.h"
-#include "ascendc/hooks.h"
 #include "machine/call.h"
 #include "machine/device.h"
 #include "machine/faults.h"
@@ -13,12 +10,6 @@
 
 namespace shmemtest::model {
 namespace {
-
-// A core keeps its identity from launch to launch, as its clock must.
-Core& core_for(int stream, CoreKind kind, int index) {
-    static auto& cores = *new std::map<std::tuple<int, CoreKind, int>, Core>;
-    return cores.try_emplace({stream, kind, index}, stream, kind, index).first->second;
-}
 
 struct Configuration {
     uint32_t blocks;
@@ -53,13 +44,11 @@ extern "C" MODEL_API void shmemtest_enqueue_kernel(const char* name, uint8_t cub
                                 stream ? "with 0 blocks" : "on a stream that does not exist"),
                          "pass at least one block and a live stream");
     }
-    if (uint64_t{blocks} * type.vector_cores > chip().vector_cores ||
-        uint64_t{blocks} * type.cube_cores > chip().cube_cores) {
-        return call.fail(
-            rule::kTooManyCores,
-            format("kernel %s is launched with %u blocks; the %s has %u vector and %u cube cores",
-                   name, blocks, chip().name.c_str(), chip().vector_cores, chip().cube_cores),
-            "launch no more blocks than there are cores; more would hang in any barrier");
+    if (blocks > Launch::kMaxBlocks) {
+        return call.fail(rule::kTooManyCores,
+                         format("kernel %s is launched with %u blocks; the limit is %u", name,
+                                blocks, Launch::kMaxBlocks),
+                         "launch fewer blocks, and give each more of the work");
     }
     const auto* first = static_cast<const uint8_t*>(arguments);
     stream->enqueue(
@@ -72,50 +61,19 @@ extern "C" MODEL_API void shmemtest_enqueue_kernel(const char* name, uint8_t cub
                                         checking() || settings().whole_program ? call.site() : 0}));
 }
 
-void Launch::announce() const {
+void Launch::announce() {
+    static uint64_t launches = 0;
+    serial = ++launches;
     if (!settings().whole_program) return;
     journal(format(R"({"type":"launched","launch":"%d %p","kernel":%s,"site":%lu,%s})",
                    process.slot, static_cast<const void*>(this), quoted(name).c_str(), site,
                    actor_members(host_clock().core()).c_str()));
 }
 
-void Launch::start(int stream, const Clock& before) {
-    for (uint32_t index = 0; index < vector_cores(); ++index)
-        cores.push_back(&core_for(stream, CoreKind::kVector, index));
-    for (uint32_t index = 0; index < cube_cores(); ++index)
-        cores.push_back(&core_for(stream, CoreKind::kCube, index));
-    for (Core* core : cores) {
-        reset_block_locals(*core);
-        core->start(*this, core->is_vector() ? vector_entry : cube_entry);
-        core->clock.adopt(before);
-    }
-}
-
-bool Launch::has_returned() const {
-    return std::all_of(cores.begin(), cores.end(),
-                       [](const Core* core) { return core->state() == Core::State::kReturned; });
-}
-
-void Launch::finish(Clock& after) {
-    for (Core* core : cores) {
-        core->cross_core.report_leftovers(*core);
-        if (checking()) after.join(core->clock.release(kScalar));
-        core->retire();
-    }
-    after.settle();
-    announce_writes_anywhere();
-    flush_repeats();
-    if (settings().whole_program) {
-        journal(format(R"({"type":"finished","launch":"%d %p"})", process.slot,
-                       static_cast<const void*>(this)));
-    }
-}
-
-CorePlace core_place() {
-    const Core& core = *current_core;
-    const Launch& launch = core.launch();
-    const int ratio = core.is_vector() ? launch.type.vector_cores : 1;
-    return {core.index, launch.blocks, core.index % ratio, ratio};
+void Launch::announce_end() const {
+    if (!settings().whole_program) return;
+    journal(format(R"({"type":"finished","launch":"%d %p"})", process.slot,
+                   static_cast<const void*>(this)));
 }
 
 int64_t system_cycle() {

@@ -4,7 +4,7 @@
 namespace shmemtest::model {
 namespace {
 
-constexpr uint32_t kUbReserve = 8 << 10;
+constexpr uint32_t kUbReserveOf950 = 8 << 10;
 
 }  // namespace
 
@@ -30,9 +30,17 @@ uint64_t Call::check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uin
                              at(buffer->site).c_str(), buffer->bytes, buffer->offset),
              "shorten the access, or enlarge the buffer");
     }
-    // A TPipe keeps clear of the end of UB, but kernels that place their own data may use it.
-    const uint32_t capacity =
-        capacity_of(store) + (store == Store::kUb && !buffer ? kUbReserve : 0);
+    const uint32_t capacity = capacity_of(store);
+    if (store == Store::kUb && !buffer && end > ub_scratch_offset()) {
+        if (tensor.bufferAddr < ub_scratch_offset() + kUbScratchBytesUsed)
+            core_->buffers.scratch_user = site();
+        if (chip().is_950() && end <= capacity + kUbReserveOf950) {
+            fail(rule::kUbReserve,
+                 what() + ", in the top 8 KiB of UB, which Ascend C's own calls overwrite",
+                 format("keep within the first %u KiB", capacity >> 10));
+            return address;
+        }
+    }
     if (end > capacity) {
         // InitBuffer has already reported a buffer that does not fit.
         if (!buffer)

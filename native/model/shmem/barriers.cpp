@@ -2,9 +2,12 @@
 #include <cstring>
 
 #include "aclshmem/host.h"
+#include "ascendc/ffts.h"
 #include "ascendc/tensor.h"
+#include "machine/core_pool.h"
 #include "machine/launch.h"
 #include "machine/scheduler.h"
+#include "shmem/barrier_users.h"
 #include "shmem/collective.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"
@@ -14,13 +17,13 @@ namespace shmemtest::model {
 namespace {
 
 Place place_of(int pe) {
-    const int slot = machine().slot_of_pe[pe];
+    const int slot = job().slot_of_pe[pe];
     return {machine().slots[slot].collective.site, Actor::of(slot, 0, Actor::kHost)};
 }
 
 void compare_collective_calls() {
     const auto call_of = [](int pe) -> auto& {
-        return machine().slots[machine().slot_of_pe[pe]].collective;
+        return machine().slots[job().slot_of_pe[pe]].collective;
     };
     const CollectiveCall& first = call_of(0);
     for (int pe = 1; pe < process.pe_count; ++pe) {
@@ -47,16 +50,16 @@ void compare_collective_calls() {
 }
 
 Rendezvous& rendezvous_of(aclshmem_team_t handle, const Team& team) {
-    if (handle == ACLSHMEM_TEAM_WORLD) return machine().device_barrier;
+    if (handle == ACLSHMEM_TEAM_WORLD) return job().device_barrier;
     Locked locked;
     const uint64_t pes = team.world_pes();
-    for (TeamBarrier& barrier : machine().team_barriers) {
+    for (TeamBarrier& barrier : job().team_barriers) {
         if (barrier.pes == 0) std::tie(barrier.pes, barrier.handle) = std::pair(pes, handle);
         if (barrier.pes == pes && barrier.handle == handle) return barrier.rendezvous;
     }
-    give_up(format("the model has barriers for %zu different teams",
-                   std::size(machine().team_barriers)),
-            "use fewer");
+    give_up(
+        format("the model has barriers for %zu different teams", std::size(job().team_barriers)),
+        "use fewer");
 }
 
 // Orders what each core's scalar unit has seen finish. Only a mixed kernel's drains the pipes.
@@ -71,17 +74,21 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
             format("a barrier names team %d, which rank %d does not have", handle, process.pe),
             "pass a team from a split that has not been destroyed");
     }
-    if (launch.vector_cores() > ACLSHMEM_MAX_AIV_PER_NPU) {
+    if (launch.type.is_mix) require_ffts_address(call);
+    if (!check_all_blocks_can_meet(call)) return;
+    // A kernel with cube cores meets in hardware, and not in SHMEM's pool of flags.
+    if (launch.cube_cores() == 0 && launch.vector_cores() > ACLSHMEM_MAX_AIV_PER_NPU) {
         call.fail(rule::kTooManyCores,
                   format("a SHMEM barrier is called by %u vector cores; it has room for %d",
                          launch.vector_cores(), ACLSHMEM_MAX_AIV_PER_NPU),
-                  "launch fewer blocks");
+                  format("launch at most %d blocks", ACLSHMEM_MAX_AIV_PER_NPU));
     }
     if (launch.cube_cores() > 0) drain_all_pipes(core);
     core.count_step();
     core.polls.note_progress();
     trace(call, kScalar);
 
+    const BarrierUse use(call, handle);
     Rendezvous& ranks = rendezvous_of(handle, *team);
     Meeting& cores = launch.barrier;
     const uint64_t generation = ranks.generation;
@@ -90,7 +97,7 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
         Locked locked;
         if (arrive(ranks, process.pe, team->size, std::exchange(cores, {}).gathered)) {
             for (int member = 0; member < team->size; ++member)
-                nudge_device(machine().slot_of_pe[team->world_pe(member)]);
+                nudge_device(job().slot_of_pe[team->world_pe(member)]);
             dispatch();
         }
     }
@@ -109,7 +116,9 @@ void barrier(aclshmem_team_t team, bool vector_only) {
     if (team != ACLSHMEM_TEAM_WORLD) aclshmemx_barrier_on_stream(team, nullptr);
     HostCall call("aclshmem_barrier_all");
     await_shmem_stream(call);
-    if (team == ACLSHMEM_TEAM_WORLD && check_initialised(call)) meet_hosts(call);
+    if (team != ACLSHMEM_TEAM_WORLD || !check_initialised(call)) return;
+    const BarrierUse use(call, team);
+    meet_hosts(call);
 }
 
 }  // namespace
@@ -118,8 +127,8 @@ void meet_hosts_at(Rendezvous& rendezvous, HostCall& call, int pe, int pe_count)
     const uint64_t generation = rendezvous.generation;
     trace(call, kScalar);
     if (arrive(rendezvous, pe, pe_count, checking() ? call.clock().release(kScalar) : Clock{})) {
-        if (&rendezvous != &machine().init) compare_collective_calls();
-        for (int peer = 0; peer < pe_count; ++peer) release_host(machine().slot_of_pe[peer]);
+        if (&rendezvous != &job().init) compare_collective_calls();
+        for (int peer = 0; peer < pe_count; ++peer) release_host(job().slot_of_pe[peer]);
     }
     host_wait([&] { return rendezvous.generation != generation; },
               format("the other ranks in %s", call.name), call.site());
@@ -129,7 +138,7 @@ void meet_hosts_at(Rendezvous& rendezvous, HostCall& call, int pe, int pe_count)
 void meet_hosts(HostCall& call, uint64_t bytes, uint64_t detail) {
     CollectiveCall& mine = own_slot().collective = {"", "", bytes, detail, call.site()};
     std::snprintf(mine.name, sizeof mine.name, "%s", call.name);
-    meet_hosts_at(machine().host_barrier, call, process.pe, process.pe_count);
+    meet_hosts_at(job().host_barrier, call, process.pe, process.pe_count);
 }
 
 }  // namespace shmemtest::model
@@ -161,7 +170,3 @@ void aclshmem_quiet() {
 }
 
 void aclshmem_fence() { aclshmem_quiet(); }
-
-// The model's cores find each other without this address.
-uint64_t util_get_ffts_config() { return 0; }
-void util_set_ffts_config(uint64_t) {}

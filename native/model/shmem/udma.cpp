@@ -8,6 +8,7 @@
 #include "shmem/engines.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
+#include "shmem/udma_counters.h"
 
 namespace shmemtest::model {
 namespace {
@@ -18,7 +19,6 @@ constexpr uint64_t kMaxPutBytes = 256 * layout::kMiB;
 struct Queues {
     uint64_t issued[layout::kSlots] = {};
     uint64_t quieted[layout::kSlots] = {};
-    Shadow users;  // One byte per peer: using a queue counts as accessing its byte.
 };
 
 Queues& queues() {
@@ -27,16 +27,6 @@ Queues& queues() {
 }
 
 Actor queue_actor(int pe) { return Actor::of(process.slot, 0, Actor::kFirstUdmaQueue + pe); }
-
-void use_queue(Call& call, int pe, bool changes_it) {
-    if (!checking()) return;
-    Access use;
-    use.stamp = call.clock().issue(kScalar);
-    use.site = call.site();
-    use.order = ++machine().order;
-    use.traits = Access::kQueueUse | (changes_it ? Access::kWrite : 0);
-    record_access(queues().users, pe, 1, use, observer(call.core(), kScalar));
-}
 
 bool check_engine(Call& call, int pe) {
     call.core().count_step();
@@ -47,7 +37,8 @@ bool check_engine(Call& call, int pe) {
         rule::kEngineMissing,
         format("%s does nothing, because %s", call.name,
                chip().has_udma ? "SHMEM was initialised without UDMA" : "this chip has no UDMA"),
-        "on a 950, set option_attr.data_op_engine_type to ACLSHMEM_DATA_OP_UDMA");
+        chip().has_udma ? "set option_attr.data_op_engine_type to ACLSHMEM_DATA_OP_UDMA"
+                        : "use the aclshmemx_mte_ calls on this chip, or run on a 950");
     return false;
 }
 
@@ -84,7 +75,7 @@ void stage(Call& call, const Staging& staging) {
 
 void issue(Call& call, Request request, const Staging& staging) {
     stage(call, staging);
-    use_queue(call, request.pe, true);
+    use_udma_counters(call, request.pe, true);
     Operation operation(call, Stamp{queue_actor(request.pe), ++queues().issued[request.pe]});
     if (!request.atomic) {
         operation.read(request.from, request.bytes);
@@ -122,7 +113,7 @@ void put(Call& call, void* to, const void* from, uint64_t bytes, uint64_t* flag,
 
 void complete_requests(Call& call, int pe) {
     const uint64_t issued = queues().issued[pe];
-    use_queue(call, pe, std::exchange(queues().quieted[pe], issued) != issued);
+    use_udma_counters(call, pe, std::exchange(queues().quieted[pe], issued) != issued);
     land_requests_to(pe);
     call.clock().learn(queue_actor(pe), issued);
     trace(call, kScalar);

@@ -8,7 +8,6 @@ type, or fp32 for floats.
 import math
 from dataclasses import dataclass
 
-import ml_dtypes
 import numpy as np
 
 from shmemtest.dtypes import Array, DType
@@ -67,7 +66,8 @@ class Terms:
     def _scale(self) -> Array:
         exponents = _SCALES[self.element.name]
         powers = np.exp2(np.array(exponents)).astype(np.float32)
-        return powers.take((self.common >> 1) % len(exponents))
+        scales: Array = powers.take((self.common >> 1) % len(exponents))
+        return scales
 
     def _addends(self) -> Array:
         """None is 0, so every result changes if a rank is left out."""
@@ -119,7 +119,7 @@ class Terms:
 
     def _magnitudes(self) -> range:
         """The bits of the positive floats, in order."""
-        smallest_normal = 1 << ml_dtypes.finfo(self.element.numpy).nmant
+        smallest_normal = 1 << self.element.precision - 1
         return range(smallest_normal, self.element.not_finite_bits - 1)
 
     def _values_at(self, places: Array) -> Array:

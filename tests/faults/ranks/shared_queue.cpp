@@ -7,6 +7,7 @@ VECTOR_KERNEL kernel(Buffers b) {
         if (GetBlockIdx() == turn) {
             aclshmemx_udma_put_nbi(slot, b.input, SCRATCH, 1024, Peer());  // error: shared-udma-queue
         }
+        aclshmem_quiet();
         if (b.fixed) SyncAll();
     }
     SyncAll();

@@ -4,7 +4,6 @@
 
 VECTOR_KERNEL kernel(Buffers b) {
     if (!b.fixed) aclshmemx_udma_quiet(Peer());  // error: engine-missing
-    aclshmem_barrier_all();
 }
 
 void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers); }

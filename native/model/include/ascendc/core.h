@@ -16,6 +16,7 @@ struct CorePlace {
 
 MODEL_API CorePlace core_place();
 MODEL_API int64_t system_cycle();
+MODEL_API void set_ffts_address(uint64_t address);
 
 template <class T>
 constexpr bool kIsShortFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
@@ -48,8 +49,7 @@ MODEL_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }
 [[noreturn]] MODEL_INLINE void Trap() { __builtin_trap(); }
 
 MODEL_INLINE int64_t GetSystemCycle() { return shmemtest::model::system_cycle(); }
-// The model's cores find each other without this address.
-MODEL_INLINE void SetSyncBaseAddr(uint64_t) {}
+MODEL_INLINE void SetSyncBaseAddr(uint64_t config) { shmemtest::model::set_ffts_address(config); }
 
 // Unlike the C library's, this one prints 16-bit floats. A plain call without them takes either.
 template <class... Values>

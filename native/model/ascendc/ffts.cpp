@@ -1,0 +1,49 @@
+#include "ascendc/ffts.h"
+
+#include "aclshmem/host.h"
+#include "ascendc/core.h"
+#include "machine/call.h"
+#include "machine/launch.h"
+
+namespace shmemtest::model {
+
+// Nothing is mapped there: the address is only compared.
+uint64_t ffts_address() { return chip().is_950() ? 0 : layout::kBase - layout::kMiB; }
+
+void set_ffts_address(uint64_t address) {
+    if (current_core == nullptr || chip().is_950()) return;
+    Call call("SetSyncBaseAddr", Call::WithinCore{});
+    call.core().cross_core.ffts = {address, address == ffts_address() ? 0 : call.site()};
+}
+
+void require_ffts_address(Call& call) {
+    const Core& core = call.core();
+    const Launch& launch = core.launch();
+    const auto [address, wrongly_set_at] = core.cross_core.ffts;
+    if (address == ffts_address()) return;
+    const Actor actor = core.clock.core();
+    if (wrongly_set_at != 0) {
+        if (already_reported(rule::kFftsUnset, wrongly_set_at, call.site())) return;
+        report({rule::kFftsUnset,
+                format("%s synchronises through %#lx, which is not the FFTS address",
+                       describe_actor(actor).c_str(), address),
+                "pass the kernel what util_get_ffts_config() returns on the host after SHMEM is "
+                "initialised, and set that",
+                {{wrongly_set_at, actor}, {call.site(), actor}}});
+    } else if (!launch.type.sets_ffts && !launch.builtin) {
+        call.fail(rule::kFftsUnset,
+                  format("%s reaches %s without having set the FFTS address, which a 910B needs "
+                         "under SHMEM's --cce-auto-set-ffts=false",
+                         describe_actor(actor).c_str(), call.name),
+                  "every core, cube cores too, must first run\nutil_set_ffts_config(config);\n"
+                  "with the config from util_get_ffts_config() on the host");
+    }
+}
+
+}  // namespace shmemtest::model
+
+using namespace shmemtest::model;
+
+// SHMEM asks the runtime for it while it initialises.
+uint64_t util_get_ffts_config() { return process.pe < 0 ? 0 : ffts_address(); }
+void util_set_ffts_config(uint64_t config) { set_ffts_address(config); }
