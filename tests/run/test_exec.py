@@ -111,7 +111,9 @@ def test_program_that_launches_nothing_passes_but_only_with_the_ranks_asked_for(
 def test_hccl_in_a_header_found_through_an_include_folder(tmp_path):
     header = tmp_path / "inc" / "reduce.h"
     header.parent.mkdir()
-    (tmp_path / "main.cpp").write_text('#include "reduce.h"\nint main() {}\n')
+    (tmp_path / "main.cpp").write_text(
+        '#include "reduce.h"\n#include "acl/acl.h"\nint main() { return aclrtSetDevice(0); }\n'
+    )
     (tmp_path / "inc" / "unread.h").write_text("int HcclAllGather(void*);\n")
     header.write_text("#pragma once\nint HcclAllReduce(void*);\n")
     outcome = shmemtest("exec", "main.cpp", "-I", "inc", cwd=tmp_path)

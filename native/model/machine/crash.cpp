@@ -1,7 +1,5 @@
 #include "machine/crash.h"
 
-#include <sys/auxv.h>
-
 #include <cstdio>
 #include <iostream>
 
@@ -23,9 +21,7 @@ uint64_t faulting_pc(const ucontext_t& context) {
 void on_crash(int signal, siginfo_t*, void* context) {
     if (process.slot >= 0) {
         const Core* core = current_core;
-        const Module* module = core ? &core->module() : module_of(getauxval(AT_ENTRY));
-        const SiteId site =
-            unwound_site("crash", module, faulting_pc(*static_cast<ucontext_t*>(context)));
+        const SiteId site = crash_site(faulting_pc(*static_cast<ucontext_t*>(context)));
         const Actor actor = core ? core->clock.core() : host_clock().core();
         journal(format(R"({"type":"crash","signal":%d,"site":%lu,%s})", signal, site,
                        actor_members(actor).c_str()));

@@ -12,6 +12,13 @@ from shmemtest.build.tools import ToolFailed, list_prerequisites, run_tool
 from shmemtest.chips import Chip
 from shmemtest.errors import SetupError, UsageError
 
+# The file that marks the installation of `shmemtest env`, and a word in its compiler's version.
+STAND_IN_MARK = "stand-in-of-shmemtest"
+
+_STAND_IN = (
+    "the stand-in that `shmemtest env` made, which builds only for the CPU model; "
+    "pass --backend cpu, or source the real set_env.sh in a fresh shell"
+)
 _INSTALL_ROOT = Path("/usr/local/Ascend")
 _FIRST_ASC_COMPILER = "2026-03-27"
 _LIBRARIES = ("shmem", "ascendcl", "runtime", "tiling_api", "platform", "c_sec", "nnopbase")
@@ -36,6 +43,8 @@ def _find_install(
     roots = [Path(given)] if given else [_INSTALL_ROOT / place for place in usual]
     for root in roots:
         for home in (root / below, root):
+            if (home / STAND_IN_MARK).exists():
+                raise SetupError(f"{product} in {root} is {_STAND_IN}")
             if (home / marker).is_file():
                 return home.resolve()
     problem = f"{variable} is {given}, which has no {marker}" if given else f"{variable} is not set"
@@ -65,9 +74,12 @@ def find_bisheng(cann: Path) -> tuple[str, str]:
     if not compiler:
         raise SetupError(f"bisheng is neither in {cann} nor on PATH; install CANN's toolkit")
     try:
-        return compiler, run_tool([compiler, "-v"])
+        version = run_tool([compiler, "-v"])
     except ToolFailed as error:
         raise SetupError(f"`{compiler} -v` failed; reinstall CANN's toolkit\n{error}") from error
+    if STAND_IN_MARK in version:
+        raise SetupError(f"{compiler} is {_STAND_IN}")
+    return compiler, version
 
 
 class AscendToolchain(Toolchain):

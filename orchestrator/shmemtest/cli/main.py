@@ -4,7 +4,22 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.cli import bench, bisect, bringup, build, doctor, exec, lint, new, plan, report, run
+from shmemtest.cli import (
+    bench,
+    bisect,
+    bringup,
+    build,
+    doctor,
+    env,
+    exec,
+    lint,
+    new,
+    plan,
+    report,
+    run,
+    wrap,
+)
+from shmemtest.cli.streams import guarded_streams
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -15,7 +30,10 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command("run")(run.run)
-app.command("exec")(exec.execute)
+app.command("exec", cls=exec.ExecCommand)(exec.execute)
+# What follows the command's name is the command's, with or without --.
+app.command("wrap", context_settings={"allow_interspersed_args": False})(wrap.wrap)
+app.command("env")(env.env)
 app.command("new")(new.new)
 app.command("bisect")(bisect.bisect)
 app.command("bench")(bench.bench)
@@ -45,4 +63,5 @@ def _options(
 
 
 def main() -> None:
-    app(prog_name="shmemtest")
+    with guarded_streams():
+        app(prog_name="shmemtest")

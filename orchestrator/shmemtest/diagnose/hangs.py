@@ -1,16 +1,16 @@
 """Words a hang as a chain: who waits for what, and what those who could end the wait are doing."""
 
+import re
 from collections import defaultdict
 
 from shmemtest.diagnose.evidence import Evidence
 from shmemtest.launch.channel import Message
-from shmemtest.results import Finding
+from shmemtest.launch.deadline import Deadline
+from shmemtest.results import Finding, Location
 from shmemtest.units import numbered, plural
 
-# The one phase whose deadline no progress renews.
-WHOLE_PROGRAM = "the program"
-
 _SHOWN_LINES = 24
+_SITE = re.compile(r"<site (\d+)>")
 # By what is waited for, most telling first: the rule, and the fix.
 _WAITS = (
     (" id ", "unset-flag", "set the flag before waiting for it, with the same edge and id"),
@@ -113,14 +113,21 @@ def _absentees(statuses: list[Message], stages: dict[int, str], ranks: int) -> l
     return sorted(busy | {rank for rank in outside if rank in stages or rank >= ranks})
 
 
+def _named_writes(evidence: Evidence, statuses: list[Message]) -> list[Location]:
+    """A wait's detail names the write that left the value which it sees."""
+    sites = dict.fromkeys(int(n) for status in statuses for n in _SITE.findall(status["detail"]))
+    places = ({"site": site, "rank": None, "core": None, "action": "write"} for site in sites)
+    return list({(at.file, at.line): at for at in evidence.locate(*places)}.values())
+
+
 def explain_hang(
     evidence: Evidence,
     statuses: list[Message],
     stages: dict[int, str],
     ranks: int,
-    deadline: tuple[float, str] | None = None,
+    limit: tuple[Deadline, str] | None = None,
 ) -> Finding:
-    """Without a deadline, the model has proved that nothing can move."""
+    """`limit` is the deadline that passed, and on what. Without one, the model has proved it."""
     with_cores = {status["rank"] for status in statuses if not status["core"].startswith("host")}
     # A host that waits for its own kernel adds nothing to the kernel's story.
     shown = [s for s in statuses if s["detail"] != "its stream" or s["rank"] not in with_cores]
@@ -138,13 +145,17 @@ def explain_hang(
     blame = f"; {numbered('rank', absent)} never arrived" if absent else ""
     located = {(at.file, at.line): at for at in reversed(evidence.locate(*moving, *waiting))}
     locations = list(reversed(located.values()))
-    if deadline:
-        seconds, phase = deadline
-        if phase == WHOLE_PROGRAM:
-            headline = f"{phase} had not ended after {seconds:g} s, and was stopped here"
-            fix = "--timeout SECONDS bounds the whole program; if it is only slow, raise that"
+    locations += [
+        at for at in _named_writes(evidence, moving + waiting) if (at.file, at.line) not in located
+    ]
+    if limit:
+        deadline, phase = limit
+        if deadline.bound == "whole":
+            headline = f"{phase} had not ended after {deadline.seconds:g} s, and was stopped here"
+            fix = f"--timeout SECONDS bounds {phase.replace('the', 'the whole', 1)}; "
+            fix += "if it is only slow, raise that or leave it out"
         else:
-            headline = f"{phase} made no progress for {seconds:g} s{blame}"
+            headline = f"{phase} made no progress for {deadline.seconds:g} s{blame}"
             fix = "if it is only slow, raise --timeout"
         return Finding(
             "timeout", "timeout", "\n".join([headline, *lines]), locations=locations, fix=fix

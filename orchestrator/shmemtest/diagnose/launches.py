@@ -22,6 +22,11 @@ class Launches:
         evidence.listeners["finished"] = self._finished
         evidence.listeners["joined"] = lambda record: self.world_sizes.add(record["ranks"])
 
+    def absorb(self, other: "Launches") -> None:
+        """Take over what a process launched before it joined our job."""
+        self.seen_any |= other.seen_any
+        self._unfinished |= other._unfinished
+
     def _launched(self, record: Message) -> None:
         self.seen_any = True
         self._unfinished[record["launch"]] = record

@@ -62,6 +62,7 @@ class Channel:
         self.own_address: str = self.socket.getsockname()[0] if is_tcp else "127.0.0.1"
         self._lines = Lines()
         self._received: deque[Message] = deque()
+        self._descriptors: list[int] = []
         self.send("hello", secret=os.environ[SECRET_VARIABLE], role=role, rank=rank, **details)
 
     def send(self, kind: str, **details: Any) -> None:
@@ -72,10 +73,16 @@ class Channel:
         """Whether one has been read from the socket already."""
         return bool(self._received)
 
+    def take_descriptors(self) -> list[int]:
+        """The open files that came with the messages so far."""
+        taken, self._descriptors = self._descriptors, []
+        return taken
+
     def receive(self) -> Message:
         """Raises OSError once the launcher has gone."""
         while not self._received:
-            data = self.socket.recv(1 << 16)
+            data, descriptors, _, _ = socket.recv_fds(self.socket, 1 << 16, 3)
+            self._descriptors += descriptors
             if not data:
                 raise ConnectionResetError
             self._received += self._lines.feed(data)

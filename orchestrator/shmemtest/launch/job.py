@@ -9,7 +9,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,6 +31,8 @@ _GRACE_SECONDS = 10
 _RANK_ENVIRONMENT = {
     # The user's working folder must not shadow the ranks' imports.
     "PYTHONSAFEPATH": "1",
+    # What a rank has printed must not die with it in a buffer.
+    "PYTHONUNBUFFERED": "1",
     "OPENBLAS_NUM_THREADS": "1",
     # UCX would otherwise catch a rank's crash and print its own trace.
     "UCX_HANDLE_ERRORS": "none",
@@ -100,10 +102,13 @@ class Job:
     def connected(self, role: str) -> set[int]:
         return {rank for peer_role, rank in self._peers if peer_role == role}
 
-    def send(self, role: str, rank: int, message: Message) -> None:
+    def send(self, role: str, rank: int, message: Message, files: Sequence[int] = ()) -> None:
+        """Open `files` go with the message, on one host only."""
+        connection, data = self._peers[role, rank].socket, encode(message)
         # A rank that has died is reported by its supervisor.
         with suppress(OSError):
-            self._peers[role, rank].socket.sendall(encode(message))
+            sent = socket.send_fds(connection, [data], files) if files else 0
+            connection.sendall(data[sent:])
 
     def _accept(self) -> None:
         connection, _ = self._listener.accept()

@@ -5,46 +5,28 @@ kills all that the rank started. It imports little, because there is one for eve
 """
 
 import codecs
-import ctypes
 import os
-import resource
 import select
 import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
 from shmemtest.launch.channel import Channel, Message, memory_domain
-from shmemtest.launch.mpi_files import mpi_files
+from shmemtest.launch.descendants import (
+    adopt_orphans,
+    child_signals,
+    kill_descendants,
+    prepare_child,
+)
 from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.shipping import ROOT_NAME, ROOT_VARIABLE, unpack
 
 _RANK_VARIABLES = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
-_PR_SET_PDEATHSIG = 1
-_PR_SET_CHILD_SUBREAPER = 36
-
-_prctl = ctypes.CDLL(None).prctl
-
-
-def _prepare_child() -> None:
-    _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
-
-
-def _kill_descendants() -> None:
-    import psutil
-
-    # Orphans come to us, so each round finds what the last one's victims had started.
-    while descendants := psutil.Process().children(recursive=True):
-        for process in descendants:
-            with suppress(psutil.Error):
-                process.suspend()
-                for file in mpi_files(process.pid):
-                    file.unlink(missing_ok=True)
-                process.kill()
-        with suppress(ChildProcessError):
-            os.wait()
+# The most that a pipe can be made to hold, so that one read empties it.
+_PIPE_BYTES = 1 << 20
 
 
 class _Supervisor:
@@ -52,10 +34,9 @@ class _Supervisor:
         self._channel = channel
         self.busy = False
         self.cleanup = ExitStack()
-        # Signals arrive as bytes on this pipe, so that one select() sees everything.
-        self._signals, writer = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-        signal.set_wakeup_fd(writer, warn_on_full_buffer=False)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
+        self._signals = child_signals()
+        # Passes on what the running rank has printed so far.
+        self._drain: Callable[[], object] = lambda: None
 
     def serve(self) -> None:
         while True:
@@ -63,7 +44,11 @@ class _Supervisor:
 
     def _answer(self, order: Message) -> None:
         if order["type"] == "ping":
+            self._drain()
             self._channel.send("pong", bootstrap=free_bootstrap_address(self._channel.own_address))
+        elif order["type"] == "interrupt":
+            if self.busy:
+                os.kill(self._child.pid, signal.SIGINT)
         else:
             self._run(order)
 
@@ -87,35 +72,47 @@ class _Supervisor:
         command, environment = self._prepare(order)
         self.busy = True
         output, writer = os.pipe2(os.O_CLOEXEC)
+        os.set_blocking(output, False)
+        # A debugger gets the launcher's own three streams.
+        streams = self._channel.take_descriptors() or [subprocess.DEVNULL, writer, writer]
         try:
             child = subprocess.Popen(
                 command,
                 env=environment,
-                stdin=subprocess.DEVNULL,
-                stdout=writer,
-                stderr=writer,
+                stdin=streams[0],
+                stdout=streams[1],
+                stderr=streams[2],
                 close_fds=False,  # MPI's launcher speaks to the rank over an inherited socket.
-                preexec_fn=_prepare_child,
+                preexec_fn=prepare_child,
             )
         finally:
-            os.close(writer)
-        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+            for descriptor in {*streams, writer} - {subprocess.DEVNULL}:
+                os.close(descriptor)
+        self._child = child
+        decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         watched = [self._channel.socket.fileno(), self._signals, output]
+
+        def forward() -> None:
+            with suppress(BlockingIOError):
+                if output in watched:
+                    data = os.read(output, _PIPE_BYTES)
+                    self._channel.send("output", text=decoder.decode(data, final=not data))
+                    if not data:
+                        watched.remove(output)
+
+        self._drain = forward
         status = 0
         while output in watched or self.busy:
             ready, _, _ = select.select(watched, [], [])
             if watched[0] in ready or self._channel.has_message:
                 self._answer(self._channel.receive())
             if output in ready:
-                data = os.read(output, 1 << 16)
-                self._channel.send("output", text=decoder.decode(data, final=not data))
-                if not data:
-                    watched.remove(output)
+                forward()
             if self._signals in ready:
                 os.read(self._signals, 1 << 16)
                 status = self._reap(status)
                 if status:
-                    _kill_descendants()
+                    kill_descendants()
                     self.busy = False
         os.close(output)
         child.returncode = status
@@ -132,7 +129,7 @@ class _Supervisor:
 
 
 def main() -> None:
-    _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    adopt_orphans()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(0))
     rank = next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
@@ -146,7 +143,7 @@ def main() -> None:
             for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
                 signal.signal(number, signal.SIG_IGN)
             if supervisor.busy:
-                _kill_descendants()
+                kill_descendants()
             supervisor.cleanup.close()
 
 

@@ -10,6 +10,7 @@ from shmemtest.diagnose.evidence import Evidence
 from shmemtest.diagnose.hangs import explain_hang
 from shmemtest.errors import SetupError
 from shmemtest.launch.channel import SILENCE_SECONDS, Message, memory_domain
+from shmemtest.launch.deadline import Bound, Deadline
 from shmemtest.launch.job import Job
 from shmemtest.launch.machine import Machine
 from shmemtest.launch.shipping import pack
@@ -24,6 +25,8 @@ _NEWS_SECONDS = 0.3
 # After one rank has failed, the others have this long to say what they saw.
 _LAST_WORDS_SECONDS = 1.0
 _PING_SECONDS = 3
+# Within this time, a rank that sleeps in the model sends on what it has printed.
+FLUSH_SECONDS = 0.15
 # Of the environment, only what CANN and SHMEM read is sent to other hosts by us.
 _FORWARDED = ("ASCEND_", "ACL", "SHMEM_", "LD_LIBRARY_PATH", "MPI4PY_LIBMPI")
 
@@ -47,6 +50,8 @@ class Watchdog:
         self.silent: set[int] = set()
         self._pongs: dict[int, Message] = {}
         self._abandoned: set[int] = set()
+        self._hung_up: set[int] = set()
+        self._printed = 0
 
     def connect(self, options: Options) -> None:
         """Wait for the supervisors."""
@@ -78,8 +83,12 @@ class Watchdog:
         environment: dict[str, str],
         files: Iterable[Path],
         machine: Machine | None,
+        at_terminal: int | None = None,
     ) -> None:
-        """Have each supervisor run its rank's command. Other hosts are sent the files it needs."""
+        """Have each supervisor run its rank's command. Other hosts are sent the files it needs.
+
+        The rank `at_terminal` gets our own input and output.
+        """
         self._release_machine()
         self.machine, self.exited = machine, set()
         if machine:
@@ -93,9 +102,8 @@ class Watchdog:
         }
         for rank in range(self.job.ranks):
             settings = environment | (machine.environment(rank) if machine else {})
-            self.job.send(
-                "supervisor", rank, order | {"command": command_of(rank), "environment": settings}
-            )
+            own = {"command": command_of(rank), "environment": settings}
+            self.job.send("supervisor", rank, order | own, [0, 1, 2] * (rank == at_terminal))
 
     def messages(
         self,
@@ -103,41 +111,52 @@ class Watchdog:
         phase: str,
         waiting_for: Callable[[], dict[int, str]],
         grace: float = 0,
+        bound: Bound = "stall",
+        output_is_progress: bool = False,
     ) -> Iterator[Message]:
-        """Yield the ranks' messages until `waiting_for` names no rank. Each restarts the deadline.
+        """Yield the ranks' messages until `waiting_for` names no rank. Each counts as progress.
 
         `waiting_for` says, of each rank that is not done, how far it has got.
         """
-        deadline = time.monotonic() + seconds + grace
+
+        def progress() -> object:
+            return self.machine and self.machine.progress(), output_is_progress and self._printed
+
+        deadline = Deadline(seconds, bound, progress)
         while waiting_for():
-            for message in self._poll(min(0.1, max(0, deadline - time.monotonic()))):
-                deadline = time.monotonic() + seconds + grace
+            for message in self._poll(min(0.1, seconds)):
+                deadline.renew()
                 yield message
+            self.evidence.tick()
             if self._failed or self._halt or self.silent:
                 self._abort(waiting_for)
-            if time.monotonic() >= deadline and waiting_for():
-                self.time_out(seconds, phase, waiting_for())
+            if deadline.has_passed(grace) and waiting_for():
+                self.time_out(deadline, phase, waiting_for())
         self._read_journal()
 
-    def time_out(self, seconds: float, phase: str, stages: dict[int, str]) -> NoReturn:
+    def time_out(self, deadline: Deadline, phase: str, stages: dict[int, str]) -> NoReturn:
         statuses = self.machine.statuses() if self.machine else []
         self._read_journal()
-        if self.job.spans_hosts and (
-            silent := self._unanswered(range(self.job.ranks), _PING_SECONDS)
-        ):
+        silent = self.collect_output()
+        if silent and self.job.spans_hosts:
             self._report_silence(silent)
         self.evidence.add(
-            explain_hang(self.evidence, statuses, stages, self.job.ranks, (seconds, phase))
+            explain_hang(self.evidence, statuses, stages, self.job.ranks, (deadline, phase))
         )
         raise Aborted
+
+    def collect_output(self) -> set[int]:
+        """Take all that the ranks have printed. Returns those whose supervisors do not answer."""
+        running = set(range(self.job.ranks)) - self.exited - self.silent
+        return self._unanswered(running, _PING_SECONDS)
 
     def _unanswered(self, ranks: Iterable[int], seconds: float) -> set[int]:
         """Ping supervisors, which answer whatever state their ranks are in."""
         asked, self._pongs = set(ranks), {}
         for rank in asked:
             self.job.send("supervisor", rank, {"type": "ping"})
-        self.linger(seconds, lambda: asked <= self._pongs.keys() | self.silent)
-        return asked - self._pongs.keys()
+        self.linger(seconds, lambda: asked <= self._pongs.keys() | self.silent | self._hung_up)
+        return asked - self._pongs.keys() - self._hung_up
 
     def _report_silence(self, ranks: set[int]) -> NoReturn:
         hosts = sorted({self.job.hellos[rank]["host"] for rank in ranks})
@@ -175,6 +194,9 @@ class Watchdog:
             self.evidence.add(explain_hang(self.evidence, statuses, waiting_for(), self.job.ranks))
         elif not self.evidence.has_death:
             self.evidence.death(None, None)
+        if self._halt and self.machine and self.machine.whole_program:
+            self.linger(FLUSH_SECONDS, lambda: False)
+        self.collect_output()
         raise Aborted
 
     def _poll(self, seconds: float) -> list[Message]:
@@ -192,7 +214,10 @@ class Watchdog:
                 from_ranks.append(message)
             elif message["type"] == "output":
                 self.evidence.output(rank, message["text"])
+                self._printed += len(message["text"])
             elif message["type"] in ("exit", "disconnected"):
+                if message["type"] == "disconnected":
+                    self._hung_up.add(rank)
                 self._note_exit(rank, message.get("code"))
         return [message for message in from_ranks if message["type"] != "disconnected"]
 
@@ -212,6 +237,8 @@ class Watchdog:
                 self._halt = record["type"]
             else:
                 self.evidence.record(record)
+                # No supervisor hears how a rank that the program forked has ended.
+                self._failed |= record["type"] in ("exit", "crash")
 
     def _release_machine(self) -> None:
         if self.machine:

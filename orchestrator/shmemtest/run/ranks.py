@@ -11,6 +11,7 @@ from shmemtest.diagnose.evidence import Evidence
 from shmemtest.diagnose.put_log import PutLog
 from shmemtest.errors import ExitCode, SetupError, UsageError
 from shmemtest.launch.channel import Message
+from shmemtest.launch.deadline import Deadline
 from shmemtest.launch.devices import assign_devices
 from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job
@@ -18,7 +19,7 @@ from shmemtest.launch.machine import Machine
 from shmemtest.launch.mpi import mismatch
 from shmemtest.launch.watchdog import Aborted, Watchdog, start_seconds
 from shmemtest.operators.loader import load_operator
-from shmemtest.options import Options
+from shmemtest.options import MAX_TIMEOUT, Options
 from shmemtest.rank.case_run import batch_size
 from shmemtest.results import Finding
 
@@ -131,7 +132,8 @@ class Ranks:
             "case": asdict(case),
             "library": str(library),
             "seed": seed,
-            "timeout": options.timeout,
+            # The model shows its progress, so there only the watchdog keeps time.
+            "timeout": MAX_TIMEOUT if watchdog.machine else options.timeout,
             "batch": batch_size(case, bytes_per_call(case)),
             "model_checks": options.model_checks,
         } | (extra or {})
@@ -190,6 +192,7 @@ class Ranks:
             # Until it is told to stop, even a rank that exits with status 0 has failed.
             if reply != "closed" and not watchdog.evidence.has_death and watchdog.exited:
                 watchdog.evidence.death(min(watchdog.exited), 0)
+                watchdog.collect_output()
                 raise Aborted
             return stages
 
@@ -211,7 +214,7 @@ class Ranks:
         watchdog = self._watchdog
         try:
             if message["timeout"]:
-                watchdog.time_out(seconds, phase, stages)
+                watchdog.time_out(Deadline(seconds), phase, stages)
             in_kernel = (
                 stages[message["rank"]] == "in the kernel" or message["call"] == "shmemtest_launch"
             )
@@ -224,3 +227,4 @@ class Ranks:
             if self._options.backend == "ascend":
                 hung = [rank for rank, stage in stages.items() if stage == "in the kernel"]
                 watchdog.await_abandoned({message["rank"], *hung}, _ABANDON_SECONDS)
+            watchdog.collect_output()

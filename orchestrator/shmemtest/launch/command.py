@@ -1,0 +1,128 @@
+"""A wrapped command as the launcher sees it: its output, its end, and its processes."""
+
+import codecs
+import os
+import select
+import socket
+import subprocess
+import sys
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from shmemtest.errors import UsageError
+from shmemtest.launch.channel import Lines, encode
+
+# The most that a pipe can be made to hold, so that one read empties it.
+_PIPE_BYTES = 1 << 20
+# Work outside the model is progress while it keeps this share of a core busy.
+_BUSY_SHARE = 0.05
+
+
+def is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _awaits_a_child(process: psutil.Process) -> bool:
+    try:
+        blocked_in = Path(f"/proc/{process.pid}/wchan").read_text()
+        return blocked_in == "do_wait" and process.num_threads() == 1
+    except (OSError, psutil.Error):
+        return False
+
+
+class Command:
+    def __init__(
+        self, words: Sequence[str], environment: dict[str, str], on_output: Callable[[str], None]
+    ) -> None:
+        self._name, self._on_output = words[0], on_output
+        # The command's exit status, once it has one. What it started may outlive it.
+        self.code: int | None = None
+        self.all_ended = False
+        self._lines = Lines()
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        self._work: tuple[float, object] = (0, None)
+        self._output, self._writer = os.pipe2(os.O_CLOEXEC)
+        self._socket, theirs = socket.socketpair()
+        with theirs:
+            # In a session of its own, so that Ctrl-C reaches only us.
+            self._keeper = subprocess.Popen(
+                [sys.executable, "-m", "shmemtest.launch.keeper", str(theirs.fileno())],
+                env=os.environ | {"PYTHONSAFEPATH": "1"},
+                stdout=self._writer,
+                stderr=self._writer,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        self._socket.sendall(encode({"command": list(words), "environment": environment}))
+
+    def poll(self, seconds: float, others: Sequence[int] = ()) -> None:
+        """Take what has arrived. Returns early if one of the other descriptors can be read."""
+        ready, _, _ = select.select([self._socket.fileno(), self._output, *others], [], [], seconds)
+        if self._socket.fileno() in ready:
+            self._hear_keeper()
+        self.read_output()
+
+    def read_output(self) -> None:
+        if select.select([self._output], [], [], 0)[0]:
+            self._on_output(self._decoder.decode(os.read(self._output, _PIPE_BYTES)))
+
+    def _hear_keeper(self) -> None:
+        data = b""
+        with suppress(ConnectionError):
+            data = self._socket.recv(1 << 16)
+        self.all_ended = not data
+        for message in self._lines.feed(data):
+            if message["type"] == "unstartable":
+                raise UsageError(f"cannot run {self._name}: {message['reason']}")
+            self.code = message["code"]
+
+    def processes(self, apart_from: Collection[int] = ()) -> list[psutil.Process]:
+        with suppress(psutil.Error):
+            everyone = psutil.Process(self._keeper.pid).children(recursive=True)
+            return [p for p in everyone if p.pid not in apart_from and is_alive(p)]
+        return []
+
+    def names(self) -> str:
+        names = set()
+        for process in self.processes():
+            with suppress(psutil.Error):
+                names.add(process.name())
+        return ", ".join(sorted(names))
+
+    def only_waits_for(self, pids: Collection[int]) -> bool:
+        """Whether all the other processes are blocked until a child ends, so can start nothing."""
+        return all(map(_awaits_a_child, self.processes(pids)))
+
+    def has_worked(self, seconds: float, apart_from: Collection[int]) -> bool:
+        """Whether a build or a script has got on, since this last returned True.
+
+        One that polls either sleeps, and so is not busy, or spins, and its memory stands still.
+        """
+        used, memory = 0.0, set()
+        with suppress(psutil.Error):
+            for process in [psutil.Process(self._keeper.pid), *self.processes(apart_from)]:
+                with suppress(psutil.Error):
+                    used += sum(process.cpu_times()[:4])
+                    memory.add((process.pid, process.memory_info().rss))
+        before, memory_before = self._work
+        worked = abs(used - before) >= seconds * _BUSY_SHARE and memory != memory_before
+        if worked:
+            self._work = used, memory
+        return worked
+
+    def stop(self) -> None:
+        """Hanging up tells the keeper to kill whatever is left."""
+        self._socket.close()
+        self._keeper.wait()
+        self.all_ended = True
+
+    def close(self) -> None:
+        self.stop()
+        os.close(self._output)
+        os.close(self._writer)

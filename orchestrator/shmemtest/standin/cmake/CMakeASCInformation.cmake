@@ -1,0 +1,43 @@
+# How CMake compiles and links the ASC language.
+if(CMAKE_ASC_RUN_MODE AND NOT CMAKE_ASC_RUN_MODE STREQUAL "npu")
+    message(FATAL_ERROR
+        "The CPU model of shmemtest runs a build that is meant for a card. "
+        "Pass -DCMAKE_ASC_RUN_MODE=npu, not ${CMAKE_ASC_RUN_MODE}.")
+endif()
+
+set(CMAKE_ASC_FLAGS_INIT "$ENV{ASCFLAGS}")
+set(CMAKE_ASC_FLAGS_DEBUG_INIT "-g -O0")
+set(CMAKE_ASC_FLAGS_RELEASE_INIT "-DNDEBUG -O3")
+cmake_initialize_per_config_variable(CMAKE_ASC_FLAGS "Flags for the ASC compiler")
+if(CMAKE_ASC_ARCHITECTURES)
+    string(APPEND CMAKE_ASC_FLAGS " --npu-arch=${CMAKE_ASC_ARCHITECTURES}")
+endif()
+if(CMAKE_ASC_ENABLE_SIMT)
+    string(APPEND CMAKE_ASC_FLAGS " --enable-simt")
+endif()
+if(NOT CMAKE_ASC_STANDARD)
+    set(CMAKE_ASC_STANDARD 17)
+endif()
+
+set(CMAKE_ASC_OUTPUT_EXTENSION .o)
+set(CMAKE_INCLUDE_FLAG_ASC -I)
+set(CMAKE_ASC_COMPILE_OPTIONS_PIC -fPIC)
+set(CMAKE_DEPFILE_FLAGS_ASC "-MD -MT <DEP_TARGET> -MF <DEP_FILE>")
+set(CMAKE_ASC_DEPFILE_FORMAT gcc)
+set(CMAKE_ASC_DEPENDS_USE_COMPILER TRUE)
+set(CMAKE_ASC_LINKER_WRAPPER_FLAG "-Wl,")
+set(CMAKE_ASC_LINKER_WRAPPER_FLAG_SEP ",")
+set(CMAKE_SHARED_LIBRARY_SONAME_ASC_FLAG "-Wl,-soname,")
+foreach(kind EXECUTABLE SHARED_LIBRARY)
+    set(CMAKE_${kind}_RUNTIME_ASC_FLAG "-Wl,-rpath,")
+    set(CMAKE_${kind}_RUNTIME_ASC_FLAG_SEP ":")
+endforeach()
+
+set(CMAKE_ASC_COMPILE_OBJECT "<CMAKE_ASC_COMPILER> -xasc -std=c++${CMAKE_ASC_STANDARD} \
+<DEFINES> <INCLUDES> <FLAGS> -c <SOURCE> -o <OBJECT>")
+set(_asc_link "<CMAKE_ASC_COMPILER> <LINK_FLAGS> <OBJECTS> <LINK_LIBRARIES> -o <TARGET>")
+set(CMAKE_ASC_LINK_EXECUTABLE "${_asc_link}")
+set(CMAKE_ASC_CREATE_SHARED_MODULE "${_asc_link} -shared")
+set(CMAKE_ASC_CREATE_SHARED_LIBRARY "${_asc_link} -shared <SONAME_FLAG><TARGET_SONAME>")
+set(CMAKE_ASC_CREATE_STATIC_LIBRARY "<CMAKE_AR> rcs <TARGET> <OBJECTS>")
+set(CMAKE_ASC_INFORMATION_LOADED 1)
