@@ -1,11 +1,12 @@
 // ACL's memory calls. Those that are not asynchronous wait for no stream.
 #include <cstring>
-#include <map>
-#include <mutex>
 
 #include "acl/acl.h"
+#include "acl/graphs.h"
 #include "acl/host_access.h"
+#include "hosts/pinned.h"
 #include "machine/device.h"
+#include "machine/refusals.h"
 #include "shmem/requests.h"
 
 namespace shmemtest::model {
@@ -13,22 +14,25 @@ namespace {
 
 constexpr uint64_t kAlignment = 512;
 
-// The blocks of aclrtMallocHost, by their start.
-struct PinnedBlocks {
-    std::mutex mutex;
-    std::map<uint64_t, uint64_t> ends;
-};
+bool is_pageable(uint64_t address) { return !layout::is_global(address) && !is_pinned(address); }
 
-PinnedBlocks& pinned() {
-    static auto& blocks = *new PinnedBlocks;
-    return blocks;
-}
-
-bool is_pageable(uint64_t address) {
-    if (layout::is_global(address)) return false;
-    std::lock_guard guard(pinned().mutex);
-    const auto after = pinned().ends.upper_bound(address);
-    return after == pinned().ends.begin() || std::prev(after)->second <= address;
+// Returns the error, if the real call would write nothing.
+aclError check_write(const char* name, const void* to, size_t room, const void* from,
+                     size_t bytes) {
+    const auto fails = [&](aclError code, const std::string& why) {
+        return refused_write(code, to, why, name);
+    };
+    if (process.device < 0) return fails(ACL_ERROR_RT_CONTEXT_NULL, "no device is set");
+    if (to == nullptr || from == nullptr) {
+        if (HostCall call(name); blame_failed_allocation(call, 0)) return ACL_ERROR_INVALID_PARAM;
+        return fails(ACL_ERROR_INVALID_PARAM, "a pointer is null");
+    }
+    if (bytes > room) {
+        return fails(ACL_ERROR_INVALID_PARAM,
+                     format("the count is %zu bytes, and the destination's size %zu", bytes, room));
+    }
+    note_success(to);
+    return ACL_SUCCESS;
 }
 
 // The runtime ignores a copy's kind, and goes by the addresses.
@@ -44,15 +48,35 @@ bool record_copy(Call& call, uint64_t to, uint64_t from, uint64_t bytes) {
     return true;
 }
 
-// With `blocks`, returns only once the stream has done the work.
-aclError on_stream(const char* name, aclrtStream handle, bool blocks,
-                   std::function<void(Call&)> work) {
+// Reading device memory is no progress: that is how a host polls.
+void move_bytes(uint64_t to, uint64_t from, uint64_t bytes) {
+    std::memmove(pointer_to(to), pointer_to(from), bytes);
+    if (layout::is_global(to)) note_progress();
+    announce_write(to);
+}
+
+// Only pinned host memory is written or read behind the host's back. With any other, the call
+// returns once the stream has done the work. A fill has no `from`.
+aclError on_stream(const char* name, aclrtStream handle, uint64_t to, uint64_t from, uint64_t bytes,
+                   std::function<aclError(aclrtStream)> again, std::function<void(Call&)> work) {
     HostCall call(name);
     Stream* stream = find_stream(handle);
-    if (stream == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
-    stream->enqueue([name, stream, work = std::move(work), site = call.site()](Clock& clock) {
+    if (stream == nullptr) {
+        return refused_write(ACL_ERROR_RT_PARAM_INVALID, user_pointer(to),
+                             "the stream does not exist", name);
+    }
+    const bool blocks = is_pageable(to) || (from != 0 && is_pageable(from));
+    if (const auto code = capture_copy(call, handle, blocks, std::move(again))) return *code;
+    if (!check_pinned_bounds(call, to, bytes) || !check_pinned_bounds(call, from, bytes))
+        return ACL_ERROR_RT_PARAM_INVALID;
+    const PinnedUse read{from, bytes, false, stream->copier.core(), call.site()};
+    const PinnedUse write{to, bytes, true, stream->copier.core(), call.site()};
+    begin_pinned_use(read);
+    begin_pinned_use(write);
+    stream->enqueue([=, work = std::move(work)](Clock& clock) {
         if (checking()) stream->copier.adopt(clock);
-        Call later(name, stream->copier, site);
+        Call later(name, stream->copier, write.site);
+        const PinnedAccess source(read, stream->copier), destination(write, stream->copier);
         work(later);
         if (checking()) clock.join(stream->copier.release(kScalar));
         return true;
@@ -61,13 +85,23 @@ aclError on_stream(const char* name, aclrtStream handle, bool blocks,
     return ACL_SUCCESS;
 }
 
-aclError allocate_private(void** pointer, size_t size, uint64_t slack) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    if (pointer == nullptr || size == 0) return ACL_ERROR_INVALID_PARAM;
-    HostCall call("aclrtMalloc");
+aclError allocate_private(const char* name, void** pointer, size_t size, uint64_t slack) {
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL, nullptr, name);
+    if (pointer == nullptr) return refused(ACL_ERROR_INVALID_PARAM, nullptr, name);
+    HostCall call(name);
+    if (size == 0) {
+        note_failed_allocation(call, 0, "the size is 0", "ask for at least a byte");
+        return ACL_ERROR_INVALID_PARAM;
+    }
     const uint64_t usable = (std::min(size, layout::kHeapSpan) + 31) / 32 * 32 + slack;
-    *pointer = pointer_to(allocate(Pool::kPrivate, usable, kAlignment, call.site()));
-    return *pointer ? ACL_SUCCESS : ACL_ERROR_RT_MEMORY_ALLOCATION;
+    *pointer = user_pointer(allocate(Pool::kPrivate, usable, kAlignment, call.site()));
+    if (*pointer == nullptr) {
+        note_failed_allocation(call, size, describe_shortage(Pool::kPrivate, size), "ask for less");
+        return ACL_ERROR_RT_MEMORY_ALLOCATION;
+    }
+    note_allocation();
+    note_progress();
+    return ACL_SUCCESS;
 }
 
 }  // namespace
@@ -76,13 +110,19 @@ bool host_fill(Call& call, uint64_t address, int value, uint64_t bytes) {
     if (!call.check_global(address, bytes, "writes")) return false;
     Operation(call, kScalar).write(address, bytes);
     std::memset(pointer_to(address), value, bytes);
+    note_progress();
     announce_write(address);
     return true;
 }
 
 void host_release(HostCall& call, Pool pool, const Allocation& allocation) {
     Operation(call, kScalar).write(allocation.begin, allocation.bytes, Access::kFree);
-    release(pool, allocation);
+    release(pool, allocation, call.site());
+}
+
+std::string describe_earlier_free(uint64_t address) {
+    const auto freed = freed_allocation_holding(address);
+    return freed ? "; it was freed at " + at(freed->freed_at) : "";
 }
 
 }  // namespace shmemtest::model
@@ -91,15 +131,16 @@ using namespace shmemtest::model;
 
 // The runtime rounds up to 32 bytes, and before the 950 adds 32 more.
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy) {
-    return allocate_private(pointer, size, chip().is_950() ? 0 : 32);
+    return allocate_private("aclrtMalloc", pointer, size, chip().is_950() ? 0 : 32);
 }
 
 aclError aclrtMallocAlign32(void** pointer, size_t size, aclrtMemMallocPolicy) {
-    return allocate_private(pointer, size, 0);
+    return allocate_private("aclrtMallocAlign32", pointer, size, 0);
 }
 
 aclError aclrtFree(void* pointer) {
-    if (process.slot < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.slot < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
+    // Clean-up code does this on purpose.
     if (pointer == nullptr) return ACL_ERROR_INVALID_PARAM;
     HostCall call("aclrtFree");
     const auto allocation = allocation_at(Pool::kPrivate, address_of(pointer));
@@ -110,7 +151,8 @@ aclError aclrtFree(void* pointer) {
     }
     if (!allocation) {
         call.fail(rule::kBadArgument,
-                  "aclrtFree is given an address that is not a live allocation of aclrtMalloc",
+                  "aclrtFree is given an address that is not a live allocation of aclrtMalloc" +
+                      describe_earlier_free(address_of(pointer)),
                   "free each allocation once, and symmetric memory with aclshmem_free");
         return ACL_ERROR_RT_PARAM_INVALID;
     }
@@ -120,82 +162,89 @@ aclError aclrtFree(void* pointer) {
 }
 
 aclError aclrtMallocHost(void** pointer, size_t size) {
-    if (pointer == nullptr || size == 0) return ACL_ERROR_INVALID_PARAM;
-    if (posix_memalign(pointer, 64, size) != 0) return ACL_ERROR_RT_MEMORY_ALLOCATION;
-    std::lock_guard guard(pinned().mutex);
-    pinned().ends[address_of(*pointer)] = address_of(*pointer) + size;
-    return ACL_SUCCESS;
+    if (pointer == nullptr || size == 0) return refused(ACL_ERROR_INVALID_PARAM);
+    *pointer = allocate_pinned(size);
+    return *pointer ? ACL_SUCCESS : refused(ACL_ERROR_RT_MEMORY_ALLOCATION);
 }
 
 aclError aclrtFreeHost(void* pointer) {
-    std::lock_guard guard(pinned().mutex);
-    if (pinned().ends.erase(address_of(pointer)) == 0) return ACL_ERROR_INVALID_PARAM;
-    std::free(pointer);
-    return ACL_SUCCESS;
+    if (pointer == nullptr) return ACL_ERROR_INVALID_PARAM;
+    return free_pinned(pointer) ? ACL_SUCCESS : refused(ACL_ERROR_INVALID_PARAM);
 }
 
 aclError aclrtMemcpy(void* to, size_t room, const void* from, size_t bytes, aclrtMemcpyKind) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
     if (bytes == 0) return ACL_SUCCESS;
-    if (to == nullptr || from == nullptr || bytes > room) return ACL_ERROR_INVALID_PARAM;
+    if (const aclError code = check_write("aclrtMemcpy", to, room, from, bytes)) return code;
+    const uint64_t target = address_of(to), source = address_of(from);
     // A flag and the clock that it publishes must change together.
     Locked locked(bytes <= kFlagBytes);
-    if (HostCall call("aclrtMemcpy"); !record_copy(call, address_of(to), address_of(from), bytes))
-        return ACL_ERROR_RT_PARAM_INVALID;
+    {
+        HostCall call("aclrtMemcpy");
+        if (const aclError code = refuse_unless_relaxed(call)) return code;
+        if (!check_pinned_bounds(call, target, bytes) ||
+            !check_pinned_bounds(call, source, bytes) || !record_copy(call, target, source, bytes))
+            return ACL_ERROR_RT_PARAM_INVALID;
+    }
+    const PinnedAccess read("aclrtMemcpy", source, bytes, false);
+    const PinnedAccess write("aclrtMemcpy", target, bytes, true);
     // Hosts run side by side, so the bytes move after the call's lock has been released.
-    std::memmove(to, from, bytes);
-    announce_write(address_of(to));
+    move_bytes(target, source, bytes);
     return ACL_SUCCESS;
 }
 
 aclError aclrtMemset(void* pointer, size_t room, int32_t value, size_t bytes) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    if (pointer == nullptr || bytes > room) return ACL_ERROR_INVALID_PARAM;
-    if (!layout::is_global(address_of(pointer))) {
-        std::memset(pointer, value, bytes);
-        return ACL_SUCCESS;
-    }
+    if (const aclError code = check_write("aclrtMemset", pointer, room, pointer, bytes))
+        return code;
     HostCall call("aclrtMemset");
-    return host_fill(call, address_of(pointer), value, bytes) ? ACL_SUCCESS
-                                                              : ACL_ERROR_RT_PARAM_INVALID;
+    if (const aclError code = refuse_unless_relaxed(call)) return code;
+    const uint64_t address = address_of(pointer);
+    if (layout::is_global(address))
+        return host_fill(call, address, value, bytes) ? ACL_SUCCESS : ACL_ERROR_RT_PARAM_INVALID;
+    if (!check_pinned_bounds(call, address, bytes)) return ACL_ERROR_RT_PARAM_INVALID;
+    const PinnedAccess write(call.name, address, bytes, true);
+    std::memset(pointer, value, bytes);
+    return ACL_SUCCESS;
 }
 
 aclError aclrtMemcpy2d(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
                        size_t height, aclrtMemcpyKind kind) {
-    if (width > to_pitch || width > from_pitch) return ACL_ERROR_INVALID_PARAM;
+    if (width > to_pitch || width > from_pitch)
+        return refused_write(ACL_ERROR_INVALID_PARAM, to, "a row is wider than its pitch");
     for (size_t row = 0; row < height; ++row) {
         if (const aclError code =
-                aclrtMemcpy(pointer_to(address_of(to) + row * to_pitch), width,
-                            pointer_to(address_of(from) + row * from_pitch), width, kind))
+                aclrtMemcpy(static_cast<char*>(to) + row * to_pitch, width,
+                            static_cast<const char*>(from) + row * from_pitch, width, kind))
             return code;
     }
     return ACL_SUCCESS;
 }
 
-// Only pinned host memory is copied behind the host's back.
-aclError aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t bytes, aclrtMemcpyKind,
-                          aclrtStream stream) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+aclError aclrtMemcpyAsync(void* to, size_t room, const void* from, size_t bytes,
+                          aclrtMemcpyKind kind, aclrtStream stream) {
     if (bytes == 0) return ACL_SUCCESS;
-    if (to == nullptr || from == nullptr || bytes > room) return ACL_ERROR_INVALID_PARAM;
-    const bool blocks = is_pageable(address_of(to)) || is_pageable(address_of(from));
-    return on_stream("aclrtMemcpyAsync", stream, blocks, [=](Call& call) {
-        if (!record_copy(call, address_of(to), address_of(from), bytes)) return;
-        std::memmove(to, from, bytes);
-        announce_write(address_of(to));
-    });
+    if (const aclError code = check_write("aclrtMemcpyAsync", to, room, from, bytes)) return code;
+    const uint64_t target = address_of(to), source = address_of(from);
+    return on_stream(
+        "aclrtMemcpyAsync", stream, target, source, bytes,
+        [=](aclrtStream on) { return aclrtMemcpyAsync(to, room, from, bytes, kind, on); },
+        [=](Call& call) {
+            if (record_copy(call, target, source, bytes)) move_bytes(target, source, bytes);
+        });
 }
 
 aclError aclrtMemsetAsync(void* pointer, size_t room, int32_t value, size_t bytes,
                           aclrtStream stream) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    if (pointer == nullptr || bytes > room) return ACL_ERROR_INVALID_PARAM;
+    if (const aclError code = check_write("aclrtMemsetAsync", pointer, room, pointer, bytes))
+        return code;
     const uint64_t address = address_of(pointer);
-    return on_stream("aclrtMemsetAsync", stream, is_pageable(address), [=](Call& call) {
-        if (layout::is_global(address)) {
-            host_fill(call, address, value, bytes);
-        } else {
-            std::memset(pointer, value, bytes);
-        }
-    });
+    return on_stream(
+        "aclrtMemsetAsync", stream, address, 0, bytes,
+        [=](aclrtStream on) { return aclrtMemsetAsync(pointer, room, value, bytes, on); },
+        [=](Call& call) {
+            if (layout::is_global(address)) {
+                host_fill(call, address, value, bytes);
+            } else {
+                std::memset(pointer, value, bytes);
+            }
+        });
 }

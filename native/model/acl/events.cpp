@@ -2,8 +2,11 @@
 #include <chrono>
 
 #include "acl/acl.h"
+#include "acl/graphs.h"
+#include "hosts/pinned.h"
 #include "machine/call.h"
 #include "machine/device.h"
+#include "machine/refusals.h"
 #include "machine/scheduler.h"
 
 namespace shmemtest::model {
@@ -30,8 +33,8 @@ std::shared_ptr<Record>& last_record(aclrtEvent event) { return static_cast<Even
 using namespace shmemtest::model;
 
 aclError aclrtCreateEvent(aclrtEvent* event) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    if (event == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
+    if (event == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *event = new Event;
     return ACL_SUCCESS;
 }
@@ -41,17 +44,18 @@ aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t) { return aclrtCre
 aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtCreateEvent(event); }
 
 aclError aclrtDestroyEvent(aclrtEvent event) {
-    if (event == nullptr || process.slot < 0) return ACL_ERROR_INVALID_PARAM;
+    if (event == nullptr || process.slot < 0) return refused(ACL_ERROR_INVALID_PARAM);
     Locked locked;
     delete static_cast<Event*>(event);
     return ACL_SUCCESS;
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     HostCall call("aclrtRecordEvent");
     Stream* stream = find_stream(handle);
-    if (event == nullptr || stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (event == nullptr || stream == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
+    if (const auto code = capture_record(event, handle)) return *code;
     const auto record = std::make_shared<Record>(Record{stream, stream->enqueued() + 1});
     last_record(event) = record;
     stream->enqueue([record](Clock& clock) {
@@ -65,18 +69,19 @@ aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle) {
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream handle) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     Locked locked;
-    if (event == nullptr || find_stream(handle) == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (event == nullptr || find_stream(handle) == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     last_record(event) = nullptr;
     return ACL_SUCCESS;
 }
 
 aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     HostCall call("aclrtStreamWaitEvent");
     Stream* stream = find_stream(handle);
-    if (event == nullptr || stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (event == nullptr || stream == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
+    if (const auto code = capture_wait(call, handle, event)) return *code;
     if (const auto record = last_record(event)) {
         record->awaited_by_stream = true;
         stream->enqueue([record](Clock& clock) {
@@ -88,20 +93,25 @@ aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event) {
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event) {
-    if (event == nullptr || process.device < 0) return ACL_ERROR_INVALID_PARAM;
+    if (event == nullptr || process.device < 0) return refused(ACL_ERROR_INVALID_PARAM);
     HostCall call("aclrtSynchronizeEvent");
+    if (const aclError code = refuse_if_event_captured(call, event)) return code;
     if (const auto record = last_record(event)) {
         record->stream->await(record->position, call.site(), kForever);
         call.clock().acquire(kScalar, record->clock);
+        retire_pinned_uses(call.clock());
     }
     return ACL_SUCCESS;
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
-    if (event == nullptr || status == nullptr || process.device < 0) return ACL_ERROR_INVALID_PARAM;
+    if (event == nullptr || status == nullptr || process.device < 0)
+        return refused(ACL_ERROR_INVALID_PARAM);
     HostCall call("aclrtQueryEventStatus");
+    if (const aclError code = refuse_if_event_captured(call, event)) return code;
     const auto record = last_record(event);
     if (record) call.clock().acquire(kScalar, record->clock);
+    retire_pinned_uses(call.clock());
     *status = !record || record->reached ? ACL_EVENT_RECORDED_STATUS_COMPLETE
                                          : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     return ACL_SUCCESS;
@@ -109,11 +119,12 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
 
 aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) {
     if (ms == nullptr || start == nullptr || end == nullptr || process.slot < 0)
-        return ACL_ERROR_INVALID_PARAM;
+        return refused(ACL_ERROR_INVALID_PARAM);
     Locked locked;
     const auto& first = last_record(start);
     const auto& second = last_record(end);
-    if (!first || !second || !first->reached || !second->reached) return ACL_ERROR_RT_PARAM_INVALID;
+    if (!first || !second || !first->reached || !second->reached)
+        return refused(ACL_ERROR_RT_PARAM_INVALID);
     *ms = std::chrono::duration<float, std::milli>(second->time - first->time).count();
     return ACL_SUCCESS;
 }

@@ -1,15 +1,21 @@
 // ACL's lifecycle, contexts and streams.
+#include <mutex>
+
 #include "acl/acl.h"
+#include "acl/graphs.h"
+#include "hosts/imports.h"
 #include "machine/call.h"
 #include "machine/device.h"
 #include "machine/memory.h"
+#include "machine/refusals.h"
 #include "machine/scheduler.h"
 
 namespace shmemtest::model {
 namespace {
 
 void synchronise_all(HostCall& call) {
-    for (Stream& stream : streams()) synchronise(call, stream, kForever);
+    // Another thread may make a stream while this one waits.
+    for (size_t index = 0; index < streams().size(); ++index) synchronise(call, streams()[index]);
 }
 
 void check_shmem_is_finalised(HostCall& call) {
@@ -25,6 +31,7 @@ void check_shmem_is_finalised(HostCall& call) {
 
 using namespace shmemtest::model;
 
+// Programs call both of these more than once, and rightly ignore what they return then.
 aclError aclInit(const char*) {
     return std::exchange(process.acl_ready, true) ? ACL_ERROR_REPEAT_INITIALIZE : ACL_SUCCESS;
 }
@@ -40,18 +47,24 @@ aclError aclFinalize() {
 // The model explains its failures as findings.
 const char* aclGetRecentErrMsg() { return nullptr; }
 
-const char* aclrtGetSocName() { return chip().is_950() ? "Ascend950" : "Ascend910B"; }
+const char* aclrtGetSocName() { return chip().soc.c_str(); }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
-    if (count == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (count == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *count = layout::kSlots;
     return ACL_SUCCESS;
 }
 
 aclError aclrtSetDevice(int32_t device) {
-    if (device < 0 || device >= layout::kSlots) return ACL_ERROR_RT_INVALID_DEVICEID;
+    if (device < 0 || device >= layout::kSlots)
+        return refused(ACL_ERROR_RT_INVALID_DEVICEID, &process);
+    note_success(&process);
     if (process.device >= 0 && process.device != device)
         give_up("the model gives each process one device", "start one process per device");
+    replace_imports_of_new_modules();
+    // Threads often take the device all at once.
+    static std::mutex mutex;
+    std::lock_guard guard(mutex);
     if (process.slot < 0) {
         attach(device);
         open_pool(Pool::kPrivate, layout::kHeapSpan);
@@ -62,13 +75,14 @@ aclError aclrtSetDevice(int32_t device) {
 }
 
 aclError aclrtGetDevice(int32_t* device) {
-    if (device == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (device == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *device = process.device;
     return process.device < 0 ? ACL_ERROR_RT_CONTEXT_NULL : ACL_SUCCESS;
 }
 
 aclError aclrtResetDevice(int32_t device) {
-    if (process.device < 0 || device != process.device) return ACL_ERROR_RT_INVALID_DEVICEID;
+    if (process.device < 0 || device != process.device)
+        return refused(ACL_ERROR_RT_INVALID_DEVICEID);
     HostCall call("aclrtResetDevice");
     check_shmem_is_finalised(call);
     synchronise_all(call);
@@ -77,7 +91,8 @@ aclError aclrtResetDevice(int32_t device) {
 }
 
 aclError aclrtResetDeviceForce(int32_t device) {
-    if (process.device < 0 || device != process.device) return ACL_ERROR_RT_INVALID_DEVICEID;
+    if (process.device < 0 || device != process.device)
+        return refused(ACL_ERROR_RT_INVALID_DEVICEID);
     process.device = -1;
     return ACL_SUCCESS;
 }
@@ -88,33 +103,33 @@ aclError aclrtSetOpExecuteTimeOut(uint32_t) {
 }
 
 aclError aclrtSynchronizeDevice() {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     HostCall call("aclrtSynchronizeDevice");
     synchronise_all(call);
     return ACL_SUCCESS;
 }
 
 aclError aclrtGetRunMode(aclrtRunMode* mode) {
-    if (mode == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (mode == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *mode = ACL_HOST;
     return ACL_SUCCESS;
 }
 
 // A process has one device, so all its contexts are one, and every thread has it.
 aclError aclrtCreateContext(aclrtContext* context, int32_t device) {
-    if (context == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (context == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     const aclError code = aclrtSetDevice(device);
     return code ? code : aclrtGetCurrentContext(context);
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
-    if (context == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (context == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *context = process.device < 0 ? nullptr : &process;
     return *context ? ACL_SUCCESS : ACL_ERROR_RT_CONTEXT_NULL;
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-    if (context != &process) return ACL_ERROR_INVALID_PARAM;
+    if (context != &process) return refused(ACL_ERROR_INVALID_PARAM);
     return process.device < 0 ? ACL_ERROR_RT_CONTEXT_NULL : ACL_SUCCESS;
 }
 
@@ -128,44 +143,50 @@ aclError aclrtCreateStreamWithConfig(aclrtStream* stream, uint32_t, uint32_t) {
 }
 
 aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     HostCall call("aclrtStreamQuery");
+    if (const aclError code = refuse_if_captured(call, handle)) return code;
     Stream* stream = find_stream(handle);
-    if (stream == nullptr || status == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (stream == nullptr || status == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *status = stream->is_idle() ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     if (stream->is_idle()) synchronise(call, *stream);
     return ACL_SUCCESS;
 }
 
 aclError aclrtCreateStream(aclrtStream* stream) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
+    if (stream == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     HostCall call("aclrtCreateStream");
     *stream = &create_stream();
     return ACL_SUCCESS;
 }
 
 aclError aclrtDestroyStream(aclrtStream handle) {
-    if (process.slot < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.slot < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     HostCall call("aclrtDestroyStream");
     if (process.device < 0) {
         call.fail(rule::kTeardownOrder, "aclrtDestroyStream is called after aclrtResetDevice",
                   "destroy streams first");
         return ACL_ERROR_RT_CONTEXT_NULL;
     }
+    if (const aclError code = refuse_if_captured(call, handle)) return code;
     Stream* stream = handle ? find_stream(handle) : nullptr;
-    if (stream == nullptr) return ACL_ERROR_INVALID_PARAM;
+    if (stream == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     synchronise(call, *stream, kForever);
     stream->in_use = false;
+    stream->destroyed = call.clock().issue(kScalar);
     return ACL_SUCCESS;
 }
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream handle, int32_t timeout_ms) {
-    if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
+    if (process.device < 0) return refused(ACL_ERROR_RT_CONTEXT_NULL);
     HostCall call("aclrtSynchronizeStream");
+    if (const aclError code = refuse_if_captured(call, handle)) return code;
     Stream* stream = find_stream(handle);
-    if (stream == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
-    return synchronise(call, *stream, timeout_ms) ? ACL_SUCCESS : ACL_ERROR_RT_STREAM_SYNC_TIMEOUT;
+    if (stream == nullptr) return refused(ACL_ERROR_RT_PARAM_INVALID, nullptr, call.name);
+    return synchronise(call, *stream, timeout_ms)
+               ? ACL_SUCCESS
+               : refused(ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, stream);
 }
 
 aclError aclrtSynchronizeStream(aclrtStream handle) {

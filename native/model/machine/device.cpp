@@ -3,10 +3,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <thread>
 
+#include "acl/graphs.h"
+#include "hosts/memory_faults.h"
+#include "hosts/pinned.h"
 #include "machine/crash.h"
+#include "machine/refusals.h"
 #include "machine/scheduler.h"
+#include "machine/thread_census.h"
 #include "shmem/requests.h"
 
 namespace shmemtest::model {
@@ -52,7 +56,9 @@ bool run_cores(bool resume_pollers) {
     }
 }
 
-[[noreturn]] void run_device() {
+[[noreturn]] void* run_device(void*) {
+    never_follow_this_thread();
+    leave_out_threads({gettid()});
     prepare_thread_for_crashes();
     for (int polls = 0;;) {
         if (polls > kEagerPolls) usleep(kPollPauseUs);
@@ -83,6 +89,8 @@ void Stream::push(Task task) {
 }
 
 void Stream::enqueue(std::unique_ptr<Launch> launch) {
+    if (capture_launch(this, launch)) return;
+    note_launch();
     launch->announce();
     push({{}, std::move(launch), {}});
 }
@@ -91,8 +99,11 @@ void Stream::enqueue(std::function<bool(Clock&)> action) { push({{}, {}, std::mo
 
 bool Stream::await(uint64_t count, SiteId site, int64_t timeout_ms) {
     if (completed_ >= count) return true;
-    awaited_ = awaited_ > completed_ ? std::min(awaited_, count) : count;
-    return host_wait([&] { return completed_ >= count; }, "its stream", site, timeout_ms);
+    const auto entry = awaited_.insert(count);
+    const bool reached =
+        host_wait([&] { return completed_ >= count; }, "its stream", site, timeout_ms);
+    awaited_.erase(entry);
+    return reached;
 }
 
 Launch* Stream::advance() {
@@ -107,7 +118,7 @@ Launch* Stream::advance() {
             task.launch->finish(clock_);
         }
         tasks_.pop_front();
-        if (++completed_ == awaited_ || own_slot().threaded) nudge_host(process.slot);
+        if (awaited_.count(++completed_)) nudge_host(process.slot);
     }
     return nullptr;
 }
@@ -116,12 +127,20 @@ bool synchronise(HostCall& call, Stream& stream, int64_t timeout_ms) {
     if (!stream.await(stream.enqueued(), call.site(), timeout_ms)) return false;
     call.clock().acquire(kScalar, stream.clock());
     trace(call, kScalar);
+    retire_pinned_uses(call.clock());
+    note_success(&stream);
     return true;
 }
 
 void start_device() {
-    create_stream();
-    std::thread(run_device).detach();
+    streams().emplace_back(0).in_use = true;
+    catch_memory_faults();
+    // The harness's own threads never use the device.
+    if (!settings().whole_program) leave_out_threads(live_threads());
+    pthread_t thread;
+    if (pthread_create(&thread, nullptr, run_device, nullptr) != 0)
+        give_up("the model cannot start its device's thread", "raise `ulimit -u`");
+    pthread_detach(thread);
 }
 
 std::deque<Stream>& streams() {
@@ -137,12 +156,24 @@ Stream* find_stream(void* handle) {
     return nullptr;
 }
 
+// A stream that is used again follows all that it did before. That hides nothing from a thread
+// which knows of its end, so any other gets a fresh one while there are some.
 Stream& create_stream() {
     auto& all = streams();
-    const auto idle =
-        std::find_if(all.begin(), all.end(), [](const Stream& s) { return !s.in_use; });
+    const auto is_free = [](const Stream& stream) { return !stream.in_use; };
+    auto idle = std::find_if(all.begin(), all.end(), [&](const Stream& stream) {
+        return is_free(stream) && (!checking() || host_clock().knows(kScalar, stream.destroyed));
+    });
     if (idle == all.end() && all.size() == layout::kStreams) {
-        give_up(format("the model has %d streams per rank", layout::kStreams - 1), "use fewer");
+        idle = std::find_if(all.begin(), all.end(), is_free);
+        if (idle == all.end())
+            give_up(format("the model has %d streams per rank", layout::kStreams - 1), "use fewer");
+        if (static bool said; !std::exchange(said, true)) {
+            note(
+                format("threads made more than %d streams, so some races between a destroyed "
+                       "stream and a later one were not checked",
+                       layout::kStreams - 1));
+        }
     }
     Stream& stream = idle == all.end() ? all.emplace_back(all.size()) : *idle;
     stream.in_use = true;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 
 #include "machine/call.h"
 #include "machine/launch.h"
@@ -29,6 +30,7 @@ public:
     Launch* advance();
 
     bool in_use = false;
+    Stamp destroyed;
     CoreClock copier;
 
 private:
@@ -43,7 +45,7 @@ private:
     int index_;
     std::deque<Task> tasks_;
     uint64_t completed_ = 0;
-    uint64_t awaited_ = 0;
+    std::multiset<uint64_t> awaited_;
     Clock clock_;
 };
 

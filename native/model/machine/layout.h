@@ -34,7 +34,12 @@ constexpr uint64_t kGlobalEnd = kGlobal + kSlots * kSlotSpan;
 constexpr uint64_t kLocal = kGlobalEnd;
 constexpr uint64_t kCoreSpan = 4 * kGiB;
 
+// A program's device pointers are this far past the memory itself, where nothing is mapped. So a
+// host that uses one faults, as it does beside a card.
+constexpr uint64_t kAlias = 0;
+
 inline bool is_global(uint64_t address) { return address >= kGlobal && address < kGlobalEnd; }
+inline bool is_users_alias(uint64_t address) { return is_global(address - kAlias); }
 inline int slot_of(uint64_t address) { return (address - kGlobal) / kSlotSpan; }
 inline uint64_t heap_of(int slot) { return kGlobal + slot * kSlotSpan; }
 inline bool is_heap(uint64_t address) {
@@ -46,7 +51,8 @@ inline bool is_heap(uint64_t address) {
 namespace shmemtest::model {
 
 inline uint64_t address_of(const volatile void* pointer) {
-    return reinterpret_cast<uint64_t>(pointer);
+    const auto value = reinterpret_cast<uint64_t>(pointer);
+    return layout::is_users_alias(value) ? value - layout::kAlias : value;
 }
 
 template <class T = uint8_t>
@@ -55,6 +61,8 @@ T* pointer_to(uint64_t address) {
 }
 
 // What the program is given for an address.
-inline void* user_pointer(uint64_t address) { return pointer_to(address); }
+inline void* user_pointer(uint64_t address) {
+    return pointer_to(layout::is_global(address) ? address + layout::kAlias : address);
+}
 
 }  // namespace shmemtest::model

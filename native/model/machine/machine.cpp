@@ -6,13 +6,13 @@
 #include <cstdlib>
 
 #include "machine/crash.h"
+#include "machine/departure.h"
 #include "machine/jobs.h"
 #include "machine/journal.h"
 #include "machine/machine_file.h"
 #include "machine/presence.h"
 #include "machine/scheduler.h"
 #include "machine/status.h"
-#include "shmem/requests.h"
 
 namespace shmemtest::model {
 namespace {
@@ -36,15 +36,7 @@ __attribute__((destructor)) void leave() {
     if (process.slot < 0 || own_slot().pid != getpid()) return;
     Locked locked;
     announce_exit(exit_status);
-    if (process.pe >= 0 && exit_status == 0) {
-        report_abandoned_requests();
-        report({rule::kTeardownOrder,
-                format("rank %d exits without aclshmem_finalize", process.pe),
-                "call aclshmem_free, aclshmem_finalize, aclrtResetDevice and aclFinalize, in that "
-                "order",
-                {},
-                true});
-    }
+    if (exit_status == 0) check_departure();
     flush_repeats();
     mark_gone(process.slot);
     dispatch();

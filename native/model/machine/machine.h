@@ -26,6 +26,8 @@ struct Control {
 };
 
 enum class HostState : uint8_t { kAbsent, kExpected, kOutside, kWaiting, kReady, kGone };
+// Of a host that polls: whether a core that polls has had a turn since it stood back.
+enum class Pause : uint8_t { kNone, kBeforePollers, kAfterPollers };
 enum class Turn : uint8_t { kNone, kRun, kDeliver, kPoll };
 
 // A host's arguments to the collective call that it is in.
@@ -45,8 +47,11 @@ struct Slot {
     Job* job = nullptr;
 
     HostState host = HostState::kAbsent;
-    bool passed_over = false;  // Kernels no longer wait for this host to block.
-    bool threaded = false;     // Several host threads: one that waits proves nothing.
+    bool passed_over = false;     // Kernels no longer wait for this host to block.
+    bool threaded = false;        // Though one thread waits, another may yet act.
+    bool abandoned_heap = false;  // It has exited without finalising SHMEM.
+    SiteId exit_site = 0;
+    Pause pause = Pause::kNone;
     std::atomic<uint32_t> host_bell = 0;
     CollectiveCall collective = {};
 
@@ -84,6 +89,7 @@ struct Job {
     Rendezvous host_barrier;
     Rendezvous device_barrier;
     TeamBarrier team_barriers[1024];
+    struct MpiPost* mpi_post = nullptr;
 };
 
 struct Machine : Job {

@@ -1,10 +1,15 @@
 #include "machine/scheduler.h"
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <list>
 
 #include "machine/journal.h"
 #include "machine/status.h"
+#include "machine/thread_census.h"
 
 namespace shmemtest::model {
 namespace {
@@ -45,7 +50,9 @@ void give_turn_to_one(uint64_t slots, Turn turn) {
 }
 
 void wake_host(Slot& slot) {
+    if (slot.host == HostState::kGone) return;
     slot.host = HostState::kOutside;
+    slot.pause = Pause::kNone;
     Locked::ring(slot.host_bell);
 }
 
@@ -54,7 +61,7 @@ void declare_deadlock_if_proved() {
     if (slots_where([](const Slot& slot) { return is_outside(slot) || slot.threaded; })) return;
     if (!slots_where([](const Slot& slot) { return slot.host == HostState::kWaiting; })) return;
     // A program that forks its own ranks may yet fork the one that the others wait for.
-    if (settings().launched_ranks == 0 && machine().init.arrived_pes != 0) return;
+    if (may_gain_ranks()) return;
     machine().halted = true;
     journal(R"({"type":"deadlock"})");
 }
@@ -82,7 +89,9 @@ void dispatch_one_at_a_time() {
     const uint64_t sending =
         slots_where([](const Slot& slot) { return slot.pending_requests > 0; });
     const uint64_t polling = slots_where([](const Slot& slot) { return slot.polling; });
-    if (!(working | ready | sending | polling)) {
+    const uint64_t paused =
+        slots_where([](const Slot& slot) { return slot.pause != Pause::kNone; });
+    if (!(working | ready | sending | polling | paused)) {
         m.held_back_since_ms = 0;
         return declare_deadlock_if_proved();
     }
@@ -93,14 +102,21 @@ void dispatch_one_at_a_time() {
         m.random_state = control().seed;
         m.turns = 0;
     }
-    const bool stand_back = (m.turns + 1) % kFairnessPeriod == 0 && (ready | polling);
+    const bool stand_back = (m.turns + 1) % kFairnessPeriod == 0 && (ready | polling | paused);
+    const bool pollers_are_owed = polling && slots_where([](const Slot& slot) {
+                                      return slot.pause == Pause::kBeforePollers;
+                                  });
     if (working && !stand_back) {
         give_turn_to_one(working, Turn::kRun);
     } else if (ready) {
         for_each_slot(ready, wake_host);
-    } else if (sending) {
+    } else if (paused && !pollers_are_owed && (stand_back || !sending)) {
+        ++m.turns;
+        for_each_slot(paused, wake_host);
+    } else if (sending && !(stand_back && paused)) {
         give_turn_to_one(sending, Turn::kDeliver);
     } else {
+        for_each_slot(paused, [](Slot& slot) { slot.pause = Pause::kAfterPollers; });
         give_turn_to_one(polling, Turn::kPoll);
     }
 }
@@ -139,13 +155,61 @@ void notice_departures() {
     }
 }
 
+std::list<const Waiting*>& waiting_threads() {
+    static auto& all = *new std::list<const Waiting*>;
+    return all;
+}
+
+// One thread's wait is the whole host's only if no other thread could end it.
+void examine_threads() {
+    const auto may_move = [](const Slot& slot) {
+        return is_outside(slot) || slot.has_work || slot.polling || slot.turn != Turn::kNone;
+    };
+    if (!own_slot().threaded || slots_where(may_move)) return;
+    ThreadIds in_the_model;
+    for (const Waiting* waiting : waiting_threads()) {
+        if (waiting->done()) return;
+        in_the_model.insert(waiting->thread);
+    }
+    own_slot().threaded = !all_threads_sleep_but(in_the_model);
+}
+
 void sleep_on(std::atomic<uint32_t>& bell, bool yields_first = false) {
     if (Locked::sleep_on(bell, yields_first)) return;
     notice_departures();
+    examine_threads();
     dispatch();
 }
 
 }  // namespace
+
+Waiting::Waiting(std::function<bool()> done, std::string waits_for, SiteId site)
+    : done(std::move(done)), thread(gettid()), waits_for_(std::move(waits_for)), site_(site) {
+    waiting_threads().push_back(this);
+    publish_host_status(process.slot, "waiting", waits_for_, site_);
+}
+
+Waiting::~Waiting() {
+    waiting_threads().remove(this);
+    if (!waiting_threads().empty()) {
+        const Waiting& other = *waiting_threads().back();
+        publish_host_status(process.slot, "waiting", other.waits_for_, other.site_);
+        // The others say again that they wait.
+        wake_host(own_slot());
+        return;
+    }
+    if (own_slot().host != HostState::kGone) own_slot().host = HostState::kOutside;
+    // After a timeout the status stays, for the report of the hang.
+    if (done()) publish_host_status(process.slot, "outside");
+}
+
+void Waiting::let_devices_run() const {
+    Slot& slot = own_slot();
+    if (slot.host == HostState::kOutside) slot.host = HostState::kWaiting;
+    slot.passed_over = false;
+    slot.threaded = slot.host != HostState::kGone;
+    dispatch();
+}
 
 int64_t now_ms() {
     using namespace std::chrono;
@@ -164,7 +228,6 @@ void nudge_device(int slot) {
 void nudge_host(int slot) {
     Slot& target = machine().slots[slot];
     if (target.host == HostState::kWaiting) target.host = HostState::kReady;
-    if (target.threaded) Locked::ring(target.host_bell);
 }
 
 void release_host(int slot) {
@@ -177,6 +240,7 @@ void mark_gone(int index) {
     slot.host = HostState::kGone;
     slot.turn = Turn::kNone;
     slot.has_work = slot.polling = slot.threaded = false;
+    slot.pause = Pause::kNone;
     slot.pending_requests = 0;
     publish_host_status(index, "exited");
 }
@@ -193,18 +257,32 @@ bool host_wait(const std::function<bool()>& done, const std::string& waits_for, 
                int64_t timeout_ms) {
     Slot& slot = own_slot();
     const int64_t deadline = timeout_ms < 0 ? INT64_MAX : now_ms() + timeout_ms;
-    publish_host_status(process.slot, "waiting", waits_for, site);
+    const Waiting waiting(done, waits_for, site);
     while (!done() && now_ms() < deadline) {
-        slot.host = HostState::kWaiting;
-        slot.passed_over = false;
-        dispatch();
-        while (slot.host != HostState::kOutside && now_ms() < deadline) sleep_on(slot.host_bell);
-        slot.host = HostState::kOutside;
+        const uint32_t heard = slot.host_bell;
+        waiting.let_devices_run();
+        while (slot.host_bell == heard && now_ms() < deadline) sleep_on(slot.host_bell);
     }
     machine().mid_change = checking();
-    // After a timeout the status stays, for the report of the hang.
-    if (done()) publish_host_status(process.slot, "outside");
     return done();
+}
+
+void host_pause(SiteId site) {
+    Slot& slot = own_slot();
+    if (slot.host == HostState::kGone) return;
+    publish_host_status(process.slot, "polling", "device memory", site);
+    const uint32_t heard = slot.host_bell;
+    if (slot.host == HostState::kOutside) slot.host = HostState::kWaiting;
+    slot.passed_over = false;
+    slot.pause = Pause::kBeforePollers;
+    dispatch();
+    while (slot.host_bell == heard) sleep_on(slot.host_bell);
+    machine().mid_change = checking();
+}
+
+void pass_over_host(bool passed_over) {
+    own_slot().passed_over = passed_over;
+    if (passed_over) dispatch();
 }
 
 bool arrive(Rendezvous& rendezvous, int pe, int pe_count, const Clock& clock) {

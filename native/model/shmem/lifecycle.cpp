@@ -3,12 +3,15 @@
 
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
+#include "hosts/imports.h"
 #include "machine/faults.h"
 #include "machine/journal.h"
+#include "machine/refusals.h"
 #include "shmem/bootstrap.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
 #include "shmem/from_host.h"
+#include "shmem/library.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
 #include "shmem/teams.h"
@@ -22,10 +25,10 @@ uint64_t heap_bytes = 0;
 // Ranks find each other by naming one address, as in the real library. No port is opened.
 int check_against_earlier_ranks(HostCall& call, int pe) {
     const CollectiveCall& mine = own_slot().collective;
-    const uint64_t arrived = machine().init.arrived_pes;
+    const uint64_t arrived = job().init.arrived_pes;
     if (arrived == 0) return ACLSHMEM_SUCCESS;
     const int other_pe = __builtin_ctzll(arrived);
-    const CollectiveCall& other = machine().slots[machine().slot_of_pe[other_pe]].collective;
+    const CollectiveCall& other = machine().slots[job().slot_of_pe[other_pe]].collective;
     std::string problem;
     if (arrived >> pe & 1) {
         problem = format("two processes both claim to be rank %d", pe);
@@ -52,10 +55,11 @@ int check_attributes(HostCall& call, const aclshmemx_init_attr_t& attributes) {
         call.fail(broken, "aclshmemx_init_attr fails: " + why, fix);
         return code;
     };
+    const auto fails = [&](int code) { return refused(code, &heap_bytes, call.name); };
     const uint64_t bytes = attributes.local_mem_size;
-    if (process.pe >= 0) return ACLSHMEM_INNER_ERROR;
-    if (attributes.my_pe < 0 || attributes.n_pes <= 0) return ACLSHMEM_INVALID_VALUE;
-    if (attributes.my_pe >= attributes.n_pes) return ACLSHMEM_INVALID_PARAM;
+    if (process.pe >= 0) return fails(ACLSHMEM_INNER_ERROR);
+    if (attributes.my_pe < 0 || attributes.n_pes <= 0) return fails(ACLSHMEM_INVALID_VALUE);
+    if (attributes.my_pe >= attributes.n_pes) return fails(ACLSHMEM_INVALID_PARAM);
     if (attributes.n_pes > layout::kSlots)
         give_up(format("the model runs at most %d ranks", layout::kSlots), "use fewer");
     if (const int started = settings().launched_ranks;
@@ -81,11 +85,12 @@ int check_attributes(HostCall& call, const aclshmemx_init_attr_t& attributes) {
 
 void map_heaps(int pe_count) {
     static uint64_t mapped[layout::kSlots];
+    const uint64_t span = span_of_pool(heap_bytes);
     for (int pe = 0; pe < pe_count; ++pe) {
-        const int slot = machine().slot_of_pe[pe];
-        if (mapped[slot] >= heap_bytes) continue;
-        map_shared(layout::heap_of(slot) + mapped[slot], heap_bytes - mapped[slot]);
-        mapped[slot] = heap_bytes;
+        const int slot = job().slot_of_pe[pe];
+        if (mapped[slot] >= span) continue;
+        map_shared(layout::heap_of(slot) + mapped[slot], span - mapped[slot]);
+        mapped[slot] = span;
     }
 }
 
@@ -96,8 +101,20 @@ void* allocate_symmetric(const char* name, uint64_t bytes, uint64_t alignment, b
     const bool valid = bytes > 0 && alignment > 0 && (alignment & (alignment - 1)) == 0;
     const uint64_t address = valid ? allocate(Pool::kHeap, bytes, alignment, call.site()) : 0;
     if (address != 0 && zeroed) host_fill(call, address, 0, bytes);
+    if (address != 0) {
+        note_allocation();
+    } else if (valid) {
+        note_failed_allocation(call, bytes, describe_shortage(Pool::kHeap, bytes),
+                               "raise local_mem_size or ask for less");
+    } else if (bytes == 0) {
+        note_failed_allocation(call, 0, "the size is 0", "ask for at least a byte");
+    } else {
+        note_failed_allocation(call, bytes, format("the alignment is %lu", alignment),
+                               "pass a power of two first, and then the size");
+    }
     meet_hosts(call, bytes, alignment);
-    return pointer_to(address);
+    note_progress();
+    return user_pointer(address);
 }
 
 }  // namespace
@@ -106,9 +123,11 @@ void* allocate_symmetric(const char* name, uint64_t bytes, uint64_t alignment, b
 using namespace shmemtest::model;
 
 int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attributes) {
-    if (attributes == nullptr) return ACLSHMEM_INVALID_PARAM;
-    if (process.device < 0) return ACLSHMEM_INNER_ERROR;
+    if (attributes == nullptr) return refused(ACLSHMEM_INVALID_PARAM, &heap_bytes);
+    if (process.device < 0) return refused(ACLSHMEM_INNER_ERROR, &heap_bytes);
+    replace_imports_of_new_modules();
     HostCall call("aclshmemx_init_attr");
+    refuse_second_instance(*attributes);
     if (const int code = check_attributes(call, *attributes)) return code;
     const int pe = attributes->my_pe;
     if (has_rank_fault("init-failure", pe)) return ACLSHMEM_SMEM_ERROR;
@@ -119,14 +138,16 @@ int aclshmemx_init_attr(aclshmemx_bootstrap_t mode, aclshmemx_init_attr_t* attri
     if (const int code = check_against_earlier_ranks(call, pe)) return code;
 
     own_slot().pe = pe;
-    machine().slot_of_pe[pe] = process.slot;
-    meet_hosts_at(machine().init, call, pe, attributes->n_pes);
+    job().slot_of_pe[pe] = process.slot;
+    meet_hosts_at(job().init, call, pe, attributes->n_pes);
     heap_bytes = attributes->local_mem_size;
     map_heaps(attributes->n_pes);
     open_pool(Pool::kHeap, heap_bytes);
     process.pe = pe;
     process.pe_count = attributes->n_pes;
     process.udma = attributes->option_attr.data_op_engine_type & ACLSHMEM_DATA_OP_UDMA;
+    open_library(*attributes);
+    note_success(&heap_bytes);
     finalised = false;
     if (settings().whole_program)
         journal(format(R"({"type":"joined","ranks":%d})", process.pe_count));
@@ -138,12 +159,12 @@ int aclshmemx_init_status() {
 }
 
 int32_t aclshmemx_set_conf_store_tls(bool enable, const char*, const uint32_t) {
-    return enable ? ACLSHMEM_NOT_SUPPORTED : ACLSHMEM_SUCCESS;
+    return enable ? refused(ACLSHMEM_NOT_SUPPORTED) : ACLSHMEM_SUCCESS;
 }
 
 // The model has findings in place of a log.
 int32_t aclshmemx_set_log_level(int level) {
-    return level >= 0 && level <= 4 ? ACLSHMEM_SUCCESS : ACLSHMEM_INVALID_PARAM;
+    return level >= 0 && level <= 4 ? ACLSHMEM_SUCCESS : refused(ACLSHMEM_INVALID_PARAM);
 }
 
 void aclshmem_info_get_version(int* major, int* minor) {
@@ -156,16 +177,15 @@ void aclshmem_info_get_name(char* name) {
 }
 
 int aclshmem_finalize() {
-    if (process.pe < 0) return ACLSHMEM_NOT_INITED;
+    if (process.pe < 0) return refused(ACLSHMEM_NOT_INITED);
     if (has_rank_fault("teardown-failure", process.pe)) return ACLSHMEM_INNER_ERROR;
     HostCall call("aclshmem_finalize");
     await_shmem_stream(call);
     land_all_requests();
     meet_hosts(call);
-    while (const auto allocation = allocation_near(layout::heap_of(process.slot) + heap_bytes)) {
-        host_release(call, Pool::kHeap, *allocation);
-    }
-    release_shared_pages(layout::heap_of(process.slot), heap_bytes);
+    for (const Allocation& allocation : live_allocations(Pool::kHeap))
+        host_release(call, Pool::kHeap, allocation);
+    release_shared_pages(layout::heap_of(process.slot), span_of_pool(heap_bytes));
     forget_teams();
     default_ub = {};
     process.pe = -1;
@@ -177,8 +197,8 @@ void* aclshmem_malloc(size_t size) { return allocate_symmetric("aclshmem_malloc"
 
 void* aclshmem_calloc(size_t count, size_t size) {
     size_t bytes = 0;
-    return allocate_symmetric("aclshmem_calloc",
-                              __builtin_mul_overflow(count, size, &bytes) ? 0 : bytes, 1, true);
+    return allocate_symmetric(
+        "aclshmem_calloc", __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes, 1, true);
 }
 
 void* aclshmem_align(size_t alignment, size_t size) {
@@ -199,7 +219,8 @@ void aclshmem_free(void* pointer) {
         host_release(call, Pool::kHeap, *allocation);
     } else {
         call.fail(rule::kBadArgument,
-                  "aclshmem_free is given an address that is not a live symmetric allocation",
+                  "aclshmem_free is given an address that is not a live symmetric allocation" +
+                      describe_earlier_free(address_of(pointer)),
                   "free each allocation once");
     }
 }

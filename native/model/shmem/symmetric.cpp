@@ -2,6 +2,7 @@
 
 #include "aclshmem/host.h"
 #include "machine/journal.h"
+#include "machine/refusals.h"
 
 namespace shmemtest::model {
 namespace {
@@ -11,6 +12,7 @@ bool check_symmetric(Call& call, uint64_t address, int pe) {
     const bool is_own = layout::is_global(address) && layout::slot_of(address) == process.slot;
     if (is_own && pe == process.pe && !call.on_host()) return true;
     if (!layout::is_heap(address)) {
+        if (blame_failed_allocation(call, address)) return false;
         call.fail(rule::kNotSymmetric,
                   format("%s names %s for another rank, but that is not in the symmetric heap",
                          call.name, describe_bytes(address, 1).c_str()),
@@ -73,5 +75,5 @@ void* aclshmem_ptr(void* pointer, int pe) {
     Locked locked(current_core == nullptr);
     Call call("aclshmem_ptr");
     if (!check_peer(call, pe) || !check_symmetric(call, address_of(pointer), pe)) return nullptr;
-    return pointer_to(peer_address(address_of(pointer), pe));
+    return user_pointer(peer_address(address_of(pointer), pe));
 }

@@ -15,7 +15,7 @@ uint64_t translate(Call& call, uint64_t address, uint64_t bytes, int pe, const c
 void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe);
 
 inline uint64_t peer_address(uint64_t address, int pe) {
-    return address - layout::heap_of(process.slot) + layout::heap_of(machine().slot_of_pe[pe]);
+    return address - layout::heap_of(process.slot) + layout::heap_of(job().slot_of_pe[pe]);
 }
 
 }  // namespace shmemtest::model

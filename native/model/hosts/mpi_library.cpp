@@ -1,0 +1,136 @@
+#include "hosts/mpi_library.h"
+
+#include <dlfcn.h>
+
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <vector>
+
+#include "machine/machine.h"
+#include "machine/thread_census.h"
+
+namespace shmemtest::model::mpi {
+namespace {
+
+struct Communicators {
+    std::mutex mutex;
+    std::map<Word, std::optional<Communicator>> by_handle;
+    // Members make their communicators together, so they agree on these counts.
+    std::map<uint64_t, uint64_t> made_with_members;
+};
+
+Communicators& communicators() {
+    static auto& all = *new Communicators;
+    return all;
+}
+
+std::optional<Abi> recognise_library() {
+    if (const void* world = find_symbol("ompi_mpi_comm_world"))
+        return Abi{8, 24, 0, 0, address_of(world), address_of(find_symbol("ompi_mpi_comm_null"))};
+    // Every library of MPICH's family has this, but for its build for the standard ABI.
+    Dl_info library = {};
+    if (dladdr(find_symbol("MPIR_Dup_fn"), &library) && !std::strstr(library.dli_fname, "mpi_abi"))
+        return Abi{4, 20, 8, 1, 0x44000000, 0x04000000};
+    return std::nullopt;
+}
+
+std::optional<Communicator> ask_library(Word handle, bool is_new) {
+    int inter = 0, size = 0, rank = 0;
+    if (handle == abi()->null_communicator || MODEL_MPI(Comm_test_inter, handle, &inter) || inter)
+        return std::nullopt;
+    MODEL_MPI(Comm_size, handle, &size);
+    MODEL_MPI(Comm_rank, handle, &rank);
+    Word group = 0, world = 0;
+    MODEL_MPI(Comm_group, handle, &group);
+    MODEL_MPI(Comm_group, abi()->world, &world);
+    std::vector<int> members(size), in_world(size);
+    std::iota(members.begin(), members.end(), 0);
+    MODEL_MPI(Group_translate_ranks, group, size, members.data(), world, in_world.data());
+    MODEL_MPI(Group_free, &group);
+    MODEL_MPI(Group_free, &world);
+    const uint64_t id = std::hash<std::string_view>{}(
+        {reinterpret_cast<const char*>(in_world.data()), size * sizeof(int)});
+    return Communicator{id + (is_new ? ++communicators().made_with_members[id] : 0), size, rank};
+}
+
+int note_new_communicator(int result, Word pointer) {
+    if (result != 0 || abi() == nullptr) return result;
+    std::lock_guard guard(communicators().mutex);
+    const Word handle = abi()->handle_at(pointer);
+    communicators().by_handle[handle] = ask_library(handle, true);
+    return result;
+}
+
+int free_communicator(Word pointer) {
+    if (abi()) {
+        std::lock_guard guard(communicators().mutex);
+        communicators().by_handle.erase(abi()->handle_at(pointer));
+    }
+    return MODEL_MPI(Comm_free, pointer);
+}
+
+// The library's own threads never end one of the program's waits.
+template <class Start>
+int start_library(Start start) {
+    const ThreadIds before = live_threads();
+    const int result = start();
+    ThreadIds made = live_threads();
+    for (const pid_t thread : before) made.erase(thread);
+    leave_out_threads(made);
+    return result;
+}
+
+#define MAKES_COMMUNICATOR(name, made)                                             \
+    replace_import(                                                                \
+        "MPI_" #name, +[](Word a, Word b, Word c, Word d, Word e, Word f) {        \
+            return note_new_communicator(MODEL_MPI(name, a, b, c, d, e, f), made); \
+        })
+
+MODEL_REPLACES_IMPORTS void replace_setup_calls() {
+    replace_import(
+        "MPI_Init",
+        +[](Word a, Word b) { return start_library([&] { return MODEL_MPI(Init, a, b); }); });
+    replace_import(
+        "MPI_Init_thread", +[](Word a, Word b, Word c, Word d) {
+            return start_library([&] { return MODEL_MPI(Init_thread, a, b, c, d); });
+        });
+    MAKES_COMMUNICATOR(Comm_dup, b);
+    MAKES_COMMUNICATOR(Comm_create, c);
+    MAKES_COMMUNICATOR(Comm_create_group, d);
+    MAKES_COMMUNICATOR(Comm_split, d);
+    MAKES_COMMUNICATOR(Comm_split_type, e);
+    MAKES_COMMUNICATOR(Cart_create, f);
+    MAKES_COMMUNICATOR(Cart_sub, c);
+    replace_import("MPI_Comm_free", free_communicator);
+}
+
+}  // namespace
+
+Word Abi::handle_at(Word array, int index) const {
+    Word handle = 0;
+    std::memcpy(&handle, pointer_to(array + index * handle_bytes), handle_bytes);
+    return handle;
+}
+
+const Abi* abi() {
+    if (!settings().whole_program) return nullptr;
+    static const std::optional<Abi> found = [] {
+        const auto recognised = recognise_library();
+        if (!recognised)
+            note("this MPI is neither Open MPI nor of MPICH's family, so its calls order nothing");
+        return recognised;
+    }();
+    return found ? &*found : nullptr;
+}
+
+std::optional<Communicator> find_communicator(Word handle) {
+    if (abi() == nullptr) return std::nullopt;
+    std::lock_guard guard(communicators().mutex);
+    const auto [entry, is_new] = communicators().by_handle.try_emplace(abi()->handle(handle));
+    if (is_new) entry->second = ask_library(entry->first, false);
+    return entry->second;
+}
+
+}  // namespace shmemtest::model::mpi
