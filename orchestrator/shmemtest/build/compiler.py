@@ -8,7 +8,7 @@ import re
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import Literal
 
 from shmemtest.build import diagnostics, kernels, missing_api
 from shmemtest.build.cache import digest
-from shmemtest.build.dialect import Prepared, prepare
+from shmemtest.build.dialect import Prepared, View, prepare
 from shmemtest.build.flags import CoreKind, Flags, sort_flags
 from shmemtest.build.instrument import instrument
 from shmemtest.build.ir import Module
@@ -52,6 +52,7 @@ _SIDES = {
     "device": ["-Xclang", "-fcuda-is-device", "-fno-access-control", "-fno-threadsafe-statics"],
 }
 _PASS_MACRO = re.compile(rb"__DAV_|__NPU_|__CCE_AICORE|NPU_HOST")
+_ERROR_FILE = re.compile(r"^(.+?):\d+: error: ", re.MULTILINE)
 _HOST_VARIABLE = re.compile(r"error: reference to __host__ variable '(\w+)'")
 
 
@@ -170,9 +171,9 @@ class _Unit:
             raise ToolFailed("")
 
     def _build_passes(self, text: str, output: Path) -> None:
-        prepared = prepare(text, _marker_spelling(MODEL_HEADERS), for_host=True)
+        prepared = prepare(text, MODEL_HEADERS, View(for_host=True))
         try:
-            host = self._translate("host", prepared)
+            host = self._translate("host", prepared.text)
         except ToolFailed as failure:
             # One build should show the mistakes of both sides.
             self.messages.append(failure.output)
@@ -213,17 +214,31 @@ class _Unit:
         return {kind: job.result() for kind, job in jobs.items()}
 
     def _device_pass(self, kind: CoreKind, ending: str) -> Module:
-        text = self._preprocess(kind) + ending
-        variables: set[str] = set()
+        text = self._preprocess(kind)
+        try:
+            return self._translate_device(kind, text, ending, with_host_code=False)
+        except ToolFailed as failure:
+            if kernels.LAUNCHED not in _ERROR_FILE.findall(failure.output):
+                raise
+            # A template argument has no name outside its function, so only the launch will do.
+            try:
+                return self._translate_device(kind, text, "", with_host_code=True)
+            except ToolFailed:
+                raise failure from None
+
+    def _translate_device(
+        self, kind: CoreKind, text: str, ending: str, with_host_code: bool
+    ) -> Module:
+        view = View(for_host=False, with_host_code=with_host_code)
         while True:
             try:
-                prepared = prepare(text, _marker_spelling(MODEL_HEADERS), False, variables)
-                return self._translate(kind, prepared)
+                return self._translate(kind, prepare(text, MODEL_HEADERS, view).text + ending)
             except ToolFailed as failure:
                 # Ascend C does not mark the globals that kernels use; clang says which they are.
-                if not (more := set(_HOST_VARIABLE.findall(failure.output)) - variables):
+                variables = view.device_variables.union(_HOST_VARIABLE.findall(failure.output))
+                if variables == view.device_variables:
                     raise
-                variables |= more
+                view = replace(view, device_variables=variables)
 
     def _run(self, command: list[object]) -> None:
         self.messages.append(run_tool(command))
@@ -247,9 +262,9 @@ class _Unit:
                 (stand_ins / header).parent.mkdir(parents=True, exist_ok=True)
                 (stand_ins / header).touch()
 
-    def _translate(self, which: Pass, prepared: Prepared) -> Module:
+    def _translate(self, which: Pass, text: str) -> Module:
         source, output = self.scratch / f"{which}.ii", self.scratch / f"{which}.ll"
-        source.write_bytes(prepared.text.encode("latin-1"))
+        source.write_bytes(text.encode("latin-1"))
         self._run(
             [
                 *(*self._compiler.clang(self._flags, which), *_CUDA),
@@ -267,10 +282,3 @@ class _Unit:
         clang = self._compiler.clang(self._flags, which)
         run_tool([*clang, "-w", "-c", "-xir", source, "-o", output])
         return output
-
-
-def _marker_spelling(folder: Path) -> str:
-    def spelled(byte: int) -> str:
-        return "\\" * (byte in b'"\\') + chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}"
-
-    return "".join(map(spelled, os.fsencode(folder))) + "/"

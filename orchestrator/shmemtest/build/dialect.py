@@ -5,9 +5,12 @@ sides' functions in every pass, while Ascend C's host code ignores __gm__ and it
 use names that only device passes have. So each pass is given the bodies of its own side only.
 """
 
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from shmemtest.build.declarations import Declaration, Tokens, declarations
 
@@ -24,6 +27,16 @@ _MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _MARKER_OR_TEXT = re.compile(r"^(# \d+ .*)|.+", re.MULTILINE)
 _HOST_HEADERS = ("acl/", "opdev/", "runtime/", "tiling/")
 _BOTH_SIDES = "#pragma clang force_cuda_host_device"
+
+
+@dataclass(frozen=True)
+class View:
+    """What one pass is to see."""
+
+    for_host: bool
+    # These two are for device passes.
+    with_host_code: bool = False
+    device_variables: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -46,10 +59,15 @@ def _regions(source: str) -> Iterator[_Region]:
         yield _Region(marker[1], marker, following.start() if following else len(source))
 
 
-def prepare(
-    source: str, model_headers: str, for_host: bool, device_variables: Collection[str] = ()
-) -> Prepared:
-    """`model_headers` is their folder as line markers spell it."""
+def _marker_spelling(folder: Path) -> str:
+    def spelled(byte: int) -> str:
+        return "\\" * (byte in b'"\\') + chr(byte) if 32 <= byte < 127 else f"\\{byte:03o}"
+
+    return "".join(map(spelled, os.fsencode(folder))) + "/"
+
+
+def prepare(source: str, model_folder: Path, view: View) -> Prepared:
+    model_headers = _marker_spelling(model_folder)
     regions = [r for r in _regions(source) if not r.file.startswith(model_headers)]
     # A library of kernels may be on the system include path.
     users = {
@@ -59,8 +77,8 @@ def prepare(
         or _ANY_DIALECT.search(source, region.marker.end(), region.end)
     }
     tokens = Tokens(source, [(r.marker.end(), r.end) for r in regions if r.file in users])
-    editor = _Editor(source, tokens, for_host, device_variables)
-    text = _open_to_both_sides(editor.run(), model_headers, for_host)
+    editor = _Editor(source, tokens, view)
+    text = _open_to_both_sides(editor.run(), model_headers, view.for_host)
     return Prepared(text, editor.has_kernels, editor.has_device_code)
 
 
@@ -86,11 +104,11 @@ def _open_to_both_sides(source: str, model_headers: str, for_host: bool) -> str:
 
 
 class _Editor:
-    def __init__(
-        self, source: str, tokens: Tokens, for_host: bool, device_variables: Collection[str]
-    ) -> None:
-        self._source, self._tokens, self._for_host = source, tokens, for_host
-        self._device_variables = set(device_variables)
+    def __init__(self, source: str, tokens: Tokens, view: View) -> None:
+        self._source, self._tokens, self._view = source, tokens, view
+        self._for_host = view.for_host
+        # The other side's functions whose bodies give their return types.
+        self._deduced: list[Declaration] = []
         # What replaces the token at an index, and where a run of dropped tokens ends.
         self._new: dict[int, str] = {}
         self._dropped_until: dict[int, int] = {}
@@ -110,7 +128,22 @@ class _Editor:
                 self._keep_gm(declaration)
             else:
                 self._variable(declaration)
+        self._drop_unused_deduced()
         return self._edited()
+
+    def _drop_unused_deduced(self) -> None:
+        if not self._deduced:
+            return
+        texts, index = self._tokens.texts, 0
+        mentions: Counter[str] = Counter()
+        while index < len(texts):
+            mentions[texts[index]] += 1
+            index = self._dropped_until.get(index, index) + 1
+        names = [texts[(head.parameters or 0) - 1] for head in self._deduced]
+        mentions.subtract(names)
+        for head, name in zip(self._deduced, names, strict=True):
+            if name.isidentifier() and mentions[name] <= 0:
+                self._replace(head.start, self._tokens.closer(head.end), "")
 
     def _edited(self) -> str:
         starts, texts = self._tokens.starts, self._tokens.texts
@@ -169,7 +202,7 @@ class _Editor:
         elif for_cores:
             is_wanted = not self._for_host or bool(self._is_marked(head, "__host__"))
         else:
-            is_wanted = self._for_host
+            is_wanted = self._for_host or self._view.with_host_code
         has_body = self._tokens.text(head.end) == "{"
         self.has_device_code |= has_body and bool(for_cores)
         # Types and constants may depend on these, so both sides need them.
@@ -177,7 +210,10 @@ class _Editor:
             "auto" in words[head.specifiers - head.start :]
             and "->" not in texts[head.parameters : head.end]
         )
-        if is_wanted or is_deduced or "constexpr" in words or "consteval" in words:
+        if is_wanted or "constexpr" in words or "consteval" in words:
+            return
+        if is_deduced:
+            self._deduced += [head] * has_body
             return
         if "__global__" not in words:
             self._keep_gm(head)
@@ -209,7 +245,7 @@ class _Editor:
         words = texts[head.start : head.equals or head.end]
         if "template" in words:
             self._keep_gm(head)
-        names = self._device_variables.intersection(words)
+        names = self._view.device_variables.intersection(words)
         if not names or (head.in_class and "static" not in words) or "using" in words:
             return
         name = head.start + words.index(min(names, key=words.index))

@@ -73,7 +73,7 @@ def _refuse_undefined(module: Module, reached: dict[str, str]) -> None:
         is_declared = module.symbols[symbol].startswith("declare") and "@llvm." not in symbol
         if is_declared and module.has_attribute(symbol, "nocallback"):
             call = next(line for line in module.symbols[user].split("\n") if symbol in line)
-            name = run_tool(["c++filt", symbol[1:]]).strip()
+            name = run_tool(["c++filt", "--no-params", symbol[1:]]).strip()
             errors.append(
                 f"{module.place(call)}: error: a kernel calls {name}, which this source file "
                 "does not define; move it to a header, as an inline function"

@@ -14,6 +14,7 @@ from shmemtest.chips import Chip
 LAUNCHED = "<launched kernels>"
 
 _ANNOTATION = re.compile(rf"\{{ ptr ({SYMBOL}), ptr ({SYMBOL}), ptr \S+, i32 \d+, ptr (\S+) \}}")
+_LAMBDA_COLUMN = re.compile(r"(:\d+):\d+(?=\))")
 _ENQUEUE = "@shmemtest_enqueue_kernel"
 _CUBE_WORK = re.compile(r"shmemtest5model\d+(?:mmad|fixpipe|\w+_fractals)")
 _VECTOR_WORK = re.compile(
@@ -54,7 +55,7 @@ class Kernel:
     @property
     def key(self) -> tuple[str, str, int]:
         """The same in every pass, which the symbol is not: only device passes have __gm__."""
-        return self.name, self.place, self.twin
+        return _LAMBDA_COLUMN.sub(r"\1", self.name), self.place, self.twin
 
 
 def _declared_cores(notes: dict[str, list[int]], place: str) -> Cores | None:
@@ -84,9 +85,10 @@ def kernels_of(module: Module) -> list[Kernel]:
         scope = next((label[7:] for label in own if label.startswith("kernel ")), None)
         if scope is not None and code.startswith("define"):
             name, place = scope + module.debug_field(code, "name"), module.place(code)
-            seen[name, place] += 1
+            alike = _LAMBDA_COLUMN.sub(r"\1", name), place
+            seen[alike] += 1
             cores, batch_mode = _declared_cores(own, place), own.get("schedmode") == [1]
-            kernels.append(Kernel(symbol, name, place, seen[name, place], cores, batch_mode))
+            kernels.append(Kernel(symbol, name, place, seen[alike], cores, batch_mode))
     return kernels
 
 

@@ -49,7 +49,7 @@ def started(command: Command) -> Iterator[subprocess.Popen[str]]:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            errors="replace",
+            errors="surrogateescape",
             env=os.environ | {"LC_ALL": "C"},
             start_new_session=True,
         )

@@ -79,6 +79,7 @@ MODEL_BULK(memmove, const From*)
 MODEL_BULK(memset, From)
 #undef MODEL_BULK
 MODEL_FOR_CORES inline void* operator new(size_t, void* place) noexcept { return place; }
+MODEL_FOR_CORES inline void operator delete(void*, void*) noexcept {}
 #undef MODEL_FOR_CORES
 
 MODEL_HOST_ONLY_END
