@@ -142,7 +142,7 @@ __global__ __vector__ void arguments(Empty, bool flag, T small, Pair pair, Float
 template <int kVectors>
 __global__ __mix__(1, kVectors) void ratio() {
     if ASCEND_IS_AIV
-        EXPECT(GetTaskRatio() == kVectors);
+        EXPECT(GetTaskRatio() == kVectors && block_idx == GetBlockIdx() / kVectors && block_num == 3);
 }
 
 void Run(Rank& rank) {
@@ -155,6 +155,6 @@ void Run(Rank& rank) {
     large.values[39] = 39;
     outer::inner::arguments<int8_t, outer::inner::Mode::kOn><<<1, 0, rank.stream>>>(
         {}, true, -3, {1, 2.5f, output + 4096}, {{1, 2, 3, 4}}, half(0.25f), large, 1, 2.5, 3ul);
-    ratio<1><<<1, nullptr, rank.stream>>>();
-    ratio<2><<<1, nullptr, rank.stream>>>();
+    ratio<1><<<3, nullptr, rank.stream>>>();
+    ratio<2><<<3, nullptr, rank.stream>>>();
 }

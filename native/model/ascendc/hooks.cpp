@@ -4,6 +4,7 @@
 #include <map>
 
 #include "ascendc/hooks.h"
+#include "ascendc/intrinsics.h"
 #include "ascendc/scalar.h"
 
 namespace shmemtest::model {
@@ -80,6 +81,14 @@ HOOK shmemtest_block_local(const void* original, uint64_t bytes) {
         std::memcpy(pointer_to(base + place->second), original, bytes);
     }
     return pointer_to(base + place->second);
+}
+
+// The compiler's variable block_idx, or else block_num.
+HOOK shmemtest_block_number(int is_count) {
+    static const int64_t originals[2] = {};
+    auto* own = static_cast<int64_t*>(shmemtest_block_local(&originals[is_count], sizeof(int64_t)));
+    *own = is_count ? get_block_num() : get_block_idx();
+    return own;
 }
 
 }  // namespace shmemtest::model

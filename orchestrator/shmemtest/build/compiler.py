@@ -136,6 +136,14 @@ class Compiler:
             read += [file for kind in _CORE_KINDS for file in scan(kind)]
         return list(dict.fromkeys([source, *read])) if read else []
 
+    def _models_text(self) -> str:
+        """The headers as written, and with the names that their macros make."""
+        written = [header.read_text() for header in MODEL_HEADERS.rglob("*.h")]
+        command = self.preprocessor(Flags("ascendc"), "vector")
+        return "\n".join(
+            [*written, run_tool([*command, "-w", "-E", "-P", MODEL_HEADERS / "shmem.h"])]
+        )
+
     def compile(self, source: Path, flags: Sequence[str], output: Path) -> Compiled:
         with tempfile.TemporaryDirectory(prefix="shmemtest-") as scratch:
             unit = _Unit(self, source, sort_flags(source, flags, self.chip), Path(scratch))
@@ -143,7 +151,7 @@ class Compiler:
                 unit.build(output)
             except ToolFailed as failure:
                 said = diagnostics.tidy([*unit.messages, failure.output])
-                raise missing_api.explain(said, MODEL_HEADERS) from failure
+                raise missing_api.explain(said, self._models_text()) from failure
             read = [f for d in sorted(unit.scratch.glob("*.d")) for f in prerequisites(d)]
             inputs = list(dict.fromkeys([source, *read]))
             return Compiled([output], inputs, diagnostics.tidy(unit.messages))
@@ -218,7 +226,7 @@ class _Unit:
         try:
             return self._translate_device(kind, text, ending, with_host_code=False)
         except ToolFailed as failure:
-            if kernels.LAUNCHED not in _ERROR_FILE.findall(failure.output):
+            if set(_ERROR_FILE.findall(failure.output)) != {kernels.LAUNCHED}:
                 raise
             # A template argument has no name outside its function, so only the launch will do.
             try:

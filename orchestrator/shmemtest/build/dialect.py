@@ -38,6 +38,10 @@ class View:
     with_host_code: bool = False
     device_variables: frozenset[str] = frozenset()
 
+    @property
+    def has_gm(self) -> bool:
+        return not (self.for_host or self.with_host_code)
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -78,15 +82,13 @@ def prepare(source: str, model_folder: Path, view: View) -> Prepared:
     }
     tokens = Tokens(source, [(r.marker.end(), r.end) for r in regions if r.file in users])
     editor = _Editor(source, tokens, view)
-    text = _open_to_both_sides(editor.run(), model_headers, view.for_host)
+    text = _open_to_both_sides(editor.run(), model_headers, view.has_gm)
     return Prepared(text, editor.has_kernels, editor.has_device_code)
 
 
-def _open_to_both_sides(source: str, model_headers: str, for_host: bool) -> str:
+def _open_to_both_sides(source: str, model_headers: str, has_gm: bool) -> str:
     """The model's calls look for themselves whether a core or a host makes them."""
-    spellings = (
-        _SPELLINGS | {"__aicore__": "", "__host__": ""} | ({"__gm__": ""} if for_host else {})
-    )
+    spellings = _SPELLINGS | {"__aicore__": "", "__host__": ""} | ({} if has_gm else {"__gm__": ""})
     pieces, is_open = [], False
     for region in _regions(source):
         marker, text = region.marker[0], source[region.marker.end() : region.end]
@@ -120,7 +122,7 @@ class _Editor:
             if text == "[":
                 self._respell_brackets(index)
             elif text in _SPELLINGS:
-                self._new[index] = "" if self._for_host and text == "__gm__" else _SPELLINGS[text]
+                self._new[index] = _SPELLINGS[text] * (self._view.has_gm or text != "__gm__")
         for declaration in declarations(self._tokens):
             if declaration.parameters is not None:
                 self._function(declaration)
@@ -188,7 +190,7 @@ class _Editor:
     def _keep_gm(self, head: Declaration) -> None:
         """Where it may be all that tells two overloads or specialisations apart."""
         for index in range(head.start, head.end):
-            if self._tokens.texts[index] == "__gm__":
+            if self._tokens.texts[index] == "__gm__" and self._for_host:
                 self._new[index] = _SPELLINGS["__gm__"]
 
     def _function(self, head: Declaration) -> None:
@@ -254,7 +256,13 @@ class _Editor:
         # Clang keeps device variables out of address spaces, so the name goes to a reference.
         self._new |= dict.fromkeys(own, "")
         end = self._tokens.find(head.end, ";")
-        if own and len(names) == 1 and not head.in_class and "extern" not in words:
+        if (
+            own
+            and self._view.has_gm
+            and len(names) == 1
+            and not head.in_class
+            and "extern" not in words
+        ):
             storage = self._new[name] = f"shmemtest_gm_{texts[name]}"
             qualified = f"{_SPELLINGS['__gm__']} decltype({storage})&"
             self._new[end] = (

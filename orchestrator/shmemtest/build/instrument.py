@@ -17,9 +17,11 @@ _HOOKS = {
     "store": "ptr, i64",
     "ub_pointer": "ptr",
     "block_local": "ptr, i64",
+    "block_number": "i32",
     "memmove": "ptr, ptr, i64",
     "memset": "ptr, i8, i64",
 }
+_BLOCK_NUMBERS = ("@shmemtest_block_idx", "@shmemtest_block_num")
 _UB_POINTER = f"ptr addrspace({UB})"
 _LINKAGE = re.compile(
     r"^(define|@\S+ =)(?: (?:private|internal|linkonce(?:_odr)?|weak(?:_odr)?|common"
@@ -113,6 +115,9 @@ class _Function:
             return f"  {result} = call {to} @shmemtest_ub_pointer({pointer}){self._debug}"
         elif opcode == "call" and "@llvm.threadlocal.address" in rest:
             variable = re.findall(SYMBOL, rest)[1]
+            if variable in _BLOCK_NUMBERS:
+                which = _BLOCK_NUMBERS.index(variable)
+                return f"  {result} = call ptr @shmemtest_block_number(i32 {which}){self._debug}"
             value = re.split(r" (?:global|constant) ", self._module.symbols[variable], maxsplit=1)
             arguments = f"ptr {variable}, {size_of(leading_type(value[1]))}"
             return f"  {result} = call ptr @shmemtest_block_local({arguments}){self._debug}"

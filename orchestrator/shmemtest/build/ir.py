@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 SYMBOL = r'@(?:[\w.$]+|"[^"]*")'
 _SYMBOL = re.compile(SYMBOL)
@@ -93,5 +94,6 @@ class Module:
         return ""
 
     def place(self, code: str) -> str:
-        file = os.fsdecode(self.debug_field(code, "filename").encode("latin-1"))
+        path = Path(self.debug_field(code, "directory"), self.debug_field(code, "filename"))
+        file = os.fsdecode(str(path).encode("latin-1"))
         return f"{file}:{self.debug_field(code, 'line')}"

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from itertools import zip_longest
 
 from shmemtest.build.ascendc_names import ASCENDC_NAMES
 from shmemtest.build.tools import ToolFailed
@@ -63,7 +63,7 @@ def _missing_names(output: str, has: set[str]) -> Iterator[str]:
 
 def _missing_forms(output: str) -> Iterator[str]:
     errors = list(_ERROR.finditer(output))
-    for error, following in zip(errors, [*errors[1:], None], strict=True):
+    for error, following in zip_longest(errors, errors[1:]):
         form = _NO_FORM.match(error["text"])
         notes = output[error.end() : following.start() if following else None].split("\n", 2)[-1]
         is_vendors = form and (form[1] in ASCENDC_NAMES or _VENDOR_NAME.match(form[1]))
@@ -74,12 +74,9 @@ def _missing_forms(output: str) -> Iterator[str]:
             )
 
 
-def explain(output: str, model_headers: Path) -> ToolFailed:
+def explain(output: str, model_headers: str) -> ToolFailed:
     """What is missing stands alone, since most other errors follow from it."""
-    if not _ERROR.search(output):
-        return ToolFailed(output)
-    text = "".join(header.read_text() for header in model_headers.rglob("*.h"))
-    has = set(re.findall(r"\w+", re.sub(r'//.*|"[^"\n]*"', "", text)))
+    has = set(re.findall(r"\w+", re.sub(r'//.*|"[^"\n]*"', "", model_headers)))
     forms = list(dict.fromkeys(_missing_forms(output)))
     if names := list(_missing_names(output, has)):
         return ToolFailed("\n".join(names + forms), is_shown_whole=True)

@@ -44,6 +44,15 @@ enum KernelMetaType : uint8_t {
 // The build finds this call in a kernel's body, and notes its argument.
 MODEL_INLINE void KERNEL_TASK_TYPE_DEFAULT(KernelMetaType) {}
 
+#ifdef __NPU_ARCH__
+// In a namespace, so that a host may have globals of these names.
+namespace shmemtest::builtin {
+extern __BLOCK_LOCAL__ const int64_t block_idx asm("shmemtest_block_idx");
+extern __BLOCK_LOCAL__ const int64_t block_num asm("shmemtest_block_num");
+}  // namespace shmemtest::builtin
+using namespace shmemtest::builtin;
+#endif
+
 MODEL_HOST_ONLY_BEGIN
 
 // Clang makes <<<>>> a call of the first, and a kernel's host stub calls of the other two, which
