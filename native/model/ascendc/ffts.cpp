@@ -17,9 +17,10 @@ void set_ffts_address(uint64_t address) {
 }
 
 void require_ffts_address(Call& call) {
-    const Core& core = call.core();
+    Core& core = call.core();
     const Launch& launch = core.launch();
-    const auto [address, wrongly_set_at] = core.cross_core.ffts;
+    // Only the core's first call is reported.
+    const auto [address, wrongly_set_at] = std::exchange(core.cross_core.ffts, {ffts_address()});
     if (address == ffts_address()) return;
     const Actor actor = core.clock.core();
     if (wrongly_set_at != 0) {

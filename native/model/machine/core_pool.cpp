@@ -20,12 +20,17 @@ struct Gathering {
     Stamp stamp;
 };
 
+// By stream, and then by size, largest first. Only the latest of a size is kept: whatever may
+// overlap an earlier one may overlap that one too.
+using Gatherings =
+    std::map<uint32_t, std::map<std::pair<uint32_t, uint32_t>, Gathering, std::greater<>>>;
+
 struct Pool {
     uint32_t free_vector_cores = chip().vector_cores;
     uint32_t free_cube_cores = chip().cube_cores;
     std::vector<Launch*> launches;
-    // By stream, and then by size, largest first. An earlier one of a size overlaps no more.
-    std::map<uint32_t, std::map<std::pair<uint32_t, uint32_t>, Gathering, std::greater<>>> latest;
+    Gatherings piecemeal;  // Kernels that may start with only some of their cores.
+    Gatherings across_ranks;
 };
 
 Pool& pool() {
@@ -66,41 +71,31 @@ std::string card() {
                   chip().cube_cores);
 }
 
+void report_too_many_blocks(Call& call) {
+    const Launch& launch = call.core().launch();
+    if (already_reported(rule::kTooManyCores, launch.site, call.site())) return;
+    report({rule::kTooManyCores,
+            format("%s waits for all %u blocks of kernel %s, but only %u can run at once: %s",
+                   call.name, launch.blocks, launch.name, most_blocks(launch), card().c_str()),
+            format("launch at most %u blocks (aclrtGetDeviceInfo gives a card's cores); if "
+                   "your part has more, name it with --chip",
+                   most_blocks(launch)),
+            {launch.place(), {call.site(), call.clock().core()}}});
+}
+
 bool may_overlap(const Gathering& a, const Gathering& b) {
     return !a.before.contains(b.stamp) && !b.before.contains(a.stamp);
 }
 
-void report_contention(const std::vector<const Gathering*>& rivals, uint32_t vector_cores,
-                       uint32_t cube_cores) {
-    std::string kernels;
-    std::vector<Place> places;
-    for (const Gathering* rival : rivals) {
-        kernels += format("%s%s on stream %u", kernels.empty() ? "" : " and ", rival->name,
-                          rival->call.actor.stream());
-        places.insert(places.end(), {rival->launch, rival->call});
-    }
-    if (already_reported(rule::kCoresContended, places[0].site, places[1].site)) return;
-    report(
-        {rule::kCoresContended,
-         format("on rank %d, %s can run at once, and want %u vector and %u cube cores; %s\n"
-                "each can get some of its cores, and wait there for blocks that never start",
-                rank_of(process.slot), kernels.c_str(), vector_cores, cube_cores, card().c_str()),
-         "declare these kernels __schedmode__(1), so that each starts only with all its cores; "
-         "or order their streams with an event",
-         places});
-}
-
-// Judged by order, not by what this schedule happened to do.
-void check_for_rivals(Call& call) {
+// The kernels of other streams that can all run beside this one, and then this one.
+std::vector<const Gathering*> join_rivals(Gatherings& latest, Call& call) {
     const Launch& launch = call.core().launch();
     const Actor actor = call.clock().core();
-    const Gathering& own =
-        pool().latest[actor.stream()][{launch.vector_cores(), launch.cube_cores()}] = {
-            launch.name,         launch.place(), {call.site(), actor},       launch.vector_cores(),
-            launch.cube_cores(), launch.before,  call.clock().issue(kScalar)};
+    Gathering& own = latest[actor.stream()][{launch.vector_cores(), launch.cube_cores()}];
+    own = {launch.name,         launch.place(), {call.site(), actor},       launch.vector_cores(),
+           launch.cube_cores(), launch.before,  call.clock().issue(kScalar)};
     std::vector<const Gathering*> rivals = {&own};
-    uint32_t vector_cores = own.vector_cores, cube_cores = own.cube_cores;
-    for (const auto& [stream, by_size] : pool().latest) {
+    for (const auto& [stream, by_size] : latest) {
         if (stream == actor.stream()) continue;
         for (const auto& entry : by_size) {
             const Gathering& other = entry.second;
@@ -109,13 +104,34 @@ void check_for_rivals(Call& call) {
             };
             if (!std::all_of(rivals.begin(), rivals.end(), overlaps)) continue;
             rivals.insert(rivals.end() - 1, &other);
-            vector_cores += other.vector_cores;
-            cube_cores += other.cube_cores;
             break;
         }
     }
-    if (vector_cores > chip().vector_cores || cube_cores > chip().cube_cores)
-        report_contention(rivals, vector_cores, cube_cores);
+    return rivals;
+}
+
+// Judged by order, not by what this schedule happened to do. Returns whether they outgrow the card.
+bool check_rivals(const std::vector<const Gathering*>& rivals, const char* harm, const char* fix) {
+    uint32_t vector_cores = 0, cube_cores = 0;
+    for (const Gathering* rival : rivals) {
+        vector_cores += rival->vector_cores;
+        cube_cores += rival->cube_cores;
+    }
+    if (vector_cores <= chip().vector_cores && cube_cores <= chip().cube_cores) return false;
+    std::string kernels;
+    std::vector<Place> places;
+    for (const Gathering* rival : rivals) {
+        kernels += format("%s%s on stream %u", kernels.empty() ? "" : " and ", rival->name,
+                          rival->call.actor.stream());
+        places.insert(places.end(), {rival->launch, rival->call});
+    }
+    if (already_reported(rule::kCoresContended, places[0].site, places[1].site)) return true;
+    report({rule::kCoresContended,
+            format("on rank %d, %s can run at once, and want %u vector and %u cube cores; %s\n%s",
+                   rank_of(process.slot), kernels.c_str(), vector_cores, cube_cores, card().c_str(),
+                   harm),
+            fix, places});
+    return true;
 }
 
 }  // namespace
@@ -142,22 +158,31 @@ void give_core_back(Core& core) {
     hand_out_cores();
 }
 
-bool check_all_blocks_can_meet(Call& call) {
+bool check_all_blocks_can_meet(Call& call, bool with_other_ranks) {
     Launch& launch = call.core().launch();
-    const bool fits = launch.blocks <= most_blocks(launch);
-    if (std::exchange(launch.has_gathered, true)) return fits;
-    if (!fits && !already_reported(rule::kTooManyCores, launch.site, call.site())) {
-        report({rule::kTooManyCores,
-                format("%s waits for all %u blocks of kernel %s, but only %u can run at once: %s",
-                       call.name, launch.blocks, launch.name, most_blocks(launch), card().c_str()),
-                format("launch at most %u blocks (aclrtGetDeviceInfo gives a card's cores); if "
-                       "your part has more, name it with --chip",
-                       most_blocks(launch)),
-                {launch.place(), {call.site(), call.clock().core()}}});
+    const bool is_first = !std::exchange(launch.has_gathered, true);
+    if (launch.blocks > most_blocks(launch)) {
+        if (is_first) report_too_many_blocks(call);
+        return false;
     }
+    if (!checking()) return true;
+    const bool contended =
+        with_other_ranks && !std::exchange(launch.has_met_ranks, true) &&
+        check_rivals(
+            join_rivals(pool().across_ranks, call),
+            "two ranks can start them in different orders, and each wait in a barrier for "
+            "a kernel that has no cores; batch mode does not prevent that",
+            "order their streams with an event, or launch few enough blocks for all to fit");
     // Neither a lone block nor a kernel in batch mode ever holds only some of its cores.
-    if (fits && checking() && launch.blocks > 1 && !launch.type.batch_mode) check_for_rivals(call);
-    return fits;
+    if (!is_first || launch.blocks == 1 || launch.type.batch_mode) return true;
+    const auto rivals = join_rivals(pool().piecemeal, call);
+    if (!contended) {
+        check_rivals(rivals,
+                     "each can get some of its cores, and wait there for blocks that never start",
+                     "declare these kernels __schedmode__(1), so that each starts only with all "
+                     "its cores; or order their streams with an event");
+    }
+    return true;
 }
 
 }  // namespace shmemtest::model

@@ -18,6 +18,6 @@ void give_core_back(Core& core);
 
 // For a call that waits for every block of the kernel. Reports if they may never all run at once,
 // and returns false if they surely cannot.
-bool check_all_blocks_can_meet(Call& call);
+bool check_all_blocks_can_meet(Call& call, bool with_other_ranks = false);
 
 }  // namespace shmemtest::model

@@ -56,6 +56,7 @@ struct Launch {
     uint32_t placed_blocks = 0;
 
     bool has_gathered = false;  // Whether some core has waited for all the blocks.
+    bool has_met_ranks = false;
     Meeting barrier = {};
     Meeting vector_sync = {};
     Meeting full_sync = {};

@@ -75,7 +75,7 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
             "pass a team from a split that has not been destroyed");
     }
     if (launch.type.is_mix) require_ffts_address(call);
-    if (!check_all_blocks_can_meet(call)) return;
+    if (!check_all_blocks_can_meet(call, team->size > 1)) return;
     // A kernel with cube cores meets in hardware, and not in SHMEM's pool of flags.
     if (launch.cube_cores() == 0 && launch.vector_cores() > ACLSHMEM_MAX_AIV_PER_NPU) {
         call.fail(rule::kTooManyCores,

@@ -4,7 +4,6 @@
 
 VECTOR_KERNEL vectors(uint64_t ffts, bool fixed) {
     if (fixed) util_set_ffts_config(ffts);
-    SyncAll();  // error: ffts-unset
     aclshmemx_barrier_all_vec();  // error: ffts-unset
 }
 
