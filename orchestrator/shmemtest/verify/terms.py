@@ -17,6 +17,35 @@ from shmemtest.dtypes import Array, DType
 _SCALES = {"fp16": range(-13, 2), "bf16": range(-60, 61), "fp32": range(-60, 61)}
 # Values this close differ only in bits that a narrower comparison loses.
 _CLOSE_STEPS = 3
+_FP32_BIAS = 127
+_FP32_FRACTION_BITS = 23
+
+
+def _below(bits: Array, limit: int) -> Array:
+    """The remainder. NumPy's own is several times slower than its division."""
+    remainder: Array = bits - bits // limit * limit
+    return remainder
+
+
+def _signed(bits: Array) -> Array:
+    return bits.view(f"i{bits.itemsize}")
+
+
+def _sign(bits: Array) -> Array:
+    signs: Array = 1 - 2 * _signed(bits & 1)
+    return signs
+
+
+def _between(bits: Array, low: int, high: int) -> Array:
+    """Independent of the same bits' sign."""
+    magnitudes: Array = low + _signed(_below(bits >> 1, high - low + 1))
+    return magnitudes
+
+
+def _choose(condition: Array, if_true: Array | int, if_false: Array | int) -> Array:
+    """np.where for integers, without its branch for each element."""
+    chosen: Array = if_false + condition * (if_true - if_false)
+    return chosen
 
 
 @dataclass(frozen=True)
@@ -35,7 +64,7 @@ class Terms:
             values = self._extremes(reduction == "max")
         else:
             values = self._addends() if reduction == "sum" else self._factors()
-        return values.astype(self.element.numpy)
+        return values.astype(self.element.numpy, copy=False)
 
     def _rotation(self, patterns: int) -> tuple[Array, Array]:
         """Return each element's pattern, and this rank's part in it. Part 0 leads."""
@@ -43,7 +72,7 @@ class Terms:
         place = (self.start + np.arange(min(period, len(self.own)))) % period
         part = (place + place // math.lcm(patterns, self.ranks) + self.rank) % self.ranks
         laps = -(-len(self.own) // period)
-        pattern, part = (np.tile(each.astype(np.int32), laps) for each in (place % patterns, part))
+        pattern, part = (np.tile(each.astype(np.int16), laps) for each in (place % patterns, part))
         return pattern[: len(self.own)], part[: len(self.own)]
 
     @property
@@ -52,50 +81,46 @@ class Terms:
         largest: int = 2**self.element.precision * 63 // 64
         return largest
 
-    def _signed(self, bits: Array) -> Array:
-        return bits.view(f"i{bits.itemsize}")
-
-    def _sign(self, bits: Array) -> Array:
-        signs: Array = 1 - 2 * self._signed(bits & 1)
-        return signs
-
-    def _between(self, low: int, high: int) -> Array:
-        magnitudes: Array = low + self._signed((self.own >> 1) % (high - low + 1))
-        return magnitudes
-
     def _scale(self) -> Array:
         exponents = _SCALES[self.element.name]
-        powers = np.exp2(np.array(exponents)).astype(np.float32)
-        scales: Array = powers.take((self.common >> 1) % len(exponents))
-        return scales
+        biased = _below(self.common >> 1, len(exponents)) + (_FP32_BIAS + exponents.start)
+        powers: Array = (biased << _FP32_FRACTION_BITS).view(np.float32)
+        return powers
 
     def _addends(self) -> Array:
         """None is 0, so every result changes if a rank is left out."""
-        pattern, part = self._rotation(4)
-        sign, common_sign = self._sign(self.own), self._sign(self.common)
-        share = self._between(1, self._largest // self.ranks)
+        _, part = self._rotation(4)
+        dominated, cancelling, alike = (slice((k - self.start) % 4, None, 4) for k in range(3))
+        terms = _between(self.own, 1, self._largest // self.ranks)
         # One term with all the type's bits, however many ranks there are.
-        dominant = np.where(part == 0, self._between(1, self._largest - self.ranks + 1), 1)
-        terms = np.where(pattern == 0, dominant, share) * np.where(pattern == 2, common_sign, sign)
+        dominant = _between(self.own[dominated], 1, self._largest - self.ranks + 1)
+        terms[dominated] = _choose(part[dominated] == 0, dominant, 1)
+        signs = _sign(self.own)
+        signs[alike] = _sign(self.common[alike])
+        terms *= signs
         if not self.element.is_float:
-            return np.asarray(terms)
+            return terms
         if self.element.size == 2 and self.ranks > 2:
             # A pair that cancels, and swallows the terms between them unless the total is fp32.
-            pair = common_sign * (1 - 2 * part) * 2 ** (self.element.precision + 3)
-            terms = np.where((pattern == 1) & (part < 2), pair, terms)
+            large = _sign(self.common[cancelling]) << self.element.precision + 3
+            pair = large * (1 - 2 * part[cancelling])
+            terms[cancelling] = _choose(part[cancelling] < 2, pair, terms[cancelling])
         scaled: Array = terms.astype(np.float32) * self._scale()
         return scaled
 
     def _factors(self) -> Array:
         """Either one long factor or two of half the length. The others are never 0 or 1."""
         pattern, part = self._rotation(2)
-        sign = self._sign(self.own)
-        rest = sign * np.where(part % 2, 2.0, 0.5) if self.element.is_float else -1
-        long, short = self._between(2, self._largest), self._between(2, math.isqrt(self._largest))
-        factors = np.where(part <= pattern, sign * np.where(pattern == 0, long, short), rest)
-        if self.element.is_float:
-            factors = np.where(part == 0, factors * self._scale(), factors)
-        return np.asarray(factors)
+        sign = _sign(self.own)
+        long = _between(self.own, 2, self._largest)
+        short = _between(self.own, 2, math.isqrt(self._largest))
+        leading = sign * _choose(pattern == 0, long, short)
+        if not self.element.is_float:
+            return _choose(part <= pattern, leading, -1)
+        # The rest are 2 and 1/2 in turn.
+        factors = _choose(part <= pattern, 2 * leading, sign * (1 + 3 * (part & 1)))
+        scaled: Array = factors.astype(np.float32) / 2 * np.where(part == 0, self._scale(), 1)
+        return scaled
 
     def _extremes(self, is_max: bool) -> Array:
         """Made as places among the type's values, from the one that always loses up to `last`."""
@@ -103,11 +128,13 @@ class Terms:
         last = self._value_count() - 1
         half = last // 2
         # The winner is on the losing side of zero in patterns 0 and 3, and past zero in 1 and 4.
-        winner = _CLOSE_STEPS + self.common % (half - _CLOSE_STEPS)
-        winner = np.where(pattern % 3 == 1, last - self.common % (half - 1), winner)
-        loser = np.where(pattern < 3, self.own % winner, winner - 1 - self.own % _CLOSE_STEPS)
+        winner = _CLOSE_STEPS + _below(self.common, half - _CLOSE_STEPS)
+        winner = _choose(
+            (pattern == 1) | (pattern == 4), last - _below(self.common, half - 1), winner
+        )
+        loser = _choose(pattern < 3, self.own % winner, winner - 1 - _below(self.own, _CLOSE_STEPS))
         # In pattern 2 all hold the value that always loses, which beats any wrong identity.
-        places = np.where(part == 0, winner, loser) * (pattern != 2)
+        places = _choose(part == 0, winner, loser) * (pattern != 2)
         return self._values_at(places if is_max else last - places)
 
     def _value_count(self) -> int:
@@ -128,7 +155,7 @@ class Terms:
         if self.element.is_float:
             first, count = self._magnitudes().start, len(self._magnitudes())
             negative = first + count - 1 - places + sign_bit
-            bits = np.where(places < count, negative, first + places - count)
+            bits = _choose(places < count, negative, first + places - count)
         else:
             bits = places ^ sign_bit
         values: Array = bits.astype(f"u{size}").view(self.element.numpy)
