@@ -136,7 +136,7 @@ def test_renewing_part_of_a_baseline_keeps_the_rest(project):
 def test_writing_a_baseline_never_replaces_another_file(project):
     project.write({"k.cpp": USE})
     done = project.run(".", "--write-baseline", "k.cpp")
-    assert (done.returncode, "k.cpp:1: not a baseline" in done.stderr) == (2, True)
+    assert (done.returncode, "k.cpp exists and is not" in done.stderr) == (2, True)
     assert (project.root / "k.cpp").read_text() == USE
 
 

@@ -21,7 +21,6 @@ from shmemtest.errors import UsageError
 from shmemtest.legible import for_terminal
 from shmemtest.lint.rules import SELECTABLE_RULES, expand_rules
 from shmemtest.report import kinds
-from shmemtest.report.destination import same_file
 from shmemtest.report.github import annotation
 from shmemtest.results import Finding, Result
 from shmemtest.units import plural
@@ -70,10 +69,9 @@ def lint(
 
     outputs = [
         *standard_reports(json, junit, sarif=sarif),
-        Output(write_baseline, kinds.LINT_BASELINE),
+        Output(write_baseline, kinds.LINT_BASELINE, baseline=write_baseline),
     ]
-    renews = baseline and write_baseline and same_file(baseline, write_baseline)
-    with command("lint", outputs, [*paths, config, None if renews else baseline]) as run:
+    with command("lint", outputs, [*paths, config, baseline]) as run:
         result = run.result
         anchors = {Path(os.path.realpath(path)) for path in [Path(), *paths]}
         options = Options(
@@ -97,8 +95,7 @@ def lint(
             raise UsageError(f"no files to lint in {', '.join(map(str, paths))}")
         if write_baseline:
             text = baselines.render_baseline(write_baseline, outcome.baselined, outcome.checked)
-            run.write(kinds.LINT_BASELINE, text.encode())
-            print(_printable(f"wrote {write_baseline}"))
+            run.provide(kinds.LINT_BASELINE, lambda _: text)
 
 
 def _record(outcome: "Outcome", result: Result, strict: bool) -> None:

@@ -14,6 +14,7 @@ import typer
 
 from shmemtest.cli.streams import guard_streams
 from shmemtest.errors import CommandError, Interrupted
+from shmemtest.legible import for_terminal
 from shmemtest.report import kinds
 from shmemtest.report.context import complete
 from shmemtest.report.destination import Destination, PathName, same_file
@@ -47,9 +48,8 @@ class Output:
 
     path: Path | None
     kind: kinds.Kind
-    # Called as the command ends; None from it leaves the file alone. Without it, the command
-    # writes the file itself.
-    render: Callable[[Result], str | None] | None = None
+    # Called as the command ends. Without it, the command provides one or writes the file itself.
+    render: Callable[[Result], str] | None = None
     # An input that this output may renew, which only a run that passes does.
     baseline: Path | None = None
 
@@ -66,11 +66,10 @@ def _render_sarif(result: Result) -> str:
     return render_sarif(result)
 
 
-def _render_baseline(path: Path, result: Result) -> str | None:
+def _render_baseline(path: Path, result: Result) -> str:
     from shmemtest.accept.file import extended
 
-    ran = result.status in ("passed", "failed")
-    return extended(path, result.suppressed_findings) if ran else None
+    return extended(path, result.suppressed_findings)
 
 
 def standard_reports(
@@ -140,20 +139,25 @@ class Invocation:
                 self._outputs[place] = output if renews else replace(output, baseline=None)
 
     def write(self, kind: kinds.Kind, content: bytes) -> None:
-        """Write an output that has no renderer."""
+        """Write an output that has no renderer, now."""
         next(place for place in self._outputs if place.kind == kind).write(content)
+
+    def provide(self, kind: kinds.Kind, render: Callable[[Result], str]) -> None:
+        """Give an output its renderer, if the user has asked for that output."""
+        for place, output in self._outputs.items():
+            if place.kind == kind:
+                self._outputs[place] = replace(output, render=render)
 
     @cached_property
     def timeline(self) -> "Timeline | None":
         """What the run is to fill for --trace."""
         from shmemtest.report.timeline import Timeline
 
-        for place, output in self._outputs.items():
-            if place.kind == kinds.TRACE:
-                timeline = Timeline(self.result)
-                self._outputs[place] = replace(output, render=timeline.render)
-                return timeline
-        return None
+        if all(place.kind != kinds.TRACE for place in self._outputs):
+            return None
+        timeline = Timeline(self.result)
+        self.provide(kinds.TRACE, timeline.render)
+        return timeline
 
     def add_report(self, path: Path | None, render: Callable[[Result], str]) -> None:
         self.add_outputs([Output(path, kinds.TRACE, render)], [])
@@ -161,28 +165,24 @@ class Invocation:
             raise typer.Exit(2)
 
     def finish(self, check_stdout: Callable[[], None]) -> None:
+        """Write the outputs and print the verdict. Either may fail, which changes the verdict."""
         result = self.result
         if self._outputs:
             complete(result)
         with self.recording_errors():
             check_stdout()
         baselines = [place for place, output in self._outputs.items() if output.baseline]
-        for place in baselines if result.status != "passed" else ():
-            self._keep_baseline(place)
-        streams = [place for place in self._outputs if place.is_stream]
-        files = [place for place in self._outputs if place not in [*streams, *baselines]]
+        reports = [place for place in self._outputs if place not in baselines]
+        baselines = list(filter(self._may_renew, baselines))
 
         reported = result.error
-        files = [place for place in files if self._write(place)]
-        for place in baselines:
-            if place in self._outputs and result.error == reported:
+        files = [place for place in reports if not place.is_stream and self._write(place)]
+        for place in baselines if result.error == reported else ():
+            if self._write(place) and place.kind != kinds.JSON:
+                print(for_terminal(f"wrote {place.path}"))
+        for place in reports:
+            if place.is_stream:
                 self._write(place)
-        for place in streams:
-            # A pipe that nobody reads waits for ever, so Ctrl-C must work here.
-            with self.recording_errors():
-                _on_stop_signals(_interrupt)
-                self._write(place)
-                _on_stop_signals(signal.SIG_IGN)
 
         told = result.error
         self.summarise(result)
@@ -194,18 +194,24 @@ class Invocation:
         for place in files if result.error != reported else ():
             self._write(place)
 
-    def _keep_baseline(self, place: Destination) -> None:
-        if place.path.is_file() and place.path.stat().st_size:
-            del self._outputs[place]
-            self.result.notes.append(f"the run did not pass, so {place.path} is as it was")
+    def _may_renew(self, baseline: Destination) -> bool:
+        status = self.result.status
+        if status != "passed" and baseline.path.is_file() and baseline.path.stat().st_size:
+            self.result.notes.append(f"the run did not pass, so {baseline.path} is as it was")
+            return False
+        return status in ("passed", "failed")
 
     def _write(self, place: Destination) -> bool:
-        with self.recording_errors():
-            render = self._outputs[place].render
-            if render and (text := render(self.result)) is not None:
-                place.write(text.encode("utf-8", "backslashreplace"))
-            return True
-        return False
+        render, written = self._outputs[place].render, False
+        if render:
+            with self.recording_errors():
+                content = render(self.result).encode("utf-8", "backslashreplace")
+                # A pipe that nobody reads waits for ever, so Ctrl-C must work there.
+                _on_stop_signals(_interrupt if place.is_stream else signal.SIG_IGN)
+                place.write(content)
+                written = True
+            _on_stop_signals(signal.SIG_IGN)
+        return written
 
 
 @contextmanager

@@ -82,9 +82,9 @@ class Destination:
             if language_of(target.name) != "text":
                 self.refuse("it is a source file; name another file")
         elif status.st_size > _LARGEST_OUTPUT or not self.kind.recognises(target.read_bytes()):
-            self.refuse(
-                f"it exists and is not an earlier {self.kind.name} of shmemtest; "
-                "name another file, or remove it"
+            raise UsageError(
+                f"{self.kind.option}: {self.path} exists and is not an earlier {self.kind.name} "
+                "of shmemtest; name another file, or remove it"
             )
 
     def write(self, content: bytes) -> None:

@@ -1,0 +1,88 @@
+"""A finding leads with the user's line, tells its sides apart, and keeps their chains."""
+
+from pathlib import Path
+
+import pytest
+
+from command import lines_of, run_program
+from shmemtest.diagnose.chains import Chain
+from shmemtest.diagnose.debug_lines import Frame
+
+DEPTH = 150
+HELPER = """#include "harness.h"
+__aicore__ inline void Move(GM_ADDR to, GM_ADDR from) {
+    DataCopy(Tile(), Global(from), 64);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(Global(to), Tile(), 64);
+    PipeBarrier<PIPE_ALL>();
+}
+VECTOR_KERNEL kernel(Buffers b) {
+    if (GetBlockIdx() == 0) Move(b.window, b.input);%s
+    if (GetBlockIdx() == 1) Move(b.output, b.window);
+    if (GetBlockIdx() == 0) Move(b.window + 1024, b.input);
+    if (GetBlockIdx() == 1) Move(b.output + 1024, b.window + 1024);
+    Move(b.output + 2048, b.input);
+}
+void Run(Rank& rank) { kernel<<<2, nullptr, rank.stream>>>(rank.buffers); }
+"""
+
+
+def test_sides_in_one_helper_are_named_by_its_callers(tmp_path):
+    source = tmp_path / "k.cpp"
+    source.write_text(HELPER % "")
+    outcome = run_program(source, "--ranks", 1)
+    races = {frozenset(lines_of(finding)): finding for finding in outcome.findings}
+    assert races.keys() == {frozenset(lines) for lines in ({9, 10}, {11, 12}, {5})}
+    first = races[frozenset({9, 10})]
+    assert {at["line"]: at["callees"] for at in first["locations"]} == {
+        9: [f"{source}:5"],
+        10: [f"{source}:3"],
+    }
+    assert "k.cpp:9" in first["fix"]
+    assert "k.cpp:10" in first["fix"]
+    assert "k.cpp:5 and k.cpp:5" not in outcome.text
+
+    source.write_text(HELPER % "  // shmemtest: ignore[memory-race] only this call")
+    rest = run_program(source, "--ranks", 1).findings
+    assert sorted(map(lines_of, rest), key=min) == [{5}, {11, 12}]
+
+
+def test_finding_deep_in_a_library_leads_with_the_users_line(tmp_path):
+    (tmp_path / "lib").mkdir()
+    template = "template <int N> __attribute__((noinline)) __aicore__ void"
+    levels = [
+        f"{template} F0(GM_ADDR to) {{ DataCopy(Global(to), Tile(N), 32); }}",
+        *(
+            f"{template} F{n}(GM_ADDR to) {{ F{n - 1}<N>(to); PipeBarrier<PIPE_ALL>(); }}"
+            for n in range(1, DEPTH)
+        ),
+    ]
+    header, source = tmp_path / "lib/deep.h", tmp_path / "k.cpp"
+    header.write_text("\n".join(levels))
+    source.write_text(
+        '#include "harness.h"\n#include <deep.h>\nVECTOR_KERNEL kernel(Buffers b) {\n'
+        f"F{DEPTH - 1}<4>(b.output);\n}}\n"
+        "void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers); }\n"
+    )
+    outcome = run_program(source, "-I", header.parent, "--ranks", 1)
+    (place,) = outcome.finding("misaligned")["locations"]
+    assert (place["file"], place["line"]) == (str(source), 4)
+    assert place["callees"] == [f"{header}:{line}" for line in range(DEPTH, 0, -1)]
+    assert f"which runs {header}:1\n" in outcome.text
+
+
+@pytest.mark.parametrize(
+    ("files", "lead"),
+    [
+        ("src/helper.h src/k.cpp", "helper.h"),
+        ("include/k.h src/k.cpp", "k.h"),
+        ("src/lib/deep.h src/helper.h src/k.cpp", "helper.h"),
+        ("third_party/x/impl.cpp src/k.cpp", "k.cpp"),
+        ("lib/deep.h src/callback.h lib/loop.h src/k.cpp", "callback.h"),
+        ("lib/deep.h kernels/whole.h", "whole.h"),
+        ("external/lib/util.cpp external/app/k.cpp", "util.cpp"),
+    ],
+)
+def test_which_frame_is_the_users(files, lead):
+    chain = Chain(tuple(Frame(f"/project/{file}", 1, "") for file in files.split()))
+    assert Path(chain.frames[chain.own[0]].file).name == lead

@@ -1,0 +1,214 @@
+"""Users accept a hazard by a comment or in a file. That hides nothing else."""
+
+import json
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+
+from command import (
+    GALLERY,
+    PLACEHOLDERS,
+    REPOSITORY,
+    lines_of,
+    run_program,
+    shmemtest,
+    write_program,
+)
+from shmemtest import api
+from shmemtest.accept.acceptance import Acceptance
+from shmemtest.accept.file import extended, read_entries
+from shmemtest.errors import UsageError
+from shmemtest.results import Finding, Location
+
+# Two races of one rule, on lines 3 and 4 and on lines 5 and 6.
+TWO_RACES = """DataCopy(Tile(), Global(b.input), 64);{}
+DataCopy(Global(b.output), Tile(), 64);{}
+DataCopy(Tile(4096), Global(b.input), 64);{}
+DataCopy(Global(b.output + 4096), Tile(4096), 64);{}"""
+IGNORE = "  // shmemtest: ignore[pipe-race] nobody reads <it>"
+SARIF_SCHEMA = REPOSITORY / "tests/lint/data/sarif-schema-2.1.0.json"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def program(*comments, before=""):
+    return write_program(Path.cwd(), before + TWO_RACES.format(*comments, *[""] * 4))
+
+
+def race(*lines, file="k.cpp", rule="memory-race", callers=(), severity="error"):
+    places = [Location(str(Path(file).absolute()), line, callers=callers) for line in lines]
+    return Finding("race", rule, "a race", severity, locations=places)
+
+
+def accepts(text, finding):
+    Path("accepted").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return Acceptance(tuple(read_entries(Path("accepted")))).of(finding)
+
+
+def test_comment_accepts_one_race_and_leaves_the_other():
+    outcome = run_program(program(IGNORE))
+    assert (outcome.code, outcome.report["suppressed"]) == (1, 1)
+    assert lines_of(outcome.finding("pipe-race")) == {5, 6}
+    (accepted,) = outcome.report["suppressed_findings"]
+    assert lines_of(accepted) == {3, 4}
+
+
+def test_every_report_counts_what_was_suppressed():
+    source = program(IGNORE, "", "", IGNORE)
+    reports = ("--junit", "r.xml", "--html", "r.html", "--sarif", "r.sarif", "--github")
+    outcome = run_program(source, *reports, "--schedules", 2, "--strict")
+    assert (outcome.code, outcome.findings, outcome.report["suppressed"]) == (0, [], 2)
+    assert "PASSED 1 passed, 2 findings suppressed" in outcome.text
+    assert "::notice title=shmemtest::2 findings suppressed" in outcome.text
+    junit = ElementTree.parse("r.xml")
+    assert junit.find("testsuite/properties/property[@name='suppressed']").get("value") == "2"
+    page = Path("r.html").read_text()
+    assert "2 findings suppressed" in page
+    assert "nobody reads &lt;it&gt;" in page
+    sarif = json.loads(Path("r.sarif").read_text())
+    jsonschema.validate(sarif, json.loads(SARIF_SCHEMA.read_text(encoding="utf-8")))
+    assert [result["suppressions"] for result in sarif["runs"][0]["results"]] == [
+        [{"kind": "inSource", "justification": "nobody reads <it>"}]
+    ] * 2
+
+    Path("r.json").write_text(json.dumps(outcome.report))
+    assert shmemtest("report", "r.json").report == outcome.report
+    result = api.run_program(source, include=GALLERY, arguments=PLACEHOLDERS)
+    assert (result.status, result.suppressed) == ("passed", 2)
+    assert "2 findings suppressed" in api.explain(result)
+    linted = shmemtest("lint", source, "--strict")
+    assert (linted.code, linted.findings) == (0, [])
+
+
+def test_baseline_survives_edits_but_does_not_accept_a_new_race():
+    written = run_program(program(), "--write-baseline", "ci/accepted")
+    assert (written.code, written.report["suppressed"]) == (0, 2)
+    assert "pipe-race ../program.cpp:3 ../program.cpp:4 id=" in Path("ci/accepted").read_text()
+
+    new = (
+        "DataCopy(Tile(8192), Global(b.input), 64);\n"
+        "DataCopy(Global(b.output + 8192), Tile(8192), 64);\n"
+    )
+    outcome = run_program(program(before=new), "--suppressions", "ci/accepted")
+    assert (outcome.code, outcome.report["suppressed"]) == (1, 2)
+    assert lines_of(outcome.finding("pipe-race")) == {3, 4}
+    assert "--suppressions ci/accepted" in outcome.report["cases"][0]["rerun"]
+
+
+def test_deadlock_cannot_be_accepted_and_keeps_the_baseline_as_it_was():
+    wait = "WaitFlag<HardEvent::V_S>(EVENT_ID1);  // shmemtest: ignore[unset-flag] I insist"
+    Path("accepted").write_text(old := "memory-race other.cpp  # mine\n")
+    outcome = run_program(program("", "", "", f"\n{wait}"), "--write-baseline", "accepted")
+    assert (outcome.code, outcome.rules) == (3, ["unset-flag"])
+    assert Path("accepted").read_text() == old
+    (complaint,) = shmemtest("lint", "program.cpp", "--select", "hccl").findings
+    assert "cannot be suppressed" in complaint["message"]
+
+
+def test_wrong_output_cannot_be_accepted(copy_operator):
+    folder = copy_operator("all_gather", {"sender.Quiet(peer);": ""})
+    words = ("run", "--op", folder, "--ranks", 2, "--schedules", 4)
+    outcome = shmemtest(*words, "--write-baseline", "accepted")
+    assert outcome.code == 1
+    assert all(rule.startswith("output-") for rule in outcome.rules)
+    assert "missing-quiet at my_op/kernel.cpp" in outcome.text
+
+
+def test_strict_makes_a_warning_an_error():
+    source = write_program(
+        Path.cwd(), "SetFlag<HardEvent::V_S>(EVENT_ID7); WaitFlag<HardEvent::V_S>(EVENT_ID7);"
+    )
+    lenient, strict = run_program(source), run_program(source, "--strict")
+    assert (lenient.code, {found["severity"] for found in lenient.findings}) == (0, {"warning"})
+    assert (strict.code, strict.statuses, strict.rules) == (1, ["failed"], lenient.rules)
+    assert {found["severity"] for found in strict.findings} == {"error"}
+
+
+@pytest.mark.parametrize(
+    ("source", "accepted"),
+    [
+        ("a(); // shmemtest: ignore[memory-race] why\nb();\nc();", True),
+        ("a();\n// shmemtest: ignore[hccl, memory-race] why\nc();", True),
+        ("a();\nb();\nc(); /* shmemtest: ignore[memory-race] why */", True),
+        ("a();\nb();\nc();\n// shmemtest: ignore-file[memory-race] why", True),
+        ("a();\r\nb();\r\nc(); // shmemtest: ignore[memory-race] why\r\n", True),
+        ("a();\nb(); // shmemtest: ignore[memory-race] why\nc();", False),
+        ("a(); // shmemtest: ignore[pipe-race] why\nb();\nc();", False),
+        ("a(); // shmemtest: ignore[memory-race]\nb();\nc();", False),
+        ('a("// shmemtest: ignore[memory-race] why");\nb();\nc();', False),
+    ],
+)
+def test_which_comments_accept_a_race_between_lines_1_and_3(source, accepted):
+    Path("k.cpp").write_bytes(source.encode())
+    suppression = Acceptance().of(race(1, 3))
+    assert (suppression and suppression.reason) == ("why" if accepted else None)
+
+
+@pytest.mark.parametrize(
+    ("entry", "accepted"),
+    [
+        ("memory-race 'my lib/k.h:3'", True),
+        ("memory-race 'my lib/k.h:1' 'my lib/k.h:2-3'", True),
+        ("memory-race 'my lib'", True),
+        ("memory-race my*/*.h", True),
+        ("memory-race */k.h:3", True),
+        ("memory-race main.cpp:9", True),
+        ("memory-race *", True),
+        ("memory-race 'my lib/k.h:2'", False),
+        ("memory-race 'my lib/k.h:1' 'my lib/k.h:4'", False),
+        ("memory-race k.h", False),
+        ("memory-race my", False),
+        ("pipe-race *", False),
+    ],
+)
+def test_which_entries_accept_a_race_in_a_library(entry, accepted):
+    finding = race(1, 3, file="my lib/k.h", callers=(f"{Path.cwd()}/main.cpp:9",))
+    assert bool(accepts(f"{entry}  # it's harmless", finding)) == accepted
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_file_as_an_editor_saves_it(encoding):
+    text = "memory-race k.cpp:1  # 无害\r\n\r\n".encode(encoding)
+    assert accepts(text, race(1, 3)).reason == "无害"
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("memory-race k.cpp", "gives no reason"),
+        ("memory-race # why", "names no file"),
+        ("memory-rase k.cpp # why", "did you mean 'memory-race'"),
+        ("memory-race 'k.cpp # why", "not closed"),
+        ("memory-race k.cpp:9-2 # why", "names no line"),
+        ("signal-wait k.cpp # why", "cannot be suppressed"),
+        ("output-guard * # why", "cannot be suppressed"),
+        ("model-limit * # why", "cannot be suppressed"),
+    ],
+)
+def test_bad_entry_is_refused_with_its_line(line, complaint):
+    with pytest.raises(UsageError, match=f"accepted:2: .*{complaint}"):
+        accepts(f"# fine\n{line}", race(1))
+
+
+def test_baseline_entry_is_for_one_finding_only():
+    Path("other").mkdir()
+    for name in ("k.cpp", "other/k.cpp"):
+        Path(name).write_text("a();\nb();\nc();\nb();\n")
+    known = race(1, 2, severity="warning")
+    known.suppression = Acceptance(everything=True).of(known)
+    text = extended(Path("accepted"), [known])
+    assert accepts(text, race(2, 1, severity="warning"))
+    assert extended(Path("accepted"), [known]) == text
+    for different in (
+        race(1, 2),
+        race(1, 3, severity="warning"),
+        race(1, 4, severity="warning"),
+        race(1, 2, severity="warning", file="other/k.cpp"),
+        race(1, 2, severity="warning", callers=(f"{Path.cwd()}/k.cpp:3",)),
+    ):
+        assert not accepts(text, different)
