@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from command import lines_of, run_program
+from command import GALLERY, lines_of, run_program, shmemtest
 from shmemtest.diagnose.chains import Chain
 from shmemtest.diagnose.debug_lines import Frame
 
@@ -69,6 +69,42 @@ def test_finding_deep_in_a_library_leads_with_the_users_line(tmp_path):
     assert (place["file"], place["line"]) == (str(source), 4)
     assert place["callees"] == [f"{header}:{line}" for line in range(DEPTH, 0, -1)]
     assert f"which runs {header}:1\n" in outcome.text
+
+
+def test_chains_run_through_every_library_of_a_build_that_is_then_deleted(tmp_path):
+    sources = {
+        "kernels.cpp": """#define OWN_MAIN
+#include "harness.h"
+VECTOR_KERNEL kernel(GM_ADDR in) { DataCopy(Tile(4), Global(in), 32); }
+void Launch(void* in) { kernel<<<1, nullptr, nullptr>>>((GM_ADDR)in); }""",
+        "memory.cpp": """#include "acl/acl.h"
+void Clear(void* memory) { aclrtMemset(memory, 8192, 0, 8192); }""",
+        "main.cpp": """#include "acl/acl.h"
+void Launch(void*), Clear(void*);
+int main() {
+    void* in;
+    aclInit(nullptr), aclrtSetDevice(0), aclrtMalloc(&in, 4096, ACL_MEM_MALLOC_HUGE_FIRST);
+    aclrtMemset(in, 4096, 0, 4096), Launch(in), aclrtSynchronizeDevice();
+    Clear(in);
+    aclrtFree(in), aclrtResetDevice(0), aclFinalize();
+}""",
+        "run.sh": f"""set -e
+flags="-I$ASCEND_HOME_PATH/include -L$ASCEND_HOME_PATH/lib64 -lascendcl"
+bisheng -xcce -I{GALLERY} -shared -fPIC kernels.cpp -o libkernels.so $flags
+g++ -g -shared -fPIC memory.cpp -o libmemory.so $flags
+g++ -g main.cpp ./libkernels.so ./libmemory.so -o main $flags
+./main
+rm main *.so""",
+    }
+    for name, text in sources.items():
+        (tmp_path / name).write_text(text)
+    outcome = shmemtest("wrap", "--", "sh", "run.sh", cwd=tmp_path)
+    chains = {
+        tuple(Path(line).name for line in (f"{at['file']}:{at['line']}", *at.get("callers", ())))
+        for finding in outcome.findings
+        for at in finding["locations"]
+    }
+    assert chains == {("kernels.cpp:3",), ("memory.cpp:2", "main.cpp:7")}, outcome.text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
 """Users accept a hazard by a comment or in a file. That hides nothing else."""
 
 import json
+import os
+import re
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -19,6 +23,7 @@ from command import (
 from shmemtest import api
 from shmemtest.accept.acceptance import Acceptance
 from shmemtest.accept.file import extended, read_entries
+from shmemtest.accept.rules import hazard_rules, is_failure_rule
 from shmemtest.errors import UsageError
 from shmemtest.results import Finding, Location
 
@@ -120,9 +125,8 @@ def test_wrong_output_cannot_be_accepted(copy_operator):
 
 
 def test_strict_makes_a_warning_an_error():
-    source = write_program(
-        Path.cwd(), "SetFlag<HardEvent::V_S>(EVENT_ID7); WaitFlag<HardEvent::V_S>(EVENT_ID7);"
-    )
+    kernel = "Duplicate(Tile<int32_t>(), 7, 256); Tile<int32_t>().GetValue(255);"
+    source = write_program(Path.cwd(), kernel)
     lenient, strict = run_program(source), run_program(source, "--strict")
     assert (lenient.code, {found["severity"] for found in lenient.findings}) == (0, {"warning"})
     assert (strict.code, strict.statuses, strict.rules) == (1, ["failed"], lenient.rules)
@@ -193,6 +197,40 @@ def test_file_as_an_editor_saves_it(encoding):
 def test_bad_entry_is_refused_with_its_line(line, complaint):
     with pytest.raises(UsageError, match=f"accepted:2: .*{complaint}"):
         accepts(f"# fine\n{line}", race(1))
+
+
+def test_hazard_that_has_become_a_deadlock_is_not_accepted():
+    entry = "cores-contended *  # why"
+    assert accepts(entry, Finding("capacity", "cores-contended", ""))
+    assert not accepts(entry, Finding("deadlock", "cores-contended", ""))
+
+
+def test_every_rule_in_the_manual_can_be_named_in_a_comment():
+    rows = re.findall(r"^\| (`.*?) \|", (REPOSITORY / "docs/rules.md").read_text(), re.MULTILINE)
+    names = set(re.findall(r"`([a-z-]+)`", " ".join(rows)))
+    assert len(names) > 80
+    assert {name for name in names - hazard_rules() if not is_failure_rule(name)} == set()
+
+
+def test_pytest_counts_what_was_suppressed(copy_operator):
+    hazard = "AscendC::SetFlag<AscendC::HardEvent::V_S>(EVENT_ID5);"
+    copy_operator("all_gather", {"sender.Quiet(peer);": f"{{ sender.Quiet(peer); {hazard} }}"})
+    Path("a.shmemtest.yaml").write_text("op: ./my_op\nranks: 2\ncount: [1, 2]")
+    Path("accepted").write_text("leftover-set my_op  # why\ndouble-set my_op  # why")
+    words = [
+        "-p",
+        "shmemtest.pytest_plugin",
+        "--shmemtest-suppressions=accepted",
+        "--shmemtest-strict",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", *words],
+        env=os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"},
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    assert "shmemtest: 2 findings suppressed" in done.stdout
 
 
 def test_baseline_entry_is_for_one_finding_only():

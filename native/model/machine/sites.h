@@ -29,6 +29,5 @@ SiteId kernel_site(const char* call, const Module& module, uint64_t stack_begin,
 SiteId unwound_site(const char* call);
 // The same, from a signal handler.
 SiteId crash_site(uint64_t faulting_pc);
-inline SiteId unwound_site(const char*, const Module*, uint64_t pc) { return crash_site(pc); }
 
 }  // namespace shmemtest::model

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from shmemtest.accept.file import BASELINE_REASON, Entry
-from shmemtest.accept.rules import hazard_rules
+from shmemtest.accept.rules import is_hazard
 from shmemtest.lint.source import Source
 from shmemtest.lint.suppress import Suppressions
 from shmemtest.report.context import source_lines
@@ -61,8 +61,12 @@ class Acceptance:
     def _file(self, path: str) -> _File:
         return self._files.setdefault(path, _File(path))
 
+    def forget_sources(self) -> None:
+        """A wrapped script may edit them between its jobs."""
+        self._files.clear()
+
     def of(self, finding: Finding) -> Suppression | None:
-        if finding.rule not in hazard_rules():
+        if not is_hazard(finding):
             return None
         for location in finding.locations:
             for file, line in location.chain():

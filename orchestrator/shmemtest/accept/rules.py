@@ -5,6 +5,7 @@ from functools import cache
 
 from shmemtest.errors import UsageError, unknown_name
 from shmemtest.resources import NATIVE
+from shmemtest.results import Finding
 
 # A hazard may be harmless in one program. A wrong output, a hang or a crash has happened.
 _HAZARD_KINDS = ("race", "misuse", "out-of-bounds", "uninitialized", "capacity")
@@ -35,6 +36,13 @@ def hazard_rules() -> frozenset[str]:
     """The rules that can be suppressed."""
     models = (name for name, kind in _model_rules().items() if kind in _HAZARD_KINDS)
     return frozenset([*models, *_LAUNCHERS_HAZARDS])
+
+
+def is_hazard(finding: Finding) -> bool:
+    """A rule may be a hazard in one run and, as with contended cores, a deadlock in another."""
+    return finding.rule in _LAUNCHERS_HAZARDS or (
+        finding.kind in _HAZARD_KINDS and finding.rule in hazard_rules()
+    )
 
 
 def is_failure_rule(name: str) -> bool:

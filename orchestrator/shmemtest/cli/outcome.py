@@ -159,11 +159,6 @@ class Invocation:
         self.provide(kinds.TRACE, timeline.render)
         return timeline
 
-    def add_report(self, path: Path | None, render: Callable[[Result], str]) -> None:
-        self.add_outputs([Output(path, kinds.TRACE, render)], [])
-        if self.result.error:
-            raise typer.Exit(2)
-
     def finish(self, check_stdout: Callable[[], None]) -> None:
         """Write the outputs and print the verdict. Either may fail, which changes the verdict."""
         result = self.result

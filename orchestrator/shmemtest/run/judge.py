@@ -97,6 +97,7 @@ class Judge:
         """Set the case's status, and put what was found in the result and before the user."""
         result = self._result
         self.discard(outcome)
+        self._acceptance.forget_sources()
         findings = self._as_asked(verdict.findings)
         if outcome:
             findings = replace(verdict, findings=findings).record(outcome, rerun)
