@@ -19,8 +19,8 @@ struct MaskRegister {
 struct PipeMutex {
     std::optional<Lane> holder;
     SiteId locked_at = 0;
-    // What each pipe had issued when it last unlocked.
-    std::map<Lane, PipeClock> released;
+    Lane released_by = kScalar;
+    PipeClock released;
 };
 
 struct Registers {

@@ -6,6 +6,7 @@
 #include "aclshmem/legacy.h"
 #include "aclshmem/library.h"
 #include "aclshmem/mte.h"
+#include "aclshmem/other_engines.h"
 #include "aclshmem/private.h"
 #include "aclshmem/rma.h"
 #include "aclshmem/signal.h"

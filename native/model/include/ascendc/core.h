@@ -17,6 +17,8 @@ struct CorePlace {
 MODEL_API CorePlace core_place();
 MODEL_API int64_t system_cycle();
 MODEL_API void set_ffts_address(uint64_t address);
+// Ends the run, for a call that is declared only so that programs compile.
+[[noreturn]] MODEL_API void lacks(const char* name);
 
 template <class T>
 constexpr bool kIsShortFloat = std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>;
@@ -37,7 +39,6 @@ namespace AscendC {
 constexpr int32_t MIX = 0;
 constexpr int32_t AIC = 1;
 constexpr int32_t AIV = 2;
-constexpr uint16_t ONE_BLK_SIZE = 32;
 
 MODEL_INLINE int64_t GetBlockIdx() { return shmemtest::model::core_place().block_index; }
 MODEL_INLINE int64_t GetBlockNum() { return shmemtest::model::core_place().block_count; }
@@ -63,14 +64,6 @@ template <class... Values>
 MODEL_INLINE void PRINTF(const char* format, Values... values) {
     printf(format, values...);
 }
-
-MODEL_INLINE constexpr int32_t CeilDivision(int32_t num1, int32_t num2) {
-    return num2 == 0 ? 0 : (num1 + num2 - 1) / num2;
-}
-MODEL_INLINE constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return (a + b - 1) / b * b; }
-
-template <class T, class U>
-struct IsSameType : std::is_same<T, U> {};
 
 }  // namespace AscendC
 

@@ -1,6 +1,7 @@
 // Vector operations that make each element from the matching elements of their sources.
 #pragma once
 
+#include "ascendc/mask.h"
 #include "ascendc/tensor.h"
 
 namespace AscendC {
@@ -85,16 +86,6 @@ struct Step {
     AscendC::RoundMode mode = AscendC::RoundMode::CAST_NONE;
 };
 
-// Which elements of each repeat take part: the first so many, or those whose bits are set.
-struct Mask {
-    MODEL_INLINE Mask(uint64_t count) : count(count) {}
-    template <class T>
-    MODEL_INLINE Mask(const T* bits) : bits(bits) {}
-
-    uint64_t count = 0;
-    const uint64_t* bits = nullptr;
-};
-
 struct Strided {
     const AscendC::TBuffAddr* tensor = nullptr;
     uint32_t block_stride = 0;
@@ -106,14 +97,23 @@ MODEL_API void vector_by_count(const Step& step, uint32_t count, const AscendC::
                                const AscendC::TBuffAddr* right = nullptr);
 MODEL_API void vector_by_repeats(const Step& step, Mask mask, uint32_t repeats, const Strided& to,
                                  const Strided& left = {}, const Strided& right = {});
+// Puts the mask in its register, and works as the register then says.
+MODEL_API void vector_by_mask(const Step& step, Mask mask, uint32_t repeats, const Strided& to,
+                              const Strided& left = {}, const Strided& right = {});
+
+template <class... Sources>
+MODEL_INLINE void by_count(const Step& step, uint32_t count, const AscendC::TBuffAddr& to,
+                           Sources... sources) {
+    reset_mask();
+    vector_by_count(step, count, to, sources...);
+}
 
 template <class T, class U>
 MODEL_INLINE void unary_by_repeats(const Step& step, const AscendC::LocalTensor<T>& dst,
                                    const AscendC::LocalTensor<U>& src, Mask mask, uint8_t repeats,
                                    const AscendC::UnaryRepeatParams& params) {
-    vector_by_repeats(step, mask, repeats,
-                      {&dst.address_, params.dstBlkStride, params.dstRepStride},
-                      {&src.address_, params.srcBlkStride, params.srcRepStride});
+    vector_by_mask(step, mask, repeats, {&dst.address_, params.dstBlkStride, params.dstRepStride},
+                   {&src.address_, params.srcBlkStride, params.srcRepStride});
 }
 
 }  // namespace shmemtest::model
@@ -122,58 +122,53 @@ namespace AscendC {
 
 #define MODEL_STEP(Name, formula, ...) \
     {#Name, shmemtest::model::Formula::k##formula, shmemtest::model::element_of<T>(), __VA_ARGS__}
-#define MODEL_NEEDS_MASK \
-    static_assert(isSetMask, "the CPU model lacks isSetMask = false; pass the mask itself")
 
-#define MODEL_BINARY(Name)                                                                      \
-    template <class T>                                                                          \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,               \
-                           const LocalTensor<T>& src1, const int32_t& count) {                  \
-        shmemtest::model::vector_by_count(MODEL_STEP(Name, Name, nullptr), count, dst.address_, \
-                                          &src0.address_, &src1.address_);                      \
-    }                                                                                           \
-    template <class T, bool isSetMask = true>                                                   \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,               \
-                           const LocalTensor<T>& src1, shmemtest::model::Mask mask,             \
-                           uint8_t repeatTime, const BinaryRepeatParams& params) {              \
-        MODEL_NEEDS_MASK;                                                                       \
-        shmemtest::model::vector_by_repeats(                                                    \
-            MODEL_STEP(Name, Name, nullptr), mask, repeatTime,                                  \
-            {&dst.address_, params.dstBlkStride, params.dstRepStride},                          \
-            {&src0.address_, params.src0BlkStride, params.src0RepStride},                       \
-            {&src1.address_, params.src1BlkStride, params.src1RepStride});                      \
+#define MODEL_BINARY(Name)                                                               \
+    template <class T>                                                                   \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,        \
+                           const LocalTensor<T>& src1, const int32_t& count) {           \
+        shmemtest::model::by_count(MODEL_STEP(Name, Name, nullptr), count, dst.address_, \
+                                   &src0.address_, &src1.address_);                      \
+    }                                                                                    \
+    template <class T, bool isSetMask = true>                                            \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0,        \
+                           const LocalTensor<T>& src1, shmemtest::model::Mask mask,      \
+                           uint8_t repeatTime, const BinaryRepeatParams& params) {       \
+        shmemtest::model::vector_by_mask(                                                \
+            MODEL_STEP(Name, Name, nullptr), mask.used_if(isSetMask), repeatTime,        \
+            {&dst.address_, params.dstBlkStride, params.dstRepStride},                   \
+            {&src0.address_, params.src0BlkStride, params.src0RepStride},                \
+            {&src1.address_, params.src1BlkStride, params.src1RepStride});               \
     }
 
 #define MODEL_WITH_SCALAR(Name, formula)                                                          \
     template <class T, bool isSetMask = true>                                                     \
     MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                  \
                            const T& scalarValue, const int32_t& count) {                          \
-        shmemtest::model::vector_by_count(MODEL_STEP(Name, formula, &scalarValue), count,         \
-                                          dst.address_, &src.address_);                           \
+        shmemtest::model::by_count(MODEL_STEP(Name, formula, &scalarValue), count, dst.address_,  \
+                                   &src.address_);                                                \
     }                                                                                             \
     template <class T, bool isSetMask = true>                                                     \
     MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                  \
                            const T& scalarValue, shmemtest::model::Mask mask, uint8_t repeatTime, \
                            const UnaryRepeatParams& params) {                                     \
-        MODEL_NEEDS_MASK;                                                                         \
         shmemtest::model::unary_by_repeats(MODEL_STEP(Name, formula, &scalarValue), dst, src,     \
-                                           mask, repeatTime, params);                             \
+                                           mask.used_if(isSetMask), repeatTime, params);          \
     }
 
-#define MODEL_UNARY(Name)                                                                       \
-    template <class T>                                                                          \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                \
-                           const int32_t& count) {                                              \
-        shmemtest::model::vector_by_count(MODEL_STEP(Name, Name, nullptr), count, dst.address_, \
-                                          &src.address_);                                       \
-    }                                                                                           \
-    template <class T, bool isSetMask = true>                                                   \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                \
-                           shmemtest::model::Mask mask, uint8_t repeatTime,                     \
-                           const UnaryRepeatParams& params) {                                   \
-        MODEL_NEEDS_MASK;                                                                       \
-        shmemtest::model::unary_by_repeats(MODEL_STEP(Name, Name, nullptr), dst, src, mask,     \
-                                           repeatTime, params);                                 \
+#define MODEL_UNARY(Name)                                                                \
+    template <class T>                                                                   \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,         \
+                           const int32_t& count) {                                       \
+        shmemtest::model::by_count(MODEL_STEP(Name, Name, nullptr), count, dst.address_, \
+                                   &src.address_);                                       \
+    }                                                                                    \
+    template <class T, bool isSetMask = true>                                            \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,         \
+                           shmemtest::model::Mask mask, uint8_t repeatTime,              \
+                           const UnaryRepeatParams& params) {                            \
+        shmemtest::model::unary_by_repeats(MODEL_STEP(Name, Name, nullptr), dst, src,    \
+                                           mask.used_if(isSetMask), repeatTime, params); \
     }
 
 MODEL_BINARY(Add)
@@ -187,6 +182,9 @@ MODEL_BINARY(Or)
 MODEL_WITH_SCALAR(Adds, Add)
 MODEL_WITH_SCALAR(Subs, Sub)
 MODEL_WITH_SCALAR(Muls, Mul)
+MODEL_WITH_SCALAR(Divs, Div)
+MODEL_WITH_SCALAR(Ands, And)
+MODEL_WITH_SCALAR(Ors, Or)
 MODEL_WITH_SCALAR(Maxs, Max)
 MODEL_WITH_SCALAR(Mins, Min)
 MODEL_WITH_SCALAR(ShiftLeft, ShiftLeft)
@@ -202,26 +200,24 @@ MODEL_UNARY(Reciprocal)
 
 template <class T>
 MODEL_INLINE void Duplicate(const LocalTensor<T>& dst, const T& scalarValue, const int32_t& count) {
-    shmemtest::model::vector_by_count(MODEL_STEP(Duplicate, Duplicate, &scalarValue), count,
-                                      dst.address_);
+    shmemtest::model::by_count(MODEL_STEP(Duplicate, Duplicate, &scalarValue), count, dst.address_);
 }
 
 template <class T, bool isSetMask = true>
 MODEL_INLINE void Duplicate(const LocalTensor<T>& dst, const T& scalarValue,
                             shmemtest::model::Mask mask, uint8_t repeatTime,
                             uint16_t dstBlockStride, uint8_t dstRepeatStride) {
-    MODEL_NEEDS_MASK;
-    shmemtest::model::vector_by_repeats(MODEL_STEP(Duplicate, Duplicate, &scalarValue), mask,
-                                        repeatTime,
-                                        {&dst.address_, dstBlockStride, dstRepeatStride});
+    shmemtest::model::vector_by_mask(MODEL_STEP(Duplicate, Duplicate, &scalarValue),
+                                     mask.used_if(isSetMask), repeatTime,
+                                     {&dst.address_, dstBlockStride, dstRepeatStride});
 }
 
 template <class T, class U>
 MODEL_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src,
                        const RoundMode& roundMode, const uint32_t count) {
     using namespace shmemtest::model;
-    vector_by_count(MODEL_STEP(Cast, Cast, nullptr, element_of<U>(), roundMode), count,
-                    dst.address_, &src.address_);
+    by_count(MODEL_STEP(Cast, Cast, nullptr, element_of<U>(), roundMode), count, dst.address_,
+             &src.address_);
 }
 
 template <class T, class U, bool isSetMask = true>
@@ -229,15 +225,13 @@ MODEL_INLINE void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src,
                        const RoundMode& roundMode, shmemtest::model::Mask mask, uint8_t repeatTime,
                        const UnaryRepeatParams& params) {
     using namespace shmemtest::model;
-    MODEL_NEEDS_MASK;
-    unary_by_repeats(MODEL_STEP(Cast, Cast, nullptr, element_of<U>(), roundMode), dst, src, mask,
-                     repeatTime, params);
+    unary_by_repeats(MODEL_STEP(Cast, Cast, nullptr, element_of<U>(), roundMode), dst, src,
+                     mask.used_if(isSetMask), repeatTime, params);
 }
 
 #undef MODEL_UNARY
 #undef MODEL_WITH_SCALAR
 #undef MODEL_BINARY
-#undef MODEL_NEEDS_MASK
 #undef MODEL_STEP
 
 }  // namespace AscendC

@@ -1,0 +1,123 @@
+// Reductions of what a mask picks: of each pair, block or repeat, of all repeats, and of rows.
+#pragma once
+
+#include "ascendc/vector.h"
+
+namespace AscendC {
+
+enum class ReduceType : uint8_t { SUM, MAX, MIN };
+enum class ReduceOrder : uint8_t {
+    ORDER_VALUE_INDEX,
+    ORDER_INDEX_VALUE,
+    ORDER_ONLY_VALUE,
+    ORDER_ONLY_INDEX,
+};
+
+struct SumParams {
+    uint32_t outter = 1;
+    uint32_t inner;
+    uint32_t n;
+};
+
+}  // namespace AscendC
+
+namespace shmemtest::model {
+
+enum class Span : uint8_t { kPair, kBlock, kRepeat };
+
+struct Reduction {
+    const char* name;
+    AscendC::ReduceType type;
+    Element element;
+    Strided source;
+    Mask mask;
+    int32_t repeats;
+};
+
+// The target's stride counts what one repeat gives.
+MODEL_API void reduce_each(const Reduction& reduction, Span span, const AscendC::TBuffAddr& to,
+                           uint32_t stride, AscendC::ReduceOrder order);
+MODEL_API void reduce_all(const Reduction& reduction, const AscendC::TBuffAddr& to,
+                          const AscendC::TBuffAddr& work, bool with_index);
+MODEL_API void sum_rows(Element element, const AscendC::TBuffAddr& to,
+                        const AscendC::TBuffAddr& from, const AscendC::TBuffAddr* work,
+                        const AscendC::SumParams& params);
+
+}  // namespace shmemtest::model
+
+namespace AscendC {
+
+// `first` and `second` are the mask and the repeats, whose order differs from call to call.
+#define MODEL_REDUCE_EACH(Name, span, type, first, second, ...)                                 \
+    template <__VA_ARGS__, bool isSetMask = true>                                               \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, first, second, \
+                           uint16_t dstRepStride, uint16_t srcBlkStride, uint16_t srcRepStride, \
+                           ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {                \
+        using namespace shmemtest::model;                                                       \
+        reduce_each({#Name,                                                                     \
+                     type,                                                                      \
+                     element_of<T>(),                                                           \
+                     {&src.address_, srcBlkStride, srcRepStride},                               \
+                     mask.used_if(isSetMask),                                                   \
+                     repeatTime},                                                               \
+                    Span::span, dst.address_, dstRepStride, order);                             \
+    }
+#define MODEL_MASK shmemtest::model::Mask mask
+#define MODEL_REPEATS int32_t repeatTime
+#define MODEL_REDUCTIONS(Name, TYPE)                                                              \
+    MODEL_REDUCE_EACH(BlockReduce##Name, kBlock, ReduceType::TYPE, MODEL_REPEATS, MODEL_MASK,     \
+                      class T)                                                                    \
+    MODEL_REDUCE_EACH(WholeReduce##Name, kRepeat, ReduceType::TYPE, MODEL_MASK, MODEL_REPEATS,    \
+                      class T)                                                                    \
+    template <class T>                                                                            \
+    MODEL_INLINE void Reduce##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,          \
+                                   const LocalTensor<T>& sharedTmpBuffer, MODEL_MASK,             \
+                                   MODEL_REPEATS, uint16_t srcRepStride, bool calIndex = false) { \
+        using namespace shmemtest::model;                                                         \
+        reduce_all({"Reduce" #Name,                                                               \
+                    ReduceType::TYPE,                                                             \
+                    element_of<T>(),                                                              \
+                    {&src.address_, 1, srcRepStride},                                             \
+                    mask,                                                                         \
+                    repeatTime},                                                                  \
+                   dst.address_, sharedTmpBuffer.address_, calIndex);                             \
+    }
+MODEL_REDUCTIONS(Sum, SUM)
+MODEL_REDUCTIONS(Max, MAX)
+MODEL_REDUCTIONS(Min, MIN)
+MODEL_REDUCE_EACH(PairReduceSum, kPair, ReduceType::SUM, MODEL_REPEATS, MODEL_MASK, class T)
+#define MODEL_NEWER(Name, span)                                                                 \
+    MODEL_REDUCE_EACH(Name, span, reduceType, MODEL_MASK, MODEL_REPEATS, ReduceType reduceType, \
+                      class T, class U = T)
+MODEL_NEWER(ReducePairElem, kPair)
+MODEL_NEWER(ReduceDataBlock, kBlock)
+MODEL_NEWER(ReduceRepeat, kRepeat)
+#undef MODEL_NEWER
+#undef MODEL_REDUCTIONS
+#undef MODEL_REPEATS
+#undef MODEL_MASK
+#undef MODEL_REDUCE_EACH
+
+template <class T, bool isSetMask = true>
+MODEL_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                                  int32_t repeatTime, int32_t mask, int32_t, int32_t srcBlkStride,
+                                  int32_t dstRepStride, int32_t srcRepStride) {
+    WholeReduceSum<T, isSetMask>(dst, src, mask, repeatTime, dstRepStride, srcBlkStride,
+                                 srcRepStride);
+}
+
+template <class T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>
+MODEL_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                      const LocalTensor<uint8_t>& sharedTmpBuffer, const SumParams& params) {
+    using namespace shmemtest::model;
+    sum_rows(element_of<T>(), dst.address_, src.address_, &sharedTmpBuffer.address_, params);
+}
+
+template <class T, int32_t reduceDim = -1, bool isReuseSource = false, bool isBasicBlock = false>
+MODEL_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                      const SumParams& params) {
+    using namespace shmemtest::model;
+    sum_rows(element_of<T>(), dst.address_, src.address_, nullptr, params);
+}
+
+}  // namespace AscendC
