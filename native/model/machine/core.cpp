@@ -45,6 +45,7 @@ void Core::start(Launch& launch, KernelEntry entry) {
     module_ = module_of(reinterpret_cast<uint64_t>(entry));
     if (std::exchange(status_rank_, rank_of(process.slot)) != rank_of(process.slot))
         status_prefix_ = actor_members(clock.core());
+    registers = {};
     cross_core = {};
     barriers_passed = steps_ = rereads_ = 0;
     rereads_per_pause_ = kFirstRereadsPerPause;

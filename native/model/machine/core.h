@@ -12,6 +12,7 @@
 #include "ascendc/deferred_loads.h"
 #include "ascendc/pipe_flags.h"
 #include "ascendc/queues.h"
+#include "ascendc/registers.h"
 #include "checker/scalar_cache.h"
 #include "machine/machine.h"
 #include "machine/polls.h"
@@ -92,6 +93,7 @@ public:
     LastEdge last_edge;
     Polls polls;
 
+    Registers registers;
     PipeFlags flags;
     CrossCoreFlags cross_core;
     Buffers buffers;
