@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from command import GALLERY, run_program, shmemtest
+from command import GALLERY, run_program, shmemtest, write_program
 
 PROGRAMS = Path(__file__).parent / "programs"
 
@@ -21,12 +21,36 @@ PROGRAMS = Path(__file__).parent / "programs"
         ("hosts", 5, "--no-check"),
         ("vectors", 1, "--no-check"),
         ("vectors", 1, "--chip 910b --no-auto-sync"),
+        ("masks", 1, "--no-check"),
+        ("masks", 1, "--chip 910b --no-auto-sync"),
+        ("library", 3, "--schedules 3"),
+        ("library", 2, "--chip 910b --no-check"),
+        ("graphs", 2, "--schedules 3"),
     ],
 )
-def test_results_are_right_and_nothing_is_found(program, ranks, options):
+def test_results_are_right_and_nothing_is_found(program, ranks, options, monkeypatch):
+    monkeypatch.setenv("SHMEM_CYCLE_PROF_PE", "1")
     run = run_program(PROGRAMS / f"{program}.cpp", "--ranks", ranks, *options.split())
     assert (run.code, run.findings) == (0, []), run.text
     assert run.text.count("finished with 0.5" if program == "moves" else "finished") == ranks
+
+
+def test_a_tensor_is_dumped_with_its_values():
+    run = run_program(PROGRAMS / "masks.cpp", "--ranks", 1, "--no-check")
+    assert "desc=7" in run.text and "[8, 9, 10]" in run.text
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        ("aclshmemx_sdma_quiet(SCRATCH, 64, 0)", "aclshmemx_sdma_quiet"),
+        ("SetCtrlSpr<48, 48>(1)", "SetCtrlSpr<48, 48>"),
+    ],
+)
+def test_a_call_that_is_only_declared_ends_the_run_with_its_name(tmp_path, call, name):
+    run = run_program(write_program(tmp_path, f"{call};"))
+    assert run.code == 4
+    assert f"the model lacks {name}" in run.finding("model-limit")["message"]
 
 
 def bootstrap(*words):

@@ -2,8 +2,9 @@
 #include <cstring>
 
 #include "acl/acl.h"
-#include "aclshmem/host.h"
+#include "ascendc/ffts.h"
 #include "machine/call.h"
+#include "model/types.h"
 #include "runtime/rt_ffts.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -61,7 +62,7 @@ aclFloat16 aclFloatToFloat16(float value) { return narrow_float(Element::kHalf, 
 rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* bytes) {
     if (address == nullptr || bytes == nullptr) return ACL_ERROR_RT_PARAM_INVALID;
     if (process.device < 0) return ACL_ERROR_RT_CONTEXT_NULL;
-    *address = util_get_ffts_config();
+    *address = ffts_address();
     *bytes = 32;
     return RT_ERROR_NONE;
 }

@@ -160,4 +160,28 @@ void sum_rows(Element element, const TBuffAddr& to, const TBuffAddr& from, const
     }
 }
 
+void running_sums(Element element, const TBuffAddr& to, const TBuffAddr* last_row,
+                  const TBuffAddr& from, const AscendC::CumSumInfo& shape, bool along_rows) {
+    if (!current_core->is_vector()) return;
+    MaskedInstruction unit("CumSum");
+    const uint64_t width = size_of(element), count = uint64_t{shape.outter} * shape.inner;
+    if (!check_type(unit.call, element, false) || count == 0 ||
+        !unit.call.check_local(from, count * width))
+        return;
+    reset_mask();
+    std::vector<uint8_t> bytes(count * width);
+    unit.read(from, 0, bytes.data(), bytes.size());
+    // Halves are summed as floats.
+    std::vector<float> sums(count);
+    for (uint64_t index = 0; index < count; ++index) {
+        const bool starts = along_rows ? index % shape.inner == 0 : index < shape.inner;
+        sums[index] = starts ? 0 : sums[index - (along_rows ? 1 : shape.inner)];
+        sums[index] += read_number(element, &bytes[index * width]);
+        write_number(element, &bytes[index * width], sums[index]);
+    }
+    unit.write(to, 0, bytes.data(), bytes.size());
+    if (last_row)
+        unit.write(*last_row, 0, &bytes[(count - shape.inner) * width], shape.inner * width);
+}
+
 }  // namespace shmemtest::model

@@ -5,6 +5,7 @@
 
 #include "aclshmem/host.h"
 #include "aclshmem/private.h"
+#include "machine/core_pool.h"
 #include "machine/launch.h"
 #include "shmem/symmetric.h"
 
@@ -14,6 +15,7 @@ void barrier_of_vector_cores() {
     Call call("aclshmemi_barrier_core_soft");
     Core& core = call.core();
     if (!core.is_vector() || call.removed() || !check_initialised(call)) return;
+    if (!check_all_blocks_can_meet(call)) return;
     const Launch& launch = core.launch();
     if (launch.vector_cores() > ACLSHMEM_MAX_AIV_PER_NPU) {
         call.fail(rule::kTooManyCores,

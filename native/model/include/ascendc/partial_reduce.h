@@ -19,6 +19,18 @@ struct SumParams {
     uint32_t n;
 };
 
+struct CumSumConfig {
+    bool isLastAxis = true;
+    bool isReuseSource = false;
+    bool outputLastRow = false;
+};
+constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+
+struct CumSumInfo {
+    uint32_t outter = 0;
+    uint32_t inner = 0;
+};
+
 }  // namespace AscendC
 
 namespace shmemtest::model {
@@ -42,6 +54,9 @@ MODEL_API void reduce_all(const Reduction& reduction, const AscendC::TBuffAddr& 
 MODEL_API void sum_rows(Element element, const AscendC::TBuffAddr& to,
                         const AscendC::TBuffAddr& from, const AscendC::TBuffAddr* work,
                         const AscendC::SumParams& params);
+MODEL_API void running_sums(Element element, const AscendC::TBuffAddr& to,
+                            const AscendC::TBuffAddr* last_row, const AscendC::TBuffAddr& from,
+                            const AscendC::CumSumInfo& shape, bool along_rows);
 
 }  // namespace shmemtest::model
 
@@ -118,6 +133,14 @@ MODEL_INLINE void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                       const SumParams& params) {
     using namespace shmemtest::model;
     sum_rows(element_of<T>(), dst.address_, src.address_, nullptr, params);
+}
+
+template <class T, const CumSumConfig& config = defaultCumSumConfig>
+MODEL_INLINE void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow,
+                         const LocalTensor<T>& src, const CumSumInfo& info) {
+    using namespace shmemtest::model;
+    running_sums(element_of<T>(), dst.address_, config.outputLastRow ? &lastRow.address_ : nullptr,
+                 src.address_, info, config.isLastAxis);
 }
 
 }  // namespace AscendC

@@ -34,11 +34,14 @@ constexpr AscendC::TPosition queue_end(AscendC::TPosition position, bool source)
         case P::VECIN:
         case P::A1:
         case P::B1:
+        case P::C1:
             return source ? P::GM : position;
         case P::A2:
             return source ? P::A1 : position;
         case P::B2:
             return source ? P::B1 : position;
+        case P::C2:
+            return source ? P::C1 : position;
         case P::VECOUT:
         case P::CO1:
             return source ? position : P::GM;
@@ -66,6 +69,14 @@ public:
     template <class T>
     MODEL_INLINE LocalTensor<T> DeQue() {
         return LocalTensor<T>(shmemtest::model::dequeue_tensor(queue_));
+    }
+    template <class T>
+    MODEL_INLINE void AllocTensor(LocalTensor<T>& tensor) {
+        tensor = AllocTensor<T>();
+    }
+    template <class T>
+    MODEL_INLINE void DeQue(LocalTensor<T>& tensor) {
+        tensor = DeQue<T>();
     }
     template <class T>
     MODEL_INLINE void FreeTensor(LocalTensor<T>& tensor) {
@@ -98,6 +109,20 @@ public:
         tensor.SetSize(size);
         return tensor;
     }
+
+    // A queue's calls, for code that takes either. On a buffer they order nothing.
+    template <class T>
+    MODEL_INLINE LocalTensor<T> AllocTensor() {
+        return Get<T>();
+    }
+    template <class T>
+    MODEL_INLINE LocalTensor<T> DeQue() {
+        return Get<T>();
+    }
+    template <class T>
+    MODEL_INLINE void EnQue(const LocalTensor<T>&) {}
+    template <class T>
+    MODEL_INLINE void FreeTensor(LocalTensor<T>&) {}
 
 private:
     friend class TPipe;
