@@ -35,9 +35,3 @@ set_source_files_properties(model/cube/product.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=fast;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 target_link_libraries(shmemtest_model PRIVATE pthread -Wl,--no-undefined)
 target_link_libraries(shmemtest_session PRIVATE shmemtest_model)
-
-file(GLOB preloaded preload/*.cpp)
-if(preloaded)
-    add_library(shmemtest_preload SHARED ${preloaded})
-    target_link_options(shmemtest_preload PRIVATE -Wl,--as-needed)
-endif()

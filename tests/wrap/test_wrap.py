@@ -84,7 +84,7 @@ def test_jobs_at_once_on_the_same_devices_stay_apart(wrap):
 
 def test_slots_are_used_again_while_one_job_stays(wrap):
     outcome = wrap(
-        """job 1 held 7009 >held; until grep -q joined held; do sleep 0.1; done
+        """job 2 held 7009 >held; until grep -q joined held; do sleep 0.1; done
         for round in $(seq 9); do (job 8 good; wait); done; touch release; wait"""
     )
     assert (outcome.code, outcome.statuses) == (0, ["passed"] * 10), outcome.text

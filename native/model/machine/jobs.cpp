@@ -20,7 +20,7 @@ Job* find_job(Test test) {
 }
 
 Job* new_job(const std::string& meeting_point) {
-    Job* made = &machine();
+    Job* made = new (arena().allocate(sizeof(Job))) Job;
     made->number = ++machine().jobs_made;
     meeting_point.copy(made->meeting_point, sizeof made->meeting_point - 1);
     return made;

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 
+#include "hosts/imports.h"
 #include "machine/crash.h"
 #include "machine/departure.h"
 #include "machine/jobs.h"
@@ -40,6 +41,29 @@ __attribute__((destructor)) void leave() {
     flush_repeats();
     mark_gone(process.slot);
     dispatch();
+}
+
+void leave_with(int status) {
+    if (getpid() != process.pid) return;
+    exit_status = status & 0xff;
+    if (process.slot < 0) announce_exit(exit_status);
+}
+
+[[noreturn]] void exit_at_once(int status) {
+    leave_with(status);
+    leave();
+    _exit(status);
+}
+
+// These ways out run no destructors.
+MODEL_REPLACES_IMPORTS void replace_exits() {
+    replace_import("_exit", exit_at_once);
+    replace_import("_Exit", exit_at_once);
+    replace_import(
+        "quick_exit", +[](int status) {
+            leave_with(status);
+            std::quick_exit(status);
+        });
 }
 
 __attribute__((constructor)) void on_load() {
@@ -95,7 +119,7 @@ void attach(int device) {
     if (settings().whole_program) journal(format(R"({"type":"seated","slot":%d})", process.slot));
     note_progress();
     report_crashes();
-    on_exit([](int status, void*) { exit_status = status; }, nullptr);
+    on_exit([](int status, void*) { leave_with(status); }, nullptr);
 }
 
 void give_up(const std::string& message, const std::string& fix) {
@@ -122,17 +146,10 @@ void arena_exhausted() {
 #pragma GCC visibility push(default)
 extern "C" {
 
-[[noreturn]] void __wrap__exit(int status) {
-    shmemtest::model::exit_status = status;
-    if (shmemtest::model::process.slot < 0) shmemtest::model::announce_exit(status);
-    shmemtest::model::leave();
-    _exit(status);
-}
-
+[[noreturn]] void __wrap__exit(int status) { shmemtest::model::exit_at_once(status); }
 [[noreturn]] void __wrap__Exit(int status) { __wrap__exit(status); }
-
 [[noreturn]] void __wrap_quick_exit(int status) {
-    shmemtest::model::exit_status = status;
+    shmemtest::model::leave_with(status);
     std::quick_exit(status);
 }
 }

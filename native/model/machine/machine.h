@@ -92,7 +92,7 @@ struct Job {
     struct MpiPost* mpi_post = nullptr;
 };
 
-struct Machine : Job {
+struct Machine {
     explicit Machine(uint64_t arena_bytes);
 
     // Seeded for each case, and drawn from only under the lock.

@@ -92,9 +92,9 @@ void announce_arrival() {
 
 void announce_exit(int status) {
     if (!is_launched() || !settings().whole_program) return;
-    if (process.slot < 0) return announce_early_end(status & 0xff);
+    if (process.slot < 0) return announce_early_end(status);
     if (settings().wrapped) announce_modules();
-    announce_failure(std::to_string(rank_of(process.slot)), status & 0xff);
+    announce_failure(std::to_string(rank_of(process.slot)), status);
     journal(R"({"type":"left"})");
 }
 

@@ -64,7 +64,8 @@ class Installation:
         ):
             links[f"{folder}/bin"] = cann / "bin"
         for folder, names in (
-            ("cann/lib64", CANN_LIBRARIES),
+            # A tree of SHMEM that was never installed looks for its library in vain, and then here.
+            ("cann/lib64", CANN_LIBRARIES + SHMEM_LIBRARIES),
             ("shmem/latest/shmem/lib", SHMEM_LIBRARIES),
         ):
             links |= {f"{folder}/lib{name}.so": model for name in (*names, "shmemtest_model")}
