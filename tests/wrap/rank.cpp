@@ -53,7 +53,13 @@ extern "C" int RunRank(int ranks, int me, const char* address, const char* order
     const int salt = address[std::strlen(address) - 1];
     GM_ADDR input = FilledBuffer(salt + me);
     GM_ADDR output = FilledBuffer(0);
-    StartShmem(ranks, me, address);
+    if (how == "mpi") {
+        aclshmemx_init_attr_t attributes = {me, ranks, "", 2 << 20};
+        attributes.option_attr.data_op_engine_type = ACLSHMEM_DATA_OP_UDMA;
+        CHECK(aclshmemx_init_attr(ACLSHMEMX_INIT_WITH_MPI, &attributes));
+    } else {
+        StartShmem(ranks, me, address);
+    }
     auto window = (GM_ADDR)aclshmem_calloc(1024, 1);
     std::printf("rank %d has joined\n", me);
     if (how == "held") {

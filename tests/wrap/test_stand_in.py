@@ -28,6 +28,13 @@ def test_ascend_back_end_refuses_the_stand_in(in_env, tmp_path):
     assert "bisheng is the stand-in" in done.stdout
 
 
+def test_exec_loads_its_own_model_whatever_the_search_path(tmp_path):
+    (tmp_path / "libshmemtest_model.so").write_text("left by another version")
+    (tmp_path / "a.cpp").write_text('#include "acl/acl.h"\nint main() { aclrtSetDevice(0); }\n')
+    outcome = shmemtest("exec", tmp_path / "a.cpp", env={"LD_LIBRARY_PATH": str(tmp_path)})
+    assert outcome.code == 0, outcome.text
+
+
 def test_set_env_scripts_and_a_bad_chip(in_env):
     chosen = in_env(
         'home=$ASCEND_HOME_PATH; unset SHMEM_HOME_PATH; . "$home/../set_env.sh"\n'

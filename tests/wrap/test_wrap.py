@@ -9,6 +9,7 @@ import pytest
 
 from command import REPOSITORY, line_of, lines_of, shmemtest
 from launch.processes import MarkedRun
+from shmemtest.standin.origin import model_version
 
 SOURCE = Path(__file__).with_name("rank.cpp")
 EXCHANGE = {line_of(SOURCE, "// the put"), line_of(SOURCE, "// the read")}
@@ -102,6 +103,13 @@ def test_mpirun(wrap):
     assert (outcome.statuses, outcome.rules) == (["passed", "failed"], ["missing-quiet"])
 
 
+def test_two_mpi_worlds_at_once_stay_apart(wrap):
+    # Each world's rank 0 waits in SHMEM's start-up while the other's does.
+    ranks = "mpirun -n 2 sh -c 'sleep $PMI_RANK; exec rank 2 $PMI_RANK {} mpi'"
+    outcome = wrap(f"{ranks.format('a')} & {ranks.format('b')}; wait")
+    assert (outcome.code, outcome.statuses) == (0, ["passed"] * 2), outcome.text
+
+
 def test_python_that_loads_a_kernel_library_and_forks_its_ranks(wrap, built, tmp_path):
     (tmp_path / "driver.py").write_text(
         f"""import ctypes, multiprocessing, sys
@@ -186,6 +194,15 @@ def test_program_for_another_chip_is_refused(wrap):
     outcome = wrap("rank 0 0 - good", "--chip", "910b")
     assert outcome.code == 2
     assert "compiled for the 950, but the model plays the 910b; pass --chip 950" in outcome.text
+
+
+def test_program_for_another_version_of_the_model_is_refused(built, tmp_path):
+    old = tmp_path / "old"
+    old.write_bytes((built / "rank").read_bytes().replace(model_version().encode(), b"0" * 20))
+    old.chmod(0o755)
+    outcome = shmemtest("wrap", "--", old, 0, 0, "-", "good")
+    assert outcome.code == 2
+    assert "rank.cpp was compiled for another version of shmemtest" in outcome.text
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])

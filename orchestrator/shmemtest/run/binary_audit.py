@@ -8,7 +8,7 @@ from shmemtest.chips import Chip
 from shmemtest.errors import UsageError
 from shmemtest.results import Finding
 from shmemtest.run.hccl_ban import hccl_errors
-from shmemtest.standin.origin import Origin, read_origins
+from shmemtest.standin.origin import Origin, model_version, read_origins
 
 
 def _versions(paths: Iterable[Path]) -> frozenset[tuple[Path, int]]:
@@ -27,12 +27,16 @@ class BinaryAudit:
         self._banned: dict[object, list[Finding]] = {}
 
     def sources_of(self, modules: Iterable[Path]) -> set[Path]:
-        """Raises `UsageError` for device code that is for another chip."""
+        """Raises `UsageError` for code that was compiled for another chip or another model."""
         versions = _versions(modules)
         if versions not in self._origins:
             self._origins[versions] = list(read_origins(path for path, _ in versions))
         origins = self._origins[versions]
         for origin in origins:
+            if origin.model not in (None, model_version()):
+                raise UsageError(
+                    f"{origin.source} was compiled for another version of shmemtest; build it again"
+                )
             if origin.chip not in (None, self._chip.name):
                 raise UsageError(
                     f"{origin.source} was compiled for the {origin.chip}, but the model plays the "

@@ -108,13 +108,17 @@ class _Watch:
         self._command = Command(words, environment, self._output)
 
     def to_the_end(self) -> None:
-        command = self._command
+        command, roll_call = self._command, 0.0
         while not command.all_ended:
             had_ended = command.code is not None
             command.poll(_POLL_SECONDS, [self._machine.journal])
             if command.code is not None and not had_ended:
                 self._deadline.renew()
-            self._close_ended_jobs()
+            # A busy journal wakes us far more often than the processes need looking at.
+            if time.monotonic() >= roll_call:
+                self._close_ended_jobs()
+                roll_call = time.monotonic() + _POLL_SECONDS
+            self._read_journal()
             if self._halt:
                 self._end_halted_jobs()
             if self._deadline.stalled_for() > _QUIET_SECONDS:

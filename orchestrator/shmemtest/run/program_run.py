@@ -26,6 +26,7 @@ from shmemtest.report.timeline import Timeline
 from shmemtest.results import CaseResult, Result
 from shmemtest.run.hccl_ban import hccl_errors, hccl_errors_in_headers
 from shmemtest.run.judge import Judge
+from shmemtest.run.rank_environment import rank_environment
 from shmemtest.run.reporter import Reporter
 from shmemtest.run.schedules import Verdict, try_schedules
 from shmemtest.standin.installation import CANN_LIBRARIES, SHMEM_LIBRARIES
@@ -147,7 +148,7 @@ class ProgramRun:
             )
             machine.begin_case(seed)
         files = [executable, *builder.runtime.iterdir()]
-        watchdog.start(command, builder.toolchain.environment(), files, machine, debugged)
+        watchdog.start(command, rank_environment(builder), files, machine, debugged)
 
         def still_running() -> dict[int, str]:
             return dict.fromkeys(set(range(processes)) - watchdog.exited, "still running")

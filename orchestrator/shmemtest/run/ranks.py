@@ -22,6 +22,7 @@ from shmemtest.operators.loader import load_operator
 from shmemtest.options import MAX_TIMEOUT, Options
 from shmemtest.rank.case_run import batch_size
 from shmemtest.results import Finding
+from shmemtest.run.rank_environment import rank_environment
 
 # The runtime's own timeout comes first, so that a rank can still take its device back.
 _RUNTIME_GRACE_SECONDS = 2
@@ -66,7 +67,7 @@ class Ranks:
         for folder, library in (operators or {}).items():
             files += [library, *Path(folder).glob("*.py")]
         command = [sys.executable, "-m", "shmemtest.rank"]
-        watchdog.start(lambda _: command, builder.toolchain.environment(), files, machine)
+        watchdog.start(lambda _: command, rank_environment(builder), files, machine)
         try:
             self._replies(None, "hello", "starting MPI", "the launch")
         except Aborted:

@@ -16,7 +16,7 @@ from shmemtest.build.tools import ToolFailed, run_tool
 from shmemtest.chips import find_chip
 from shmemtest.errors import CommandError, UsageError
 from shmemtest.resources import NATIVE
-from shmemtest.standin.origin import Origin, record_origin
+from shmemtest.standin.origin import Origin, model_version, record_origin
 
 # Projects choose their flags by the date. From this one on, the real compiler takes -xasc.
 _VERSION = f"bisheng {STAND_IN_MARK}: builds for the CPU model, with the options of 2026-03-27"
@@ -135,11 +135,12 @@ class _Driver:
         sys.stderr.write(compiled.warnings)
         read = [Path(name)] * (name != "-") + compiled.inputs[1:]
         if source == Path(name):
-            paths = (str(path.resolve()) for path in read[1:])
+            paths = [str(path.resolve()) for path in read[1:]]
+            model = model_version() if any(p.startswith(f"{NATIVE}/") for p in paths) else None
             headers = tuple(p for p in paths if not p.startswith((*_SYSTEM, f"{NATIVE}/")))
             chip = self._chip.name if self._is_ascend_c(name) else None
             objcopy = run_tool([self._compiler.cxx, "-print-prog-name=objcopy"]).strip()
-            record_origin(objcopy, built, Origin(str(source.resolve()), headers, chip))
+            record_origin(objcopy, built, Origin(str(source.resolve()), headers, chip, model))
         output.write_bytes(built.read_bytes())
         if line.rules.keys() & {"-MD", "-MMD"}:
             target = Path(line.output or Path(name).with_suffix(".o").name)

@@ -4,11 +4,14 @@ import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from shmemtest.build.cache import digest_contents
 from shmemtest.build.tools import ToolFailed, run_tool
+from shmemtest.resources import NATIVE
 
 _SECTION = ".shmemtest.origin"
 _ENTRY = re.compile(r"origin:(\S+)")
@@ -21,11 +24,18 @@ class Origin:
     headers: tuple[str, ...]
     # The chip that its device code is for, if it was compiled as Ascend C.
     chip: str | None
+    # The model's headers hold code, which must match the model that runs.
+    model: str | None
+
+
+@cache
+def model_version() -> str:
+    return digest_contents(sorted((NATIVE / "model" / "include").rglob("*.h")))
 
 
 def record_origin(objcopy: str, binary: Path, origin: Origin) -> None:
     """The linker joins the sections of all the objects."""
-    text = quote(json.dumps([origin.source, origin.headers, origin.chip]))
+    text = quote(json.dumps(astuple(origin)))
     with tempfile.NamedTemporaryFile("w") as entry:
         entry.write(f"origin:{text}\0")
         entry.flush()
@@ -39,5 +49,5 @@ def read_origins(binaries: Iterable[Path]) -> Iterator[Origin]:
         # A script may have deleted one of them by now.
         listing = failure.output
     for entry in dict.fromkeys(_ENTRY.findall(listing)):
-        source, headers, chip = json.loads(unquote(entry))
-        yield Origin(source, tuple(headers), chip)
+        source, headers, chip, model = json.loads(unquote(entry))
+        yield Origin(source, tuple(headers), chip, model)
