@@ -18,7 +18,9 @@ def _decode_line(line: bytes) -> str:
             return line.decode(encoding)
         except UnicodeDecodeError:
             continue
-    return line.decode("cp1252", "backslashreplace")
+    # UTF-8 that was cut in the middle of a character is still UTF-8.
+    is_damaged_utf8 = not line.decode("utf-8", "ignore").isascii()
+    return line.decode("utf-8" if is_damaged_utf8 else "cp1252", "backslashreplace")
 
 
 def decode(content: bytes) -> str:

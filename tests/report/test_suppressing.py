@@ -191,6 +191,7 @@ def test_file_as_an_editor_saves_it(encoding):
         ("memory-race k.cpp:9-2 # why", "names no line"),
         ("signal-wait k.cpp # why", "cannot be suppressed"),
         ("output-guard * # why", "cannot be suppressed"),
+        ("too-many-cores * # why", "cannot be suppressed"),
         ("model-limit * # why", "cannot be suppressed"),
     ],
 )

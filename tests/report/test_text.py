@@ -28,6 +28,7 @@ def test_gbk_is_read_and_control_characters_are_spelt_out(tmp_path):
 def test_each_line_is_read_in_its_own_encoding():
     mixed = "甲\n".encode() + "乙\n".encode("gbk") + "café\n".encode("latin-1")
     assert decode(mixed) == "甲\n乙\ncafé\n"
+    assert decode("甲乙".encode()[:-1]) == "甲\\xe4\\xb9"
 
 
 @pytest.mark.parametrize(

@@ -50,11 +50,13 @@ void announce(SiteId site, const char* call, Walk walk) {
 template <typename Walk>
 SiteId name_site(const char* call, Walk walk) {
     thread_local auto& announced = *new std::unordered_set<SiteId>;
-    SiteId site = 1;
+    SiteId site = 0;
     walk([&](const Module& module, uint64_t return_address) {
         site = (site ^ (module.path_hash + return_address - module.bias)) * 0x9e3779b97f4a7c15;
         site ^= site >> 29;
     });
+    // A call straight from Python has no frames, and must not pass for another such call.
+    if (site == 0) site = std::hash<std::string_view>{}(call);
     if (announced.insert(site).second) announce(site, call, walk);
     return site;
 }

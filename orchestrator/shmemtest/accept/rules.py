@@ -17,6 +17,8 @@ _LAUNCHERS_FAILURES = (
     *("wrong-value", "input-changed", "ranks-differ", "differs-from-mpi", "regression"),
     *("out-of-memory", "heap-too-small", "missing-barrier"),
 )
+# A card would hang or refuse the launch. The model goes on without the barrier or the kernel.
+_STAND_INS_FOR_A_HANG = {"too-many-cores"}
 _FAILURE_PREFIXES = ("output-", "layout-")
 _DECLARATION = re.compile(rb'Rule\s+\w+\s*\{\s*"([a-z-]+)",\s*"([a-z0-9-]+)"\s*\}')
 
@@ -35,7 +37,7 @@ def _model_rules() -> dict[str, str]:
 def hazard_rules() -> frozenset[str]:
     """The rules that can be suppressed."""
     models = (name for name, kind in _model_rules().items() if kind in _HAZARD_KINDS)
-    return frozenset([*models, *_LAUNCHERS_HAZARDS])
+    return frozenset([*models, *_LAUNCHERS_HAZARDS]) - _STAND_INS_FOR_A_HANG
 
 
 def is_hazard(finding: Finding) -> bool:

@@ -16,6 +16,7 @@ from shmemtest.bisect.subjects import Subject
 from shmemtest.build.builder import Builder
 from shmemtest.build.tools import CompileError
 from shmemtest.errors import SetupError, UsageError
+from shmemtest.legible import decode
 from shmemtest.options import Options
 from shmemtest.report.text import short_path
 from shmemtest.results import Finding, Location, Result
@@ -96,6 +97,8 @@ class Hunt:
                 if failures == 1:
                     self._first_failed_seed = seed
                     self._result.cases, self._result.findings = seen.cases, seen.findings
+                    self._result.suppressed_findings = seen.suppressed_findings
+                    self._result.figures["suppressed"] = seen.suppressed
                     self._result.notes += seen.notes
                     self._result.versions |= seen.versions
                     self._reporter.finished(seen.cases[0], seen.findings)
@@ -192,7 +195,7 @@ class Hunt:
             locations=[
                 Location(str(site.file), site.line, action="after the statement") for site in sites
             ],
-            fix=cure.patch.decode(errors="replace"),
+            fix=decode(cure.patch),
         )
         self._result.findings.append(finding)
         return cure

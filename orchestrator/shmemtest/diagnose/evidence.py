@@ -62,6 +62,7 @@ class Evidence:
 
     def add(self, finding: Finding, first: bool = False) -> None:
         self._found.insert(0 if first else len(self._found), finding)
+        self.on_finding(self)
 
     def record(self, record: Message) -> None:
         match record["type"]:
