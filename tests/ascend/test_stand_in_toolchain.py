@@ -11,12 +11,11 @@ from shmemtest.resources import NATIVE
 
 BISHENG = """#!/bin/bash
 [ "$1" = -v ] && { echo "$FAKE_DATE clang version 15.0.5" >&2; exit; }
+[ "${*: -4:2}" = "-M -MF" ] && { echo "kernel.o: ${*: -1}" > "${*: -2:1}"; exit; }
 echo "$*" >> "$FAKE_COMMANDS"
 case " $* " in
 *" -xasc "* | *" -xcce "*)
-    while [ "$1" != -MF ]; do shift; done
-    echo "kernel.o: $4" > "$2"
-    echo 'int shmemtest_launch(void) { return 0; }' | gcc -xc -c -fPIC - -o "$6" ;;
+    echo 'int shmemtest_launch(void) { return 0; }' | gcc -xc -c -fPIC - -o "${*: -1}" ;;
 *)
     words=(); for word in "$@"; do [[ $word == --cce-* ]] || words+=("$word"); done
     exec g++ "${words[@]}" ;;

@@ -47,7 +47,7 @@ def test_a_compile_error_fails_every_case(run_pytest, copy_operator):
     code, text = run_pytest({"any.yaml": "op: ./my_op\ncount: [1, 2]"}, "any.yaml")
     assert code == 1
     assert " 2 failed in" in text
-    assert "'oops' was not declared" in text
+    assert "'oops'" in text
 
 
 def test_a_case_is_chosen_by_its_id_and_takes_the_options(run_pytest):

@@ -69,6 +69,14 @@ __BLOCK_LOCAL__ __inline__ int64_t g_mine = 100;
 __BLOCK_LOCAL__ static int32_t g_row[4];
 __gm__ int32_t g_table[3] = {4, 5, 6};
 
+// None of these braces is a function's body.
+struct Callback {
+    void (*call)(const void*){nullptr};
+    int (Callback::*method)(int){nullptr};
+    int (&Row())[2];
+};
+int g_first(1), g_second{2};
+
 struct Trait {
     int layout;
 };

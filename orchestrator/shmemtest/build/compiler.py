@@ -35,6 +35,10 @@ _CORE_KINDS: tuple[CoreKind, ...] = ("vector", "cube")
 _MESSAGES = ["-Qunused-arguments", "-fno-caret-diagnostics", "-fno-show-column", "-ferror-limit=0"]
 _MESSAGES += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
 _CODE = ["-fPIC", "-fno-strict-aliasing", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
+# The model learns from these hooks how a host's threads are ordered by their atomics.
+_ATOMICS = ["-fsanitize=thread"]
+for _kind in ("memory-accesses", "func-entry-exit", "memintrinsics"):
+    _ATOMICS += ["-mllvm", f"-tsan-instrument-{_kind}=0"]
 _HALF = ["-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns"]
 # bisheng is an older clang, which lets these pass.
 _LENIENT = ["missing-template-arg-list-after-template-kw", "c++11-narrowing-const-reference"]
@@ -171,7 +175,7 @@ class _Unit:
         if self._flags.language != "ascendc":
             language = "cpp-output" if self._flags.language == "c" else "c++-cpp-output"
             options = [f"-x{language}", "-Wno-gnu-line-marker", "-c", self.scratch / "host.ii"]
-            self._run([*self._compiler.clang(self._flags, "host"), *options, "-o", output])
+            self._run([*self._code_generator("host"), *options, "-o", output])
         else:
             self._build_passes(text, output)
         if self._lacks_headers:
@@ -200,7 +204,7 @@ class _Unit:
             if entries := linker.add_entries(module, kind):
                 instrument(module, entries)
                 modules[kind] = module
-        linker.rewrite_stubs(self._flags.sets_ffts)
+        linker.rewrite_stubs(self._flags)
         with ThreadPoolExecutor() as pool:
             objects = list(pool.map(self._assemble, modules, modules.values()))
         run_tool([self._compiler.linker, "-r", *objects, "-o", output])
@@ -284,9 +288,18 @@ class _Unit:
         )
         return Module(output.read_bytes().decode("latin-1"))
 
+    def _code_generator(self, which: Pass) -> list[object]:
+        # Clang takes one sanitizer of memory at a time, and the user's choice comes first.
+        has_own = any(
+            re.match(r"-fsanitize=.*(address|memory|leak|thread)", f) for f in self._flags.host
+        )
+        return [
+            *self._compiler.clang(self._flags, which),
+            *_ATOMICS * (which == "host" and not has_own),
+        ]
+
     def _assemble(self, which: Pass, module: Module) -> Path:
         source, output = self.scratch / f"{which}.ll", self.scratch / f"{which}.o"
         source.write_bytes(module.text().encode("latin-1"))
-        clang = self._compiler.clang(self._flags, which)
-        run_tool([*clang, "-w", "-c", "-xir", source, "-o", output])
+        run_tool([*self._code_generator(which), "-w", "-c", "-xir", source, "-o", output])
         return output

@@ -10,8 +10,6 @@ from shmemtest.build.tools import ToolFailed, require, run_tool
 from shmemtest.chips import Chip
 from shmemtest.errors import SetupError, UsageError
 
-# These skip the model's destructor, which is how it hears of a process's end.
-WRAP_EXITS = "-Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit"
 # As SHMEM's own build has them, and the ascend back end.
 _SHMEMS_FLAGS = ["--cce-auto-infer-kernel-type=false", "--cce-auto-set-ffts=false"]
 
@@ -57,7 +55,7 @@ class CpuToolchain(Toolchain):
 
     def link(self, target: Target, objects: list[Path], runtime: Path, output: Path) -> None:
         library = ["-shared", "-Wl,-Bsymbolic", f"-Wl,--require-defined={target.entry}"]
-        kind = ["-no-pie", WRAP_EXITS] if target.executable else library
+        kind = ["-no-pie"] if target.executable else library
         run_tool(
             [
                 *(self.compiler, *kind, *objects, "-o", output, *target.link_flags),

@@ -61,8 +61,16 @@ class Declaration:
     is_class: bool = False
 
 
+def _is_declarator(tokens: Tokens, opener: int) -> bool:
+    """As in `void (*call)(int)` and `int (Type::*member)(int)`."""
+    inside = tokens.texts[opener + 1 : tokens.closer(opener)]
+    is_pointer = inside[:1] in (["*"], ["&"]) or inside[-3:-1] == ["::", "*"]
+    is_followed = tokens.text(tokens.closer(opener) + 1) in ("(", "[")
+    return is_pointer and is_followed and tokens.text(opener - 1) not in _NOT_FUNCTIONS
+
+
 def _read_head(tokens: Tokens, head: Declaration) -> None:
-    index, depth, has_bases = head.start, 0, False
+    index, depth, has_bases, is_variable = head.start, 0, False, False
     head.specifiers = index
     while (text := tokens.text(index)) not in (";", "}", ""):
         before = tokens.text(index - 1)
@@ -84,6 +92,10 @@ def _read_head(tokens: Tokens, head: Declaration) -> None:
         elif text == "=":
             head.equals, index = index, tokens.find(index, ";", "}")
             break
+        elif text == "," or (text == "(" and not head.parameters and _is_declarator(tokens, index)):
+            head.parameters, is_variable = None, True
+        elif is_variable:
+            pass
         elif text == "(" and before not in _NOT_FUNCTIONS and head.parameters is None:
             head.parameters, head.is_class = index, False
         elif text in ("struct", "class", "union") and head.parameters is None:

@@ -37,6 +37,7 @@ class Flags:
     only_core: CoreKind | None = None
     infers_kernel_type: bool = True
     sets_ffts: bool = True
+    auto_sync: bool = True
     full_debug_info: bool = False
 
 
@@ -89,6 +90,8 @@ def sort_flags(source: Path, words: Sequence[str], chip: Chip) -> Flags:
             flags.infers_kernel_type = not name.endswith("=false")
         elif name.startswith("--cce-auto-set-ffts"):
             flags.sets_ffts = not name.endswith("=false")
+        elif name.partition("=")[0] == "--cce-auto-sync":
+            flags.auto_sync = not name.endswith(("=off", "=false"))
         elif re.fullmatch(r"-g(?:gdb)?[23]?", name):
             flags.full_debug_info = True
         elif not _IGNORED.fullmatch(name):

@@ -178,14 +178,14 @@ class Linker:
         call = f"  call void {symbol}({', '.join(arguments)}) noinline"
         return "\n".join([*lines, call, "  ret void", "}"])
 
-    def rewrite_stubs(self, sets_ffts: bool) -> None:
+    def rewrite_stubs(self, flags: Flags) -> None:
         host = self._host
         for kernel in self._kernels:
-            host.symbols[kernel.symbol] = self._packer(kernel, sets_ffts)
+            host.symbols[kernel.symbol] = self._packer(kernel, flags)
         host.symbols.setdefault(*_BYTE_COPY)
         host.symbols[_ENQUEUE] = f"declare void {_ENQUEUE}(...)"
 
-    def _packer(self, kernel: Kernel, sets_ffts: bool) -> str:
+    def _packer(self, kernel: Kernel, flags: Flags) -> str:
         host, cores, layout = self._host, kernel.cores, self._layout(kernel)
         assert cores
         head, _, body = host.symbols[kernel.symbol].partition("\n")
@@ -200,7 +200,7 @@ class Linker:
         name = kernel.name.partition("<")[0].rpartition("::")[2]
         label = f"{self._entry(kernel, 'vector')}.name"
         host.symbols[label] = f'{label} = private constant [{len(name) + 1} x i8] c"{name}\\00"'
-        numbers = (cores.cube, cores.vector, cores.is_mix, kernel.batch_mode, sets_ffts)
+        numbers = (cores.cube, cores.vector, cores.is_mix, kernel.batch_mode, flags.sets_ffts)
         arguments = [f"ptr {label}", *(f"i32 {int(number)}" for number in numbers)]
         kind: CoreKind
         for kind in ("vector", "cube"):
@@ -208,7 +208,7 @@ class Linker:
             arguments.append(f"ptr {entry}" if cores.has(kind) else "ptr null")
             if cores.has(kind):
                 host.symbols[entry] = f"declare hidden void {entry}(ptr)"
-        arguments += ["ptr %all", size_of(layout)]
+        arguments += ["ptr %all", size_of(layout), f"i32 {int(flags.auto_sync)}"]
         call = f"  call void {_ENQUEUE}({', '.join(arguments)}){debug_suffix(body)}"
         return "\n".join([*lines, call, "  ret void", "}"])
 

@@ -13,6 +13,7 @@ struct KernelType {
     bool is_mix;              // Only MIX types may use SyncAll and cross-core flags.
     bool batch_mode = false;  // __schedmode__(1)
     bool sets_ffts = false;   // The compiler sets the FFTS address, so the kernel need not.
+    bool auto_sync = true;    // Not compiled with --cce-auto-sync=off.
 };
 
 using KernelEntry = void (*)(const void* arguments);
