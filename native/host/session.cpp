@@ -25,6 +25,7 @@ struct Session {
     aclrtStream stream = nullptr;
     std::vector<aclrtEvent> events;
     size_t marks = 0;
+    aclshmemx_init_attr_t attributes = {};  // SHMEM keeps a pointer to these.
     aclshmemx_uniqueid_t unused_id = {};
     const char* failed_call = "";
 } session;
@@ -57,7 +58,7 @@ SHMEMTEST_API int shmemtest_open_device(int32_t device, uint32_t kernel_timeout_
 
 SHMEMTEST_API int shmemtest_join(int rank, int ranks, const char* ip_port, uint64_t heap_bytes,
                                  uint32_t timeout_s, bool udma) {
-    aclshmemx_init_attr_t attributes = {};
+    aclshmemx_init_attr_t& attributes = session.attributes = {};
     attributes.my_pe = rank;
     attributes.n_pes = ranks;
     std::snprintf(attributes.ip_port, sizeof attributes.ip_port, "%s", ip_port);

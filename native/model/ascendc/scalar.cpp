@@ -65,7 +65,7 @@ void* global_element(const void* pointer, uint32_t bytes, bool store) {
     if (!call.check_global(address_of(pointer), bytes, store ? "writes" : "reads"))
         return nowhere(bytes);
     record(call, address_of(pointer), bytes, store, store ? 0 : Access::kAutoSynced);
-    return const_cast<void*>(pointer);
+    return pointer_to(address_of(pointer));
 }
 
 void* uncached_element(const void* pointer, uint32_t bytes, bool store) {
@@ -73,7 +73,7 @@ void* uncached_element(const void* pointer, uint32_t bytes, bool store) {
     if (!call.check_global(address_of(pointer), bytes, store ? "writes" : "reads"))
         return nowhere(bytes);
     record(call, address_of(pointer), bytes, store, Access::kUncached);
-    return const_cast<void*>(pointer);
+    return pointer_to(address_of(pointer));
 }
 
 void announce_uncached_store(const void* pointer) { announce_write(address_of(pointer)); }

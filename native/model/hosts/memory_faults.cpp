@@ -52,7 +52,7 @@ void explain_crash(uint64_t address, bool writes) {
     Locked locked;
     const SiteId site = crash_site(faulting_pc);
     if (layout::is_users_alias(address)) {
-        if (!current_core) report_device_pointer(site, address - layout::kAlias, 1, writes);
+        if (!current_core) report_device_pointer(site, address - layout::kAlias, 0, writes);
     } else {
         Call call("access", current_core ? current_core->clock : host_clock(), site);
         blame_failed_allocation(call, address);
@@ -107,10 +107,11 @@ void report_device_pointer(SiteId site, uint64_t address, uint64_t bytes, bool w
     Locked locked;
     if (already_reported(rule::kDevicePointer, site)) return;
     const Actor host = host_clock().core();
+    std::string what = describe_bytes(address, bytes);
+    if (bytes == 0) what.replace(0, 1, "the");
     report({rule::kDevicePointer,
             format("%s %s %s\nthat is device memory, which a host cannot reach",
-                   describe_actor(host).c_str(), writes ? "writes" : "reads",
-                   describe_bytes(address, bytes).c_str()),
+                   describe_actor(host).c_str(), writes ? "writes" : "reads", what.c_str()),
             "use a buffer of the host's, and copy it with aclrtMemcpy",
             {{site, host, writes ? "write" : "read"}}});
 }

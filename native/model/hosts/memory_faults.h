@@ -8,6 +8,7 @@ namespace shmemtest::model {
 // Puts a handler in front of the process's own, which still gets the faults that are real.
 void catch_memory_faults();
 
+// `bytes` is 0 if it is not known.
 void report_device_pointer(SiteId site, uint64_t address, uint64_t bytes, bool writes);
 
 }  // namespace shmemtest::model

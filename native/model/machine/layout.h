@@ -36,7 +36,7 @@ constexpr uint64_t kCoreSpan = 4 * kGiB;
 
 // A program's device pointers are this far past the memory itself, where nothing is mapped. So a
 // host that uses one faults, as it does beside a card.
-constexpr uint64_t kAlias = 0;
+constexpr uint64_t kAlias = uint64_t{1} << 45;
 
 inline bool is_global(uint64_t address) { return address >= kGlobal && address < kGlobalEnd; }
 inline bool is_users_alias(uint64_t address) { return is_global(address - kAlias); }

@@ -277,6 +277,9 @@ std::string describe_bytes(uint64_t address, uint64_t bytes) {
                   allocation->site);
 }
 
+// For the rank's harness, which knows buffers by the addresses that the model reports.
+extern "C" MODEL_API uint64_t shmemtest_model_pointer_offset() { return layout::kAlias; }
+
 // For the rank's harness, so that a write into its guard bytes is reported with its line.
 extern "C" MODEL_API void shmemtest_model_guard(uint64_t begin, uint64_t offset, uint64_t bytes) {
     std::lock_guard guard(mutex);

@@ -125,11 +125,16 @@ void report_ignored_errors() {
 
 // For the rank's harness, which checks its own calls, and calls this around an operator's.
 extern "C" MODEL_API void shmemtest_model_settle_errors(bool were_checked) {
+    {
+        std::lock_guard guard(refusals().mutex);
+        if (were_checked) {
+            refusals().open.clear();
+            refusals().open_writes.clear();
+        }
+        if (refusals().open.empty() && refusals().open_writes.empty()) return;
+    }
     Locked locked;
-    if (!were_checked) return report_ignored_errors();
-    std::lock_guard guard(refusals().mutex);
-    refusals().open.clear();
-    refusals().open_writes.clear();
+    report_ignored_errors();
 }
 
 }  // namespace shmemtest::model

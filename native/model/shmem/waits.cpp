@@ -179,5 +179,6 @@ size_t examine_words(const Words& words, Quantifier quantifier, bool waits) {
 int32_t aclshmem_signal_wait_until(int32_t* signal, int comparison, int32_t value) {
     aclshmem_int32_wait_until(signal, comparison, value);
     const uint64_t address = shmemtest::model::address_of(signal);
-    return shmemtest::model::is_allocated(address, sizeof value) ? *signal : value;
+    if (!shmemtest::model::is_allocated(address, sizeof value)) return value;
+    return *shmemtest::model::pointer_to<int32_t>(address);
 }

@@ -81,6 +81,12 @@ class Session:
         for name in ("failed_call", "error_detail", "soc_name"):
             getattr(self._library, f"shmemtest_{name}").restype = c_char_p
         self._library.shmemtest_stream.restype = c_void_p
+        # The model's findings name addresses, which lie this far below a program's pointers.
+        self._pointer_offset = 0
+        self._on_model = hasattr(self._library, "shmemtest_model_pointer_offset")
+        if self._on_model:
+            self._library.shmemtest_model_pointer_offset.restype = c_uint64
+            self._pointer_offset = self._library.shmemtest_model_pointer_offset()
 
     def call(self, name: str, *arguments: object) -> None:
         if code := getattr(self._library, f"shmemtest_{name}")(*arguments):
@@ -106,7 +112,7 @@ class Session:
         pointer = c_void_p()
         # Neither allocator takes a size of zero.
         self.call("allocate_window" if symmetric else "allocate", max(size, 1), byref(pointer))
-        return pointer.value or 0
+        return (pointer.value or 0) - self._pointer_offset
 
     def tell_model_of_guards(self, address: int, offset: int, size: int) -> None:
         self._library.shmemtest_model_guard(c_uint64(address), c_uint64(offset), c_uint64(size))
@@ -126,13 +132,21 @@ class Session:
     ) -> None:
         reduction = REDUCTIONS.index(case.reduce) if case.reduce else 0
         parameters = _parameters(case, self.soc_name())
+        buffers = (address + self._pointer_offset for address in (source, target, window))
         call = _Call(
-            *(self._library.shmemtest_stream(), source, target, window, window_bytes, case.count),
+            *(self._library.shmemtest_stream(), *buffers, window_bytes, case.count),
             *(case.element.size, case.core_count, case.element.code, reduction),
             *(parameters, len(parameters)),
         )
+        self._settle_errors(were_checked=True)
         if code := _launcher(library)(byref(call)):
             raise NativeError("shmemtest_launch", code)
+        self._settle_errors(were_checked=False)
+
+    def _settle_errors(self, were_checked: bool) -> None:
+        """Have the model forget the errors that calls have returned, or report them as ignored."""
+        if self._on_model:
+            self._library.shmemtest_model_settle_errors(were_checked)
 
     def synchronise(self, timeout: float, intervals: int) -> list[float]:
         """Wait for the stream. Return the microseconds between its marks, by device events."""
