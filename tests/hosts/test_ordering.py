@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from command import OPEN_MPI, marked_findings, need, run_program
+from command import GALLERY, OPEN_MPI, marked_findings, need, run_program, shmemtest
 
 THREADS = Path(__file__).with_name("threads.cpp")
+PROCESSES = Path(__file__).with_name("processes.cpp")
 MPI = Path(__file__).with_name("mpi.cpp")
 
 
@@ -28,6 +29,16 @@ def test_threads_race_if_what_they_share_does_not_order_them():
     outcome = run_program(THREADS, "--ranks", 1)
     assert found_lines(outcome, THREADS) == marked_findings(THREADS), outcome.text
     assert "host thread 1" in outcome.findings[0]["message"]
+
+
+def test_pipes_files_and_shared_memory_order_ranks(tmp_path):
+    outcome = shmemtest("exec", PROCESSES, "-I", GALLERY, "--", "fixed", cwd=tmp_path)
+    assert (outcome.code, outcome.findings) == (0, []), outcome.text
+
+
+def test_they_order_only_what_came_before_the_word_that_was_heard(tmp_path):
+    outcome = shmemtest("exec", PROCESSES, "-I", GALLERY, cwd=tmp_path)
+    assert found_lines(outcome, PROCESSES) == marked_findings(PROCESSES), outcome.text
 
 
 @pytest.fixture(params=["mpich", "open-mpi"])

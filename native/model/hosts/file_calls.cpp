@@ -1,7 +1,6 @@
 // The library calls that hand a buffer to the operating system, which returns an error where the
-// host's own code would fault. What is written to a pipe, file or socket also orders threads.
+// host's own code would fault. What is written to a pipe, file or socket also orders hosts.
 #include <sys/socket.h>
-#include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -12,18 +11,12 @@
 #include "hosts/imports.h"
 #include "hosts/memory_faults.h"
 #include "hosts/pinned.h"
+#include "machine/shared_objects.h"
 
 namespace shmemtest::model {
 namespace {
 
 constexpr int kNoFile = -1;
-
-// Both ends of a pipe have one number. Those of a socket do not, so all sockets are one object.
-uint64_t object_of(int file) {
-    struct stat status = {};
-    fstat(file, &status);
-    return uint64_t{1} << 63 | (S_ISSOCK(status.st_mode) ? 0 : status.st_dev << 40 ^ status.st_ino);
-}
 
 template <class Original>
 auto transfer(const char* name, int file, const iovec* parts, int count, bool fills,
@@ -37,11 +30,11 @@ auto transfer(const char* name, int file, const iovec* parts, int count, bool fi
             accesses.emplace_back(name, address, part->iov_len, fills);
         }
     }
-    const bool orders = file != kNoFile && threads_are_followed();
-    if (orders && !fills) release_to(object_of(file));
+    const bool orders = file > STDERR_FILENO && hosts_are_followed();
+    if (orders && !fills) release_to(name_of_open_file(file));
     const auto result = original();
     const int error = errno;
-    if (orders && fills) acquire_from(object_of(file));
+    if (orders && fills && result > 0) acquire_from(name_of_open_file(file));
     errno = error;
     return result;
 }

@@ -15,6 +15,7 @@
 #include "hosts/imports.h"
 #include "machine/host_threads.h"
 #include "machine/layout.h"
+#include "machine/shared_objects.h"
 
 namespace shmemtest::model {
 namespace {
@@ -89,7 +90,8 @@ int wait_at_barrier(pthread_barrier_t* barrier) {
     {
         std::lock_guard guard(barriers().mutex);
         auto& counts = barriers().counts[barrier];
-        object += counts.arrivals++ / counts.members % 2;
+        // Between processes, each arrives once a round.
+        object += counts.arrivals++ / (name_among_processes(object) ? 1 : counts.members) % 2;
     }
     release_to(object);
     const int result = pthread_barrier_wait(barrier);

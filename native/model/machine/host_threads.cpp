@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "machine/call.h"
+#include "machine/shared_objects.h"
 #include "machine/thread_census.h"
 
 namespace shmemtest::model {
@@ -69,6 +70,9 @@ struct Unfollowed {
     Unfollowed() { unfollowed = true; }
     ~Unfollowed() { unfollowed = false; }
 };
+
+// The harness's own files and pipes must not order an operator's accesses.
+bool has_peers() { return process.pe >= 0 && settings().whole_program; }
 
 void end_thread(void*) {
     release_to(pthread_self());
@@ -143,15 +147,20 @@ void learn_from_all_threads() {
     }
 }
 
-bool threads_are_followed() {
-    return threads_seen > 1 && !unfollowed && process.slot >= 0 && checking();
+bool hosts_are_followed() {
+    return !unfollowed && process.slot >= 0 && checking() && (threads_seen > 1 || has_peers());
 }
 
 void release_to(uint64_t object) {
-    if (!threads_are_followed()) return;
+    if (!hosts_are_followed()) return;
     Unfollowed within;
     const Thread& thread = current_thread();
     if (thread.versions.empty()) return;
+    if (const auto name = has_peers() ? name_among_processes(object) : std::nullopt) {
+        Locked locked;
+        job().shared_objects[*name].join(thread.known());
+    }
+    if (threads_seen < 2) return;
     if (std::lock_guard guard(threads().mutex); threads().objects[object].covers(thread)) return;
     Locked locked;
     std::lock_guard guard(threads().mutex);
@@ -161,9 +170,15 @@ void release_to(uint64_t object) {
 }
 
 void acquire_from(uint64_t object) {
-    if (!threads_are_followed()) return;
+    if (!hosts_are_followed()) return;
     Unfollowed within;
     Thread& thread = current_thread();
+    if (const auto name = has_peers() ? name_among_processes(object) : std::nullopt) {
+        Locked locked;
+        const auto held = job().shared_objects.find(*name);
+        if (held != job().shared_objects.end()) host_clock().acquire(kScalar, held->second);
+    }
+    if (threads_seen < 2) return;
     const auto news = [&]() -> const Knowledge* {
         const auto found = threads().objects.find(object);
         const bool any = found != threads().objects.end() && !thread.covers(found->second);
@@ -179,7 +194,7 @@ void acquire_from(uint64_t object) {
 }
 
 void forget_object(uint64_t object) {
-    if (!threads_are_followed()) return;
+    if (!hosts_are_followed()) return;
     Unfollowed within;
     Locked locked;
     std::lock_guard guard(threads().mutex);

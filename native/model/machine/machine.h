@@ -90,6 +90,7 @@ struct Job {
     Rendezvous device_barrier;
     TeamBarrier team_barriers[1024];
     struct MpiPost* mpi_post = nullptr;
+    SharedMap<uint64_t, Clock> shared_objects;
 };
 
 struct Machine {
