@@ -36,6 +36,7 @@ class Chip:
     l0b_bytes: int
     l0c_bytes: int
     bias_table_bytes: int
+    fixpipe_table_bytes: int
     buffers_per_pipe: int
     max_pad_block_count: int
     has_udma: bool
@@ -84,6 +85,7 @@ CHIPS = {
             l0b_bytes=64 * KIB,
             l0c_bytes=256 * KIB,
             bias_table_bytes=4 * KIB,
+            fixpipe_table_bytes=16 * KIB,
             buffers_per_pipe=63,
             max_pad_block_count=65535,
             has_udma=True,
@@ -108,6 +110,7 @@ CHIPS = {
             l0b_bytes=64 * KIB,
             l0c_bytes=128 * KIB,
             bias_table_bytes=1 * KIB,
+            fixpipe_table_bytes=7 * KIB,
             buffers_per_pipe=64,
             max_pad_block_count=4095,
             has_udma=False,
@@ -130,6 +133,7 @@ CHIPS = {
             l0b_bytes=64 * KIB,
             l0c_bytes=256 * KIB,
             bias_table_bytes=0,
+            fixpipe_table_bytes=0,
             buffers_per_pipe=64,
             max_pad_block_count=0,
             has_udma=False,

@@ -113,6 +113,7 @@ void take_back_free_buffers(Call& call) {
 }  // namespace
 
 Store store_of(TPosition position) {
+    if (position == TPosition(14)) return Store::kFixpipeTable;  // C2PIPE2GM
     switch (position) {
         case TPosition::A1:
         case TPosition::B1:
@@ -132,8 +133,8 @@ Store store_of(TPosition position) {
 }
 
 const char* store_name(Store store) {
-    static constexpr const char* kNames[] = {"UB",  "L1", "L0A",    "L0B",
-                                             "L0C", "BT", "L0A_MX", "L0B_MX"};
+    static constexpr const char* kNames[] = {"UB", "L1", "L0A",    "L0B",   "L0C",
+                                             "BT", "FB", "L0A_MX", "L0B_MX"};
     return kNames[static_cast<int>(store)];
 }
 
@@ -145,6 +146,7 @@ uint32_t capacity_of(Store store) {
                                    facts.l0b_bytes,
                                    facts.l0c_bytes,
                                    facts.bias_table_bytes,
+                                   facts.fixpipe_table_bytes,
                                    facts.l0a_bytes / kScaleAddressRatio,
                                    facts.l0b_bytes / kScaleAddressRatio};
     return capacities[static_cast<int>(store)];

@@ -8,7 +8,18 @@
 
 namespace shmemtest::model {
 
-enum class Store { kUb, kL1, kL0A, kL0B, kL0C, kBias, kL0AScales, kL0BScales, kCount };
+enum class Store {
+    kUb,
+    kL1,
+    kL0A,
+    kL0B,
+    kL0C,
+    kBias,
+    kFixpipeTable,
+    kL0AScales,
+    kL0BScales,
+    kCount
+};
 
 // The scales of an operand in L0A or L0B lie in a memory of their own, at its offset over this.
 constexpr uint32_t kScaleAddressRatio = 16;

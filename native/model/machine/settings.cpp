@@ -53,6 +53,7 @@ Settings read_settings() {
     facts.ub_bytes = number("UB_BYTES");
     facts.ub_scratch_bytes = number("UB_SCRATCH_BYTES");
     facts.bias_table_bytes = number("BIAS_TABLE_BYTES");
+    facts.fixpipe_table_bytes = number("FIXPIPE_TABLE_BYTES");
     facts.l1_bytes = number("L1_BYTES");
     facts.l0a_bytes = number("L0A_BYTES");
     facts.l0b_bytes = number("L0B_BYTES");

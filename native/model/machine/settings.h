@@ -15,6 +15,7 @@ struct ChipFacts {
     uint32_t ub_bytes;
     uint32_t ub_scratch_bytes;
     uint32_t bias_table_bytes;
+    uint32_t fixpipe_table_bytes;
     uint32_t l1_bytes;
     uint32_t l0a_bytes;
     uint32_t l0b_bytes;
