@@ -46,6 +46,11 @@ constexpr int kOnCores = 5;
 constexpr int kOnHost = 6;
 #endif
 
+template <int kMore>
+__aicore__ constexpr int OnCoresPlus() {
+    return kOnCores + kMore;
+}
+
 class Holder {
 public:
     __aicore__ Holder(GM_ADDR at) : at_{at}, count_(kOnCores) {}
@@ -89,7 +94,7 @@ VECTOR_KERNEL language(GM_ADDR output) {
     EXPECT(SpaceOf((GlobalWords)output) == 1 && SpaceOf(LocalWords(64)) == 2);
     float local = 0;
     EXPECT(Width((__gm__ float*)output) == 3 && Width(&local) == 4);
-    EXPECT(Twice(4) == 8 && Side() == 1 && PerCore()() == 7);
+    EXPECT(OnCoresPlus<1>() == 6 && Twice(4) == 8 && Side() == 1 && PerCore()() == 7);
     EXPECT(Holder(output).Count() == 10 && Holder() < Holder());
     static constexpr Trait kTrait{9};
     EXPECT(likely(LayoutOf<kTrait>() == 9) && SpaceOf(g_table) == 1 && g_table[2] == 6);

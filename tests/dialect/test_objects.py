@@ -1,11 +1,13 @@
 """The front end's objects, linked as any project would link them."""
 
 import re
+import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from command import GALLERY
+from command import GALLERY, run_program, write_program
 from shmemtest.build.compiler import Compiler
 from shmemtest.build.tools import ToolFailed
 from shmemtest.chips import CHIPS
@@ -77,3 +79,30 @@ def test_a_warning_is_given_once(tmp_path):
     source.write_text("#warning look\n__global__ __aicore__ void k() {}\n")
     built = Compiler(CHIPS["950"]).compile(source, [], tmp_path / "k.o")
     assert built.warnings.count(f"{source}:1: warning: look") == 1
+
+
+def test_the_whole_language_builds_with_debug_information(tmp_path):
+    source, flags = Path(__file__).with_name("language.cpp"), [f"-I{GALLERY}", "-g", "-O2"]
+    Compiler(CHIPS["910b"]).compile(source, flags, tmp_path / "language.o")
+    variables = subprocess.check_output(["readelf", "-wi", tmp_path / "language.o"], text=True)
+    assert ": halves" in variables
+
+
+def test_kernel_libraries_with_the_same_names_share_a_process(tmp_path):
+    source = tmp_path / "library.cpp"
+    source.write_text(
+        '#include "kernel_operator.h"\n'
+        "__aicore__ int Number() { return NUMBER; }\n"
+        'static __global__ __vector__ void kernel() { printf("library %d\\n", Number()); }\n'
+        "void LAUNCH(void* stream) { kernel<<<1, nullptr, stream>>>(); }\n"
+    )
+    for number, linker in ((1, "bfd"), (2, "gold")):
+        flags, built = [f"-DNUMBER={number}", f"-DLAUNCH=Launch{number}"], tmp_path / "library.o"
+        Compiler(CHIPS["950"]).compile(source, flags, built)
+        link = ["g++", "-shared", f"-fuse-ld={linker}" if shutil.which(f"ld.{linker}") else "-g"]
+        subprocess.run([*link, built, "-o", tmp_path / f"lib{number}.so"], check=True)
+    host = "void Launch1(void*), Launch2(void*); Launch1(rank.stream); Launch2(rank.stream);"
+    program = write_program(tmp_path, "", host=host)
+    run = run_program(program, "--ranks", 1, "-L", tmp_path, "-l", 1, "-l", 2)
+    assert run.code == 0, run.text
+    assert re.findall(r"library (\d)", run.text) == ["1", "2"]

@@ -51,10 +51,8 @@ _CUDA = ["-xcuda-cpp-output", "--cuda-host-only", "-nocudalib", "--cuda-path=/no
 _CUDA += ["-Wno-unknown-cuda-version", "-Wno-gnu-line-marker", "-Wno-ignored-attributes"]
 # The old launch protocol, whose stubs give the size of each argument.
 _CUDA += ["-Xclang", "-target-sdk-version=8.0"]
-_SIDES = {
-    "host": ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"],
-    "device": ["-Xclang", "-fcuda-is-device", "-fno-access-control", "-fno-threadsafe-statics"],
-}
+_FOR_CORES = ["-Xclang", "-fcuda-is-device", "-fno-access-control", "-fno-threadsafe-statics"]
+_USED_TEMPLATES_ONLY = ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"]
 _PASS_MACRO = re.compile(rb"__DAV_|__NPU_|__CCE_AICORE|NPU_HOST")
 _ERROR_FILE = re.compile(r"^(.+?):\d+: error: ", re.MULTILINE)
 _HOST_VARIABLE = re.compile(r"error: reference to __host__ variable '(\w+)'")
@@ -185,7 +183,7 @@ class _Unit:
     def _build_passes(self, text: str, output: Path) -> None:
         prepared = prepare(text, MODEL_HEADERS, View(for_host=True))
         try:
-            host = self._translate("host", prepared.text)
+            host = self._host_pass(prepared.text)
         except ToolFailed as failure:
             # One build should show the mistakes of both sides.
             self.messages.append(failure.output)
@@ -208,6 +206,13 @@ class _Unit:
         with ThreadPoolExecutor() as pool:
             objects = list(pool.map(self._assemble, modules, modules.values()))
         run_tool([self._compiler.linker, "-r", *objects, "-o", output])
+
+    def _host_pass(self, text: str) -> Module:
+        try:
+            return self._translate("host", text, [])
+        except ToolFailed:
+            # A device template that returns `auto` keeps its body, which may be for them alone.
+            return self._translate("host", text, _USED_TEMPLATES_ONLY)
 
     def _checked_kinds(self, prepared: Prepared) -> list[CoreKind]:
         """Device code that no kernel here runs must still be sound."""
@@ -244,7 +249,8 @@ class _Unit:
         view = View(for_host=False, with_host_code=with_host_code)
         while True:
             try:
-                return self._translate(kind, prepare(text, MODEL_HEADERS, view).text + ending)
+                prepared = prepare(text, MODEL_HEADERS, view)
+                return self._translate(kind, prepared.text + ending, _FOR_CORES)
             except ToolFailed as failure:
                 # Ascend C does not mark the globals that kernels use; clang says which they are.
                 variables = view.device_variables.union(_HOST_VARIABLE.findall(failure.output))
@@ -274,14 +280,14 @@ class _Unit:
                 (stand_ins / header).parent.mkdir(parents=True, exist_ok=True)
                 (stand_ins / header).touch()
 
-    def _translate(self, which: Pass, text: str) -> Module:
+    def _translate(self, which: Pass, text: str, options: list[str]) -> Module:
         source, output = self.scratch / f"{which}.ii", self.scratch / f"{which}.ll"
         source.write_bytes(text.encode("latin-1"))
         self._run(
             [
                 *(*self._compiler.clang(self._flags, which), *_CUDA),
                 *("-Xclang", "-aux-triple", "-Xclang", self._compiler.machine),
-                *_SIDES["host" if which == "host" else "device"],
+                *options,
                 *(f"-Wno-{name}" for name in _UNUSED),
                 *("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", source, "-o", output),
             ]

@@ -109,8 +109,8 @@ class _Editor:
     def __init__(self, source: str, tokens: Tokens, view: View) -> None:
         self._source, self._tokens, self._view = source, tokens, view
         self._for_host = view.for_host
-        # The other side's functions whose bodies give their return types.
-        self._deduced: list[Declaration] = []
+        # The other side's functions whose bodies may give a type or a constant.
+        self._kept_if_named: list[Declaration] = []
         # What replaces the token at an index, and where a run of dropped tokens ends.
         self._new: dict[int, str] = {}
         self._dropped_until: dict[int, int] = {}
@@ -130,20 +130,20 @@ class _Editor:
                 self._keep_gm(declaration)
             else:
                 self._variable(declaration)
-        self._drop_unused_deduced()
+        self._drop_unnamed()
         return self._edited()
 
-    def _drop_unused_deduced(self) -> None:
-        if not self._deduced:
+    def _drop_unnamed(self) -> None:
+        if not self._kept_if_named:
             return
         texts, index = self._tokens.texts, 0
         mentions: Counter[str] = Counter()
         while index < len(texts):
             mentions[texts[index]] += 1
             index = self._dropped_until.get(index, index) + 1
-        names = [texts[(head.parameters or 0) - 1] for head in self._deduced]
+        names = [texts[(head.parameters or 0) - 1] for head in self._kept_if_named]
         mentions.subtract(names)
-        for head, name in zip(self._deduced, names, strict=True):
+        for head, name in zip(self._kept_if_named, names, strict=True):
             if name.isidentifier() and mentions[name] <= 0:
                 self._replace(head.start, self._tokens.closer(head.end), "")
 
@@ -207,15 +207,15 @@ class _Editor:
             is_wanted = self._for_host or self._view.with_host_code
         has_body = self._tokens.text(head.end) == "{"
         self.has_device_code |= has_body and bool(for_cores)
-        # Types and constants may depend on these, so both sides need them.
         is_deduced = (
             "auto" in words[head.specifiers - head.start :]
             and "->" not in texts[head.parameters : head.end]
         )
-        if is_wanted or "constexpr" in words or "consteval" in words:
+        is_constant = "constexpr" in words or "consteval" in words
+        if is_wanted or (is_constant and not for_cores):
             return
-        if is_deduced:
-            self._deduced += [head] * has_body
+        if is_deduced or is_constant:
+            self._kept_if_named += [head] * (has_body and "operator" not in words)
             return
         if "__global__" not in words:
             self._keep_gm(head)
@@ -268,5 +268,5 @@ class _Editor:
             self._new[end] = (
                 f"; static {_DEVICE} {qualified} {texts[name]} = ({qualified}){storage};"
             )
-        first = head.start + 2 * (words[:2] == ["extern", '"C"'])
+        first = head.specifiers + 2 * (words[:2] == ["extern", '"C"'])
         self._new[first] = f"{_DEVICE} {self._new.get(first, texts[first])}"

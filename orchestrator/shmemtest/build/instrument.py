@@ -53,8 +53,8 @@ def size_of(kind: str) -> str:
 def instrument(module: Module, entries: Iterable[str]) -> None:
     """Keep only what the entries need, private to this pass and hooked."""
     entries = set(entries)
-    reached = module.reached_from(sorted(entries))
-    _refuse_undefined(module, reached)
+    _refuse_undefined(module, module.reached_from(sorted(entries)))
+    reached = module.reached_from([*entries, *module.named_in_debug_records()])
     module.symbols = {name: text for name, text in module.symbols.items() if name in reached}
     heads = {name: text.partition("\n")[0] for name, text in module.symbols.items()}
     constants = {name for name, head in heads.items() if re.match(r"@\S+ = [\w ]*constant ", head)}

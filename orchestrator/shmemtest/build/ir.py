@@ -72,6 +72,10 @@ class Module:
                     pending.append(symbol)
         return reached
 
+    def named_in_debug_records(self) -> list[str]:
+        """A template's argument may be a global."""
+        return re.findall(rf"value: ptr[^@\n]* ({SYMBOL})", "\n".join(self._numbered.values()))
+
     def parameters(self, function: str) -> list[str]:
         return operands(self.symbols[function].partition("\n")[0].partition(f"{function}(")[2])
 

@@ -23,7 +23,7 @@ _VENDOR_HEADER = re.compile(
     r"(?!.*\.\.|/)(?:(?:acl|aclnn|aclnnop|opdev|runtime|tiling|register|graph|platform|adv_api"
     r"|basic_api|c_api|simt_api|tensor_api|gm2gm|ub2gm|kernel_tiling|experiment)/|lib/matmul"
     r"|kernel_(?:operator|tiling|basic|common|tensor|tpipe|struct|event|type|vec|cube)"
-    r"|(?:.*/)?(?:shmem[xi]?_|asc_|rt_))"
+    r"|(?:.*/)?(?:shmemi_|asc_|rt_)|(?:host|device|host_device)/.*shmem_)"
 )
 _WRONG_SIDE = re.compile(
     r"not viable: call to __host__ function from|address.space|__gm__|__ubuf__"
