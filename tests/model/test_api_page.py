@@ -36,7 +36,8 @@ def names(heading):
 
 
 def test_the_model_has_every_call_listed():
-    listed = sorted(names("Calls"))
+    listed = sorted(names("Calls") | names("Declared only"))
+    listed += [f"AscendC::Reg::{name}" for name in names("Register calls")]
     assert len(listed) > 500
     uses = "".join(f"using ::{name};\n" for name in listed)
     source = f'#include "shmem.h"\nusing namespace AscendC;\nnamespace probe {{\n{uses}}}\n'
@@ -50,7 +51,7 @@ def test_no_acl_or_shmem_call_is_left_off_the_page():
     headers = subprocess.check_output([*COMPILER, "-E", "-P", INCLUDE / "shmem.h"], text=True)
     declared = set(re.findall(r"\b((?:acl|util_)\w+) ?(?:\(|\{\})", headers))
     assert "aclshmem_half_put_nbi" in declared
-    assert declared - names("Calls") == set()
+    assert declared - names("Calls") - names("Declared only") == set()
 
 
 def test_each_name_said_to_be_missing_gets_its_line(tmp_path):

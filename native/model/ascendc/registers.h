@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "checker/core_clock.h"
@@ -23,9 +24,16 @@ struct PipeMutex {
     PipeClock released;
 };
 
+// Whether a fractal of L0C holds a finished result, and what had been done when that last changed.
+struct UnitFlag {
+    bool is_full = false;
+    std::shared_ptr<PipeClock> changed;
+};
+
 struct Registers {
     MaskRegister mask;
     std::map<int, PipeMutex> mutexes;
+    std::map<uint64_t, UnitFlag> unit_flags;
     uint32_t allocated_mutexes = 0;
     bool saturation_is_global = true;
 };

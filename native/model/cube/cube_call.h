@@ -13,6 +13,7 @@ namespace rule {
 inline constexpr Rule kApiMissing{"misuse", "api-missing"};
 inline constexpr Rule kWrongMemory{"misuse", "wrong-memory"};
 inline constexpr Rule kCubeLimit{"capacity", "cube-limit"};
+inline constexpr Rule kUnitFlag{"misuse", "unit-flag"};
 inline constexpr Rule kUnwrittenOperand{"uninitialized", "unwritten-operand"};
 
 }  // namespace rule
@@ -63,6 +64,11 @@ struct Runs {
     uint64_t pitch;
     uint64_t address = 0;
 };
+
+// With a unitFlag, Mmad waits for its fractals of L0C to be empty and Fixpipe for them to be full.
+// Call the first before the operation, and the second after it: a unitFlag of 3 hands them over.
+void await_unit_flags(Call& call, Lane lane, const Runs& panels, uint8_t unit_flag);
+void hand_over_unit_flags(Call& call, Lane lane, const Runs& panels, uint8_t unit_flag);
 
 // Ends the run: a result from a feature that is not modelled would mean nothing.
 void refuse_if(bool used, const char* feature);

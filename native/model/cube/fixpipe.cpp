@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ascendc/atomics.h"
 #include "ascendc/numbers.h"
 #include "cube/cube_call.h"
 
@@ -55,8 +56,9 @@ void fixpipe(void* target, Element element, const AscendC::TBuffAddr& tensor,
     CubeCall call("Fixpipe");
     const uint64_t rows = params.mSize, columns = params.nSize;
     if (call.is_skipped() || rows * columns * matrices == 0) return;
-    refuse_if(params.unitFlag != 0 || matrices > 1, "Fixpipe with unitFlag or several matrices");
-    refuse_if(call.core().atomic_copies.has_value(), "Fixpipe under SetAtomicAdd and its kin");
+    refuse_if(matrices > 1, "Fixpipe with several matrices");
+    refuse_if(params.quantPre > F322BF16 || params.isChannelSplit,
+              "a Fixpipe that quantises or splits channels");
     if (!check_params(call, element, params, arch_3510)) return;
     const uint64_t size = size_of(element);
     const Runs to{rows, columns * size, params.dstStride * size, address_of(target)};
@@ -65,9 +67,12 @@ void fixpipe(void* target, Element element, const AscendC::TBuffAddr& tensor,
     panels.address = call.locate(tensor, Store::kL0C, panels.extent(), kResultRowBytes);
     if (!call.check_global(to.address, to.extent(), "writes") || panels.address == 0) return;
 
-    Operation operation(call, kFix);
+    await_unit_flags(call, kFix, panels, params.unitFlag);
+    const std::optional<Atomic>& atomic = call.core().atomic_copies;
+    Operation operation(call, kFix, atomic ? Access::kAtomic : 0);
     read_panels(call, operation, panels, columns);
     to.write(operation);
+    std::vector<uint8_t> addend(atomic ? to.bytes : 0);
     std::vector<float> line(panels.count * kFractalRows);
     for (uint64_t row = 0; row < rows; ++row) {
         for (uint64_t panel = 0; panel < panels.count; ++panel) {
@@ -77,13 +82,16 @@ void fixpipe(void* target, Element element, const AscendC::TBuffAddr& tensor,
         if (params.reluEn) {
             for (float& value : line) value = std::max(value, 0.0f);
         }
+        uint8_t* result = atomic ? addend.data() : pointer_to(to.start(row));
         if (element == Element::kFloat) {
-            std::memcpy(pointer_to(to.start(row)), line.data(), to.bytes);
+            std::memcpy(result, line.data(), to.bytes);
         } else {
-            convert(element, pointer_to(to.start(row)), Element::kFloat, line.data(), columns,
+            convert(element, result, Element::kFloat, line.data(), columns,
                     AscendC::RoundMode::CAST_RINT);
         }
+        if (atomic) apply_atomic_copy(*atomic, to.start(row), address_of(result), to.bytes);
     }
+    hand_over_unit_flags(call, kFix, panels, params.unitFlag);
     announce_write(to.address);
 }
 

@@ -1,4 +1,5 @@
 // The way in: global memory to L1 on MTE2, and L1 to L0A or L0B on MTE1.
+#include <bitset>
 #include <cstring>
 
 #include "cube/cube_call.h"
@@ -13,6 +14,7 @@ constexpr uint64_t kMaxRows = 16384;
 constexpr uint64_t kMaxPitch = 65535;
 constexpr uint64_t kMaxSteps = 255;
 constexpr uint64_t kMaxFillField = 32767;
+constexpr const char* kOtherTransposes = "LoadData with ifTranspose, but for 16-bit types";
 
 bool check_limits(CubeCall& call, const AscendC::Nd2NzParams& params, bool by_columns) {
     if (by_columns && !call.needs_950("DataCopy with Dn2NzParams", "use Nd2NzParams")) return false;
@@ -95,6 +97,28 @@ void perform(CubeCall& call, Operation& operation, const Load& load) {
     }
 }
 
+// Turns one fractal of 16-bit elements over its diagonal, and with it what was never written.
+void transpose(CubeCall& call, Operation& operation, uint64_t to, uint64_t from) {
+    constexpr uint64_t kElements = kFractalRows * kFractalRows;
+    const auto mirror = [](uint64_t at) {
+        return at % kFractalRows * kFractalRows + at / kFractalRows;
+    };
+    std::bitset<kElements> unwritten;
+    for (const Hole& hole : call.read_padded(operation, from, kFractalBytes)) {
+        for (uint64_t at = hole.offset / 2; 2 * at < hole.offset + hole.bytes; ++at)
+            unwritten.set(mirror(at));
+    }
+    operation.write(to, kFractalBytes);
+    Holes holes;
+    for (uint64_t at = 0; at < kElements; ++at) {
+        pointer_to<uint16_t>(to)[at] = pointer_to<uint16_t>(from)[mirror(at)];
+        if (!unwritten[at]) continue;
+        if (at == 0 || !unwritten[at - 1]) holes.push_back({2 * at, 0});
+        holes.back().bytes += 2;
+    }
+    call.leave_unwritten(to, holes);
+}
+
 Load strided(uint64_t unit, uint64_t count, uint64_t length, uint64_t target_stride,
              uint64_t source_stride, uint64_t skipped) {
     return {{count, length * unit, target_stride * unit},
@@ -160,36 +184,46 @@ void fill_blocks(const TBuffAddr& tensor, const AscendC::InitConstValueParams<ui
 }
 
 void load_fractals(const TBuffAddr& target, const TBuffAddr& source,
-                   const AscendC::LoadData2DParams& params) {
+                   const AscendC::LoadData2DParams& params, uint32_t element_bytes) {
     CubeCall call("LoadData");
     if (call.is_skipped() || params.repeatTimes == 0) return;
-    refuse_if(params.ifTranspose || params.addrMode != 0, "LoadData with ifTranspose or addrMode");
+    refuse_if(params.addrMode != 0, "LoadData with addrMode");
+    refuse_if(params.ifTranspose && element_bytes != 2, kOtherTransposes);
     // A 950 turns this form into the newer one, with startIndex as kStartPosition.
     const uint64_t skipped = uint64_t{params.startIndex} * (chip().is_950() ? params.srcStride : 1);
     Load load =
         strided(kFractalBytes, params.repeatTimes, 1, params.dstGap + 1, params.srcStride, skipped);
     if (!locate_operand(call, load, target, source)) return;
     Operation operation(call, kMte1);
-    perform(call, operation, load);
+    if (!params.ifTranspose) return perform(call, operation, load);
+    for (uint64_t index = 0; index < load.to.count; ++index)
+        transpose(call, operation, load.to.start(index), load.from.start(index));
 }
 
 void load_fractals(const TBuffAddr& target, const TBuffAddr& source,
-                   const AscendC::LoadData2DParamsV2& params, const TBuffAddr* scales,
-                   const AscendC::LoadData2DMxParams& mx) {
+                   const AscendC::LoadData2DParamsV2& params, uint32_t element_bytes,
+                   const TBuffAddr* scales, const AscendC::LoadData2DMxParams& mx) {
     CubeCall call("LoadData");
     if (call.is_skipped() || params.mStep == 0 || params.kStep == 0) return;
     if (!call.needs_950("LoadData with LoadData2DParamsV2", "use LoadData2DParams") ||
         !call.within("mStep", params.mStep, kMaxSteps) ||
         !call.within("kStep", params.kStep, kMaxSteps))
         return;
-    refuse_if(params.ifTranspose || params.srcStride < 0,
-              "LoadData with ifTranspose or a negative srcStride");
+    refuse_if(params.srcStride < 0, "LoadData with a negative srcStride");
+    refuse_if(params.ifTranspose && element_bytes != 2, kOtherTransposes);
     Load load =
         strided(kFractalBytes, params.kStep, params.mStep, params.dstStride, params.srcStride,
                 uint64_t{params.kStartPosition} * params.srcStride + params.mStartPosition);
+    if (params.ifTranspose) load.to = {params.mStep, params.kStep * kFractalBytes, load.to.pitch};
     if (!locate_operand(call, load, target, source)) return;
     Operation operation(call, kMte1);
-    perform(call, operation, load);
+    if (!params.ifTranspose) perform(call, operation, load);
+    for (uint64_t k = 0; params.ifTranspose && k < params.kStep; ++k) {
+        for (uint64_t m = 0; m < params.mStep; ++m) {
+            transpose(call, operation, load.to.start(m) + k * kFractalBytes,
+                      load.from.start(k) + m * kFractalBytes);
+        }
+    }
 
     if (scales == nullptr || mx.xStep == 0 || mx.yStep == 0) return;
     load = strided(kScaleFractalBytes, mx.xStep, mx.yStep, mx.dstStride, mx.srcStride,

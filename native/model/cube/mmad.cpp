@@ -42,16 +42,18 @@ public:
         const auto spoil = [&](const uint8_t* start, uint64_t length, uint64_t unit, auto row_of) {
             for (const Hole& hole : call_.read_padded(operation, address_of(start), length)) {
                 for (uint64_t at = hole.offset / unit; at * unit < hole.offset + hole.bytes; ++at) {
-                    if (row_of(at) >= rows_) continue;
-                    spoilt[row_of(at)] = true;
+                    if (row_of(at, std::max(hole.offset, at * unit) % unit) >= rows_) continue;
+                    spoilt[row_of(at, 0)] = true;
                     example = address_of(start) + hole.offset;
                     example_bytes = hole.bytes;
                 }
             }
         };
-        spoil(matrix_.data, bytes(), kRowBytes, [&](uint64_t piece) { return row_of(piece); });
+        spoil(matrix_.data, bytes(), kRowBytes, [&](uint64_t piece, uint64_t byte) {
+            return depth_of(piece) + byte < depth_bytes_ ? row_of(piece) : rows_;
+        });
         if (matrix_.scales) {
-            spoil(matrix_.scales, scale_bytes(), 2, [&](uint64_t pair) {
+            spoil(matrix_.scales, scale_bytes(), 2, [&](uint64_t pair, uint64_t) {
                 return pair / kFractalRows / (matrix_.depth_fractals / 2) * kFractalRows +
                        pair % kFractalRows;
             });
@@ -83,6 +85,13 @@ private:
     uint64_t fractals() const { return matrix_.row_fractals * matrix_.depth_fractals; }
     uint64_t bytes() const { return is_vector_ ? depth_bytes_ : fractals() * kFractalBytes; }
     uint64_t scale_bytes() const { return fractals() / 2 * kScaleFractalBytes; }
+    // Where a piece starts along K, in bytes. What lies past k takes no part in the product.
+    uint64_t depth_of(uint64_t piece) const {
+        const uint64_t fractal = piece / kFractalRows;
+        return kRowBytes * (is_vector_            ? piece
+                            : matrix_.depth_first ? fractal % matrix_.depth_fractals
+                                                  : fractal / matrix_.row_fractals);
+    }
     uint64_t row_of(uint64_t piece) const {
         const uint64_t fractal = piece / kFractalRows;
         const uint64_t row_fractal =
@@ -99,7 +108,6 @@ private:
 };
 
 bool check_params(CubeCall& call, const AscendC::MmadParams& params, Factor type, bool scaled) {
-    refuse_if(params.unitFlag != 0, "unitFlag; order the pipes with M_FIX and FIX_M");
     refuse_if(params.cmatrixSource && !params.cmatrixInitVal, "the bias table");
     const char* use_16_bits = "use Mmad on half or bfloat16_t";
     if ((scaled && !call.needs_950("MmadMx", use_16_bits)) ||
@@ -155,6 +163,7 @@ void mmad(const AscendC::TBuffAddr& tensor, CubeOperand left, CubeOperand right,
     result.address = call.locate(tensor, Store::kL0C, result.extent(), kResultAlignment);
     if (result.address == 0) return;
 
+    await_unit_flags(call, kCube, result, params.unitFlag);
     Operation operation(call, kCube);
     // The fault has been reported; later calls need not complain of this result too.
     if (!a.is_usable || !b.is_usable) return result.write(operation);
@@ -173,6 +182,7 @@ void mmad(const AscendC::TBuffAddr& tensor, CubeOperand left, CubeOperand right,
     add_spoilt(holes, spoilt_rows, spoilt_columns, result);
     call.leave_unwritten(result.address, holes);
     multiply(pointer_to<float>(result.address), a.matrix(), b.matrix(), k, !params.cmatrixInitVal);
+    hand_over_unit_flags(call, kCube, result, params.unitFlag);
     if (checking() && (m / kFractalRows) * (n / kFractalRows) >= kSelfOrderingFractals)
         call.clock().drain(kCube);
 }

@@ -5,6 +5,8 @@
 
 #include "aclshmem/private.h"
 #include "ascendc/core.h"
+#include "machine/memory.h"
+#include "machine/refusals.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
 #include "shmem/symmetric.h"
@@ -13,9 +15,6 @@
 
 namespace shmemtest::model {
 namespace {
-
-// The library adds this to every heap, for its barriers.
-constexpr uint64_t kExtraHeapBytes = 6 * layout::kMiB;
 
 // Lies in the model's own memory, so reading it is no event for the checker.
 struct Visible {
@@ -102,7 +101,7 @@ void open_library(const aclshmemx_init_attr_t& attributes) {
     }
     state.heap_base = visible.heaps[process.pe];
     state.p2p_device_heap_base = visible.heaps;
-    state.heap_size = attributes.local_mem_size + kExtraHeapBytes;
+    state.heap_size = span_of_pool(attributes.local_mem_size);  // Every block lies within it.
     state.is_aclshmem_initialized = state.is_aclshmem_created = true;
     state.sdma_config = {191 << 10, 64, 0};
     state.rdma_config = {190 << 10, 128, 0};
@@ -145,7 +144,8 @@ void mark_profile(int64_t frame, bool ends) {
 using namespace shmemtest::model;
 
 int aclshmemx_finalize(uint64_t id) {
-    return process.pe >= 0 && id != instance_id ? ACLSHMEM_INNER_ERROR : aclshmem_finalize();
+    return process.pe >= 0 && id != instance_id ? refused(ACLSHMEM_INNER_ERROR)
+                                                : aclshmem_finalize();
 }
 
 int32_t aclshmemi_control_barrier_all() {

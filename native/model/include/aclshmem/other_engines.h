@@ -1,13 +1,7 @@
 // SDMA, RoCE and relayed UDMA. Programs that only mention them compile; a call ends the run.
 #pragma once
 
-#include "ascendc/core.h"
-
-#define MODEL_ABSENT(Result, name)                             \
-    template <class T = void, auto... kOptions, class... Rest> \
-    MODEL_INLINE Result name(Rest&&...) {                      \
-        shmemtest::model::lacks(#name);                        \
-    }
+#include "ascendc/declared_only.h"
 
 enum class ACLSHMEMCMOTYPE : uint32_t {
     CMO_TYPE_PREFETCH = 6,
@@ -40,5 +34,3 @@ MODEL_ABSENT(int, aclshmemx_set_rdma_config)
 
 MODEL_ABSENT(void, aclshmemx_udma_relay_put_nbi)
 MODEL_ABSENT(void, aclshmemx_udma_relay_get_nbi)
-
-#undef MODEL_ABSENT

@@ -1,6 +1,7 @@
 // The cube core's data path: global memory, L1, L0A and L0B, L0C, and global memory again.
 #pragma once
 
+#include "ascendc/core.h"
 #include "ascendc/cube_params.h"
 #include "ascendc/tensor.h"
 
@@ -35,9 +36,9 @@ MODEL_API void copy_to_fractals(const AscendC::TBuffAddr& to, const void* from,
 MODEL_API void fill_blocks(const AscendC::TBuffAddr& to,
                            const AscendC::InitConstValueParams<uint32_t>& params);
 MODEL_API void load_fractals(const AscendC::TBuffAddr& to, const AscendC::TBuffAddr& from,
-                             const AscendC::LoadData2DParams& params);
+                             const AscendC::LoadData2DParams& params, uint32_t element_bytes);
 MODEL_API void load_fractals(const AscendC::TBuffAddr& to, const AscendC::TBuffAddr& from,
-                             const AscendC::LoadData2DParamsV2& params,
+                             const AscendC::LoadData2DParamsV2& params, uint32_t element_bytes,
                              const AscendC::TBuffAddr* scales = nullptr,
                              const AscendC::LoadData2DMxParams& scale_params = {});
 MODEL_API void mmad(const AscendC::TBuffAddr& to, CubeOperand left, CubeOperand right,
@@ -85,13 +86,13 @@ MODEL_INLINE void Fill(const LocalTensor<T>& dst,
 template <class T>
 MODEL_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2DParams& loadDataParams) {
-    shmemtest::model::load_fractals(dst.address_, src.address_, loadDataParams);
+    shmemtest::model::load_fractals(dst.address_, src.address_, loadDataParams, sizeof(T));
 }
 
 template <class T>
 MODEL_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2DParamsV2& loadDataParams) {
-    shmemtest::model::load_fractals(dst.address_, src.address_, loadDataParams);
+    shmemtest::model::load_fractals(dst.address_, src.address_, loadDataParams, sizeof(T));
 }
 
 template <class T>
@@ -101,8 +102,8 @@ MODEL_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                            const LoadData2DMxParams& loadMxDataParams) {
     static_assert(std::is_same_v<T, fp8_e4m3fn_t> || std::is_same_v<T, fp8_e5m2_t>,
                   "the model's LoadData with scales takes fp8_e4m3fn_t and fp8_e5m2_t");
-    shmemtest::model::load_fractals(dst.address_, src.address_, loadDataParams, &srcMx.address_,
-                                    loadMxDataParams);
+    shmemtest::model::load_fractals(dst.address_, src.address_, loadDataParams, sizeof(T),
+                                    &srcMx.address_, loadMxDataParams);
 }
 
 template <class T, class U, class S>
@@ -130,6 +131,7 @@ template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>
 MODEL_INLINE void Fixpipe(const GlobalTensor<T>& dst, const LocalTensor<U>& src,
                           const FixpipeParamsV220& intriParams) {
     using namespace shmemtest::model;
+    if (config.format != CO2Layout::ROW_MAJOR) lacks("Fixpipe into fractals or columns");
     fixpipe(dst.address_, fixpipe_element<T, U>(), src.address_, intriParams, intriParams.ndNum,
             false);
 }
@@ -138,7 +140,33 @@ template <class T, class U, const FixpipeConfig& config = CFG_ROW_MAJOR>
 MODEL_INLINE void Fixpipe(const GlobalTensor<T>& dst, const LocalTensor<U>& src,
                           const FixpipeParamsArch3510<config.format>& intriParams) {
     using namespace shmemtest::model;
-    fixpipe(dst.address_, fixpipe_element<T, U>(), src.address_, intriParams, 1, true);
+    if (config.format != CO2Layout::ROW_MAJOR) lacks("Fixpipe into fractals or columns");
+    fixpipe(dst.address_, fixpipe_element<T, U>(), src.address_, intriParams,
+            intriParams.params.ndNum, true);
 }
+
+// The older way out of L0C, which takes its number of matrices from SetFixpipeNz2ndFlag.
+template <class T, class U>
+MODEL_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<U>& src,
+                           const DataCopyCO12DstParams& p) {
+    using namespace shmemtest::model;
+    if (!p.nz2ndEn || p.reluPre > 1)
+        lacks("DataCopy out of L0C into fractals, or with a leaky ReLU");
+    fixpipe(dst.address_, fixpipe_element<T, U>(), src.address_,
+            {p.nSize, p.mSize, p.srcStride, p.dstStride, p.reluPre == 1, p.quantPre, p.unitFlag, 0,
+             p.channelSplit},
+            1, false);
+}
+
+MODEL_INLINE void SetFixpipeNz2ndFlag(uint16_t ndNum, uint16_t, uint32_t) {
+    if (ndNum != 1) shmemtest::model::lacks("SetFixpipeNz2ndFlag with several matrices");
+}
+
+// The order in which Mmad fills its result changes only speed.
+MODEL_INLINE void SetMMLayoutTransform(bool) {}
+MODEL_INLINE void SetMMRowMajor() {}
+MODEL_INLINE void SetMMColumnMajor() {}
+// It rounds operands of float, which the model's Mmad refuses to compile.
+MODEL_INLINE void SetHF32Mode(bool) {}
 
 }  // namespace AscendC

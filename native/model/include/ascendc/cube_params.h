@@ -3,7 +3,26 @@
 
 #include "model/types.h"
 
-enum QuantMode_t { NoQuant, F322F16, F322BF16 };
+// The model's Fixpipe performs the first three.
+enum QuantMode_t {
+    NoQuant,
+    F322F16,
+    F322BF16,
+    DEQF16,
+    VDEQF16,
+    REQ8,
+    VREQ8,
+    QF322B8_PRE,
+    VQF322B8_PRE,
+    QF322F16_PRE,
+    VQF322F16_PRE,
+    QF322BF16_PRE,
+    VQF322BF16_PRE,
+    QF322F32_PRE,
+    VQF322F32_PRE,
+    QS322BF16_PRE,
+    VQS322BF16_PRE,
+};
 
 namespace AscendC {
 
@@ -143,14 +162,37 @@ struct MmadParams {
     bool cmatrixSource = false;
     bool cmatrixInitVal = true;
     bool disableGemv = false;
+    bool kDirectionAlign = false;  // Only for operands of float.
 };
 
-enum class CO2Layout : uint8_t { ROW_MAJOR = 1 };
+enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
 
 struct FixpipeConfig {
     CO2Layout format;
+    bool isToUB = false;
 };
 inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
+inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
+inline constexpr FixpipeConfig CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
+
+struct Nz2NdParams {
+    uint16_t ndNum = 1;
+    uint16_t srcNdStride = 0;
+    uint32_t dstNdStride = 0;
+};
+
+struct DataCopyCO12DstParams {
+    uint16_t nSize = 0;
+    uint16_t mSize = 0;
+    uint32_t dstStride = 0;
+    uint16_t srcStride = 0;
+    QuantMode_t quantPre = NoQuant;
+    uint8_t reluPre = 0;
+    bool channelSplit = false;
+    bool nz2ndEn = false;
+    uint8_t unitFlag = 0;
+    uint8_t sid = 0;
+};
 
 }  // namespace AscendC
 
@@ -164,6 +206,8 @@ struct FixpipeFields {
     bool reluEn = false;
     QuantMode_t quantPre = NoQuant;
     uint8_t unitFlag = 0;
+    uint64_t deqScalar = 0;
+    bool isChannelSplit = false;
 };
 
 }  // namespace shmemtest::model
@@ -185,6 +229,14 @@ struct FixpipeParamsArch3510 : shmemtest::model::FixpipeFields {
     FixpipeParamsArch3510() = default;
     FixpipeParamsArch3510(uint16_t n, uint16_t m, uint16_t source, uint32_t target)
         : FixpipeFields{n, m, source, target} {}
+
+    Nz2NdParams params;
+    // These two are for a target in UB.
+    uint8_t dualDstCtl = 0;
+    bool subBlockId = false;
 };
+
+template <CO2Layout format = CO2Layout::ROW_MAJOR>
+using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
 
 }  // namespace AscendC

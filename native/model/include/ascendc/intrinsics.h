@@ -19,3 +19,15 @@ MODEL_INLINE void set_flag(pipe_t from, pipe_t to, int32_t id) {
 MODEL_INLINE void wait_flag(pipe_t from, pipe_t to, int32_t id) {
     shmemtest::model::wait_flag(AscendC::HardEvent(from << 4 | to), id);
 }
+
+// The pack makes these give way to any min and max of the program's, or of the C++ library.
+#ifdef __CCE__
+template <class T, class U, class... None>
+MODEL_INLINE constexpr std::common_type_t<T, U> min(T a, U b, None...) {
+    return b < a ? b : a;
+}
+template <class T, class U, class... None>
+MODEL_INLINE constexpr std::common_type_t<T, U> max(T a, U b, None...) {
+    return a < b ? b : a;
+}
+#endif

@@ -1,7 +1,8 @@
 // Views of global and on-chip memory.
 #pragma once
 
-#include "model/types.h"
+#include "ascendc/core.h"
+#include "ascendc/narrow_types.h"
 
 namespace AscendC {
 
@@ -19,6 +20,7 @@ enum class TPosition : uint8_t {
     VECOUT,
     VECCALC,
     LCM = VECCALC,
+    C2PIPE2GM = 14,  // The table of a quantising Fixpipe, which the model lacks.
 };
 using QuePosition = TPosition;
 using TBufHandle = uint8_t*;
@@ -94,6 +96,9 @@ public:
     }
     MODEL_INLINE uint32_t GetSize() const { return address_.dataLen / sizeof(T); }
     MODEL_INLINE void SetSize(uint32_t size) { address_.dataLen = size * sizeof(T); }
+    MODEL_INLINE void SetAddr(const TBuffAddr& address) { address_ = address; }
+    MODEL_INLINE void SetBufferLen(uint32_t dataLen) { address_.dataLen = dataLen; }
+    MODEL_INLINE uint32_t GetLength() const { return address_.dataLen; }
     MODEL_INLINE int32_t GetPosition() const { return address_.logicPos; }
 
     MODEL_INLINE T GetValue(uint32_t index) const {
@@ -133,6 +138,7 @@ public:
     using PrimType = T;
 
     MODEL_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t bufferSize = 0) {
+        if constexpr (SizeOfBits<T>::value < 8) shmemtest::model::lacks("tensors of 4-bit types");
         address_ = (T*)buffer;
         size_ = bufferSize;
     }

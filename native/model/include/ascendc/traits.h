@@ -39,6 +39,9 @@ using std::is_same, std::is_same_v, std::is_base_of, std::is_base_of_v;
 using std::remove_const, std::remove_const_t, std::remove_reference, std::remove_reference_t;
 using std::tuple, std::tuple_size, std::tuple_size_v, std::tuple_element;
 
+template <class T, class U>
+using IsSame = std::is_same<T, U>;
+
 template <class T, class... Types>
 constexpr bool is_one_of_v = (std::is_same_v<T, Types> || ...);
 template <class T, class... Types>

@@ -13,7 +13,8 @@ enum class RoundMode : uint8_t {
     CAST_CEIL,
     CAST_ROUND,
     CAST_TRUNC,
-    CAST_ODD
+    CAST_ODD,
+    UNKNOWN,  // For a register's Cast that needs no rounding.
 };
 
 // Strides count 32-byte blocks.
