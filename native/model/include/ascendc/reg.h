@@ -113,15 +113,15 @@ MODEL_UNALIGNED_STORES(StoreUnAlign)
 MODEL_UNALIGNED_STORES(DataCopyUnAlign)
 
 // The first template argument, if given, only repeats the registers' type.
-#define MODEL_HEAD(...)                                                                          \
-    template <class = void, MaskMergeMode mode = MaskMergeMode::ZEROING, class T, ##__VA_ARGS__> \
+#define MODEL_HEAD(...)                                                                       \
+    template <class = void, MaskMergeMode mode = MaskMergeMode::ZEROING, class T __VA_ARGS__> \
     MODEL_INLINE void
 #define MODEL_STEP(Name, formula, scalar)                                                     \
     {"Reg::" #Name, shmemtest::model::Formula::k##formula, shmemtest::model::element_of<T>(), \
      scalar}
 
 #define MODEL_BINARY(Name)                                                                        \
-    MODEL_HEAD(class U)                                                                           \
+    MODEL_HEAD(, class U)                                                                         \
     Name(RegTensor<T>& dst, const RegTensor<T>& src0, const RegTensor<U>& src1,                   \
          const MaskReg& mask) {                                                                   \
         static_assert(sizeof(T) == sizeof(U), "the registers' elements must be of one size");     \
