@@ -134,7 +134,10 @@ def test_crash_names_rank_signal_case_and_line(copy_operator, statement, name):
 def test_rank_that_exits_quietly_in_a_case_fails_it(copy_operator):
     folder = copy_operator(
         "all_to_all",
-        {"Call* call) {": "Call* call) { if (aclshmem_my_pe() == 1) __builtin_exit(0);"},
+        {
+            "Call* call) {": "Call* call) { if (aclshmem_my_pe() == 1) exit(0);",
+            "#include": "#include <cstdlib>\n#include",
+        },
     )
     outcome = run(folder)
     assert outcome.statuses == ["failed"]

@@ -1,6 +1,7 @@
 #include "ascendc/pipe_flags.h"
 
 #include "machine/call.h"
+#include "machine/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -21,8 +22,8 @@ void check_event_id(Call& call, Edge edge, int32_t id) {
     const uint32_t lower_ids = (1 << id) - 1;
     const uint32_t taken = call.core().buffers.ledger.reserved_ids[edge.key()];
     if (taken >> id & 1 || (taken & lower_ids) == lower_ids) return;  // The TPipe gave it out.
-    const bool may_clash = settings().auto_sync && call.core().is_vector() &&
-                           (edge.from == kScalar || edge.to == kScalar);
+    const bool may_clash = settings().auto_sync && call.core().launch().type.auto_sync &&
+                           call.core().is_vector() && (edge.from == kScalar || edge.to == kScalar);
     call.fail(rule::kEventId,
               format("event id %d is reserved%s", id,
                      may_clash ? ", and the compiler's auto-sync may use it on this edge" : ""),

@@ -26,8 +26,9 @@ extern "C" MODEL_API void shmemtest_enqueue_kernel(const char* name, uint8_t cub
                                                    uint8_t vector_cores, bool is_mix,
                                                    bool batch_mode, bool sets_ffts,
                                                    KernelEntry vector_entry, KernelEntry cube_entry,
-                                                   const void* arguments, size_t bytes) {
-    const KernelType type{cube_cores, vector_cores, is_mix, batch_mode, sets_ffts};
+                                                   const void* arguments, size_t bytes,
+                                                   bool auto_sync) {
+    const KernelType type{cube_cores, vector_cores, is_mix, batch_mode, sets_ffts, auto_sync};
     if (process.device < 0) {
         return report({rule::kNotInitialised,
                        format("kernel %s is launched with no device set", name),

@@ -13,6 +13,7 @@ _TOKEN = re.compile(
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 # The bracket after one of these is not a list of parameters.
 _NOT_FUNCTIONS = {"__attribute__", "alignas", "decltype", "__typeof__", "explicit", "requires"}
+_NOT_FUNCTIONS |= {"__attribute", "__declspec", "__decltype", "__typeof", "typeof", "_Alignas"}
 
 
 class Tokens:
@@ -79,6 +80,8 @@ def _read_head(tokens: Tokens, head: Declaration) -> None:
                 break
         elif head.initialisers is not None:
             pass
+        elif text == "requires" and before in ("requires", "&", "|"):
+            index = tokens.find(index, "{", ";")
         elif text == "operator" and depth == 0:
             index = tokens.find(index + 2, "(", ";") - 1
         elif text == "<" and (before.isidentifier() or before == "]"):
