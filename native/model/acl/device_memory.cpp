@@ -24,6 +24,8 @@ aclError check_write(const char* name, const void* to, size_t room, const void* 
     };
     if (process.device < 0) return fails(ACL_ERROR_RT_CONTEXT_NULL, "no device is set");
     if (to == nullptr || from == nullptr) {
+        // An empty buffer often has a null pointer, and loses nothing.
+        if (bytes == 0) return ACL_ERROR_INVALID_PARAM;
         if (HostCall call(name); blame_failed_allocation(call, 0)) return ACL_ERROR_INVALID_PARAM;
         return fails(ACL_ERROR_INVALID_PARAM, "a pointer is null");
     }

@@ -99,7 +99,7 @@ aclError aclrtSynchronizeEvent(aclrtEvent event) {
     if (const auto record = last_record(event)) {
         record->stream->await(record->position, call.site(), kForever);
         call.clock().acquire(kScalar, record->clock);
-        retire_pinned_uses(call.clock());
+        review_pinned_uses(call.clock());
     }
     return ACL_SUCCESS;
 }
@@ -111,7 +111,7 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
     if (const aclError code = refuse_if_event_captured(call, event)) return code;
     const auto record = last_record(event);
     if (record) call.clock().acquire(kScalar, record->clock);
-    retire_pinned_uses(call.clock());
+    review_pinned_uses(call.clock());
     *status = !record || record->reached ? ACL_EVENT_RECORDED_STATUS_COMPLETE
                                          : ACL_EVENT_RECORDED_STATUS_NOT_READY;
     return ACL_SUCCESS;

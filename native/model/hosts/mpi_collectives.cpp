@@ -77,7 +77,6 @@ public:
         gathering.all.join(clock);
         if (has_everyone()) {
             gathering.all.settle();
-            note_progress();
             for (uint64_t slots = gathering.slots; slots != 0; slots &= slots - 1)
                 release_host(__builtin_ctzll(slots));
         }

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "machine/machine.h"
+#include "hosts/pinned.h"
 #include "machine/thread_census.h"
 
 namespace shmemtest::model::mpi {
@@ -127,6 +127,11 @@ const Abi* abi() {
 
 std::optional<Communicator> find_communicator(Word handle) {
     if (abi() == nullptr) return std::nullopt;
+    // Every transfer comes this way, and MPI may have the operating system copy its buffer.
+    if (pinned_memory_is_in_use() && process.slot >= 0) {
+        Locked locked;
+        retire_pinned_uses(host_clock());
+    }
     std::lock_guard guard(communicators().mutex);
     const auto [entry, is_new] = communicators().by_handle.try_emplace(abi()->handle(handle));
     if (is_new) entry->second = ask_library(entry->first, false);

@@ -3,12 +3,14 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <deque>
 #include <map>
 #include <mutex>
 
 #include "hosts/memory_faults.h"
+#include "machine/thread_census.h"
 
 namespace shmemtest::model {
 namespace {
@@ -18,6 +20,9 @@ namespace {
 constexpr uint32_t kStepsPerPage = 1 << 14;
 constexpr uint32_t kStepsPerPageLater = 1 << 6;
 constexpr uint64_t kStepsBeforeLater = 1 << 17;
+
+// Of one stream, for the sake of other threads.
+constexpr size_t kMostKeptCopies = 1024;
 
 const uint64_t page_bytes = getpagesize();
 
@@ -195,6 +200,14 @@ void begin_pinned_use(const PinnedUse& use) {
         page.steps = 0;
         page.unwatched = false;
     });
+}
+
+void review_pinned_uses(const CoreClock& host) {
+    if (flights == 0) return;
+    const auto has_piled_up = [](const auto& each) { return each.second.size() > kMostKeptCopies; };
+    if (!has_several_threads() ||
+        std::any_of(pinned().made.begin(), pinned().made.end(), has_piled_up))
+        retire_pinned_uses(host);
 }
 
 void retire_pinned_uses(const CoreClock& host) {

@@ -1,4 +1,4 @@
-// The blocks of aclrtMallocHost. From the call that enqueues a copy until some thread knows that it
+// The blocks of aclrtMallocHost. From the call that enqueues a copy until the host knows that it
 // is over, the copy's pages are protected, so that whatever the host does to them is seen.
 #pragma once
 
@@ -23,8 +23,12 @@ struct PinnedUse {
 };
 
 bool pinned_memory_is_in_use();
-// Both need the lock.
+// These need the lock.
 void begin_pinned_use(const PinnedUse& use);
+// Call when a thread has waited for a stream. Other threads may not know what this one does, so if
+// there are any, the pages stay protected until one that knows uses them.
+void review_pinned_uses(const CoreClock& host);
+// Lifts the protection for the copies that this thread knows to be over.
 void retire_pinned_uses(const CoreClock& host);
 
 // Checks an access against the copies under way, and lifts the protection while it lasts.

@@ -127,7 +127,7 @@ bool synchronise(HostCall& call, Stream& stream, int64_t timeout_ms) {
     if (!stream.await(stream.enqueued(), call.site(), timeout_ms)) return false;
     call.clock().acquire(kScalar, stream.clock());
     trace(call, kScalar);
-    retire_pinned_uses(call.clock());
+    review_pinned_uses(call.clock());
     note_success(&stream);
     return true;
 }

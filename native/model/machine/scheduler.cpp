@@ -231,6 +231,7 @@ void nudge_host(int slot) {
 }
 
 void release_host(int slot) {
+    note_progress();
     Slot& target = machine().slots[slot];
     if (target.host == HostState::kWaiting || target.host == HostState::kReady) wake_host(target);
 }

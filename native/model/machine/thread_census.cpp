@@ -91,6 +91,13 @@ void count_this_thread() {
     left_out().erase(gettid());
 }
 
+bool has_several_threads() {
+    const ThreadIds ids = live_threads();
+    std::lock_guard guard(mutex);
+    return std::count_if(ids.begin(), ids.end(), [](pid_t id) { return !left_out().count(id); }) >
+           1;
+}
+
 bool all_threads_sleep_but(const ThreadIds& awake) {
     ThreadIds ignored = awake;
     {

@@ -14,6 +14,7 @@ ThreadIds live_threads();
 void leave_out_threads(const ThreadIds& ids);
 // A thread that calls the model counts, whoever made it.
 void count_this_thread();
+bool has_several_threads();
 // Whether every thread but these sleeps until another thread of this process wakes it.
 bool all_threads_sleep_but(const ThreadIds& awake);
 

@@ -113,7 +113,6 @@ void* allocate_symmetric(const char* name, uint64_t bytes, uint64_t alignment, b
                                "pass a power of two first, and then the size");
     }
     meet_hosts(call, bytes, alignment);
-    note_progress();
     return user_pointer(address);
 }
 
