@@ -97,6 +97,20 @@ def test_ranks_that_outlive_the_script_are_still_checked(wrap):
     assert "the command left sleep running; ended now" in outcome.report["notes"]
 
 
+def test_process_with_an_environment_of_its_own_is_still_checked(wrap, built):
+    outcome = wrap(f"exec env -i /bin/sh -c '{built}/rank 0 0 - race; true'")
+    assert (outcome.code, outcome.rules) == (1, ["pipe-race"]), outcome.text
+
+
+def test_script_saved_on_windows_is_told_so(tmp_path):
+    script = tmp_path / "run.sh"
+    for start, cause in ((b"", "CRLF"), (b"\xef\xbb\xbf", "byte order mark")):
+        script.write_bytes(start + b"#!/bin/sh\r\ntrue\r\n")
+        script.chmod(0o755)
+        outcome = shmemtest("wrap", "--", script)
+        assert (outcome.code, cause in outcome.report["error"]) == (2, True)
+
+
 def test_mpirun(wrap):
     ranks = "mpirun -n 2 sh -c 'exec rank 2 $PMI_RANK tcp://127.0.0.1:7001 {}'"
     outcome = wrap(f"{ranks.format('good')}; {ranks.format('race')}; true")

@@ -1,17 +1,54 @@
 #include "machine/settings.h"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <map>
 
 #include "machine/machine.h"
 
 namespace shmemtest::model {
 namespace {
 
+using Variables = std::map<std::string, std::string>;
+
+void keep_if_ours(const std::string& entry, Variables& variables) {
+    constexpr std::string_view kPrefix = "SHMEMTEST_MODEL_";
+    const size_t equals = entry.find('=');
+    if (entry.rfind(kPrefix, 0) == 0 && equals != std::string::npos)
+        variables[entry.substr(kPrefix.size(), equals - kPrefix.size())] = entry.substr(equals + 1);
+}
+
+pid_t parent_of(pid_t pid) {
+    std::ifstream status("/proc/" + std::to_string(pid) + "/status");
+    for (std::string line; std::getline(status, line);) {
+        if (line.rfind("PPid:", 0) == 0) return std::atoi(line.c_str() + sizeof "PPid");
+    }
+    return 0;
+}
+
+// A script may start a rank with an environment of its own making, so ancestors are asked too.
+Variables find_variables() {
+    Variables found;
+    for (char** entry = environ; entry && *entry; ++entry) keep_if_ours(*entry, found);
+    for (pid_t pid = getppid(); found.empty() && pid > 0; pid = parent_of(pid)) {
+        std::ifstream entries("/proc/" + std::to_string(pid) + "/environ");
+        for (std::string entry; std::getline(entries, entry, '\0');) keep_if_ours(entry, found);
+    }
+    return found;
+}
+
+const Variables& variables() {
+    static const Variables& found = *new Variables(find_variables());
+    return found;
+}
+
 const char* text(const std::string& name) {
-    const char* value = std::getenv(("SHMEMTEST_MODEL_" + name).c_str());
-    if (value == nullptr) {
+    const auto found = variables().find(name);
+    if (found == variables().end()) {
         std::fprintf(stderr,
                      "%s is built for the CPU model of shmemtest, which runs only where its "
                      "findings are heard.\nStart it, or the script that starts it, with: "
@@ -19,14 +56,14 @@ const char* text(const std::string& name) {
                      program_invocation_short_name);
         quit_at_once();
     }
-    return value;
+    return found->second.c_str();
 }
 
 uint32_t number(const std::string& name) { return std::strtoul(text(name), nullptr, 10); }
 
 }  // namespace
 
-bool is_launched() { return std::getenv("SHMEMTEST_MODEL_MACHINE") != nullptr; }
+bool is_launched() { return variables().count("MACHINE") > 0; }
 
 Settings read_settings() {
     Settings loaded;

@@ -36,10 +36,29 @@ def _awaits_a_child(process: psutil.Process) -> bool:
         return False
 
 
+def _hint(name: str) -> str:
+    """What is wrong with a script that is there, but that the system would not start."""
+    try:
+        with Path(name).open("rb") as script:
+            first_line = script.readline(256)
+    except OSError:
+        return ""
+    if first_line.startswith(codecs.BOM_UTF8):
+        return "; it starts with a byte order mark, so save it without one"
+    if first_line.endswith(b"\r\n"):
+        return "; its lines end in CRLF, so save it with LF"
+    return f"; name its interpreter, as in `-- bash {name}`"
+
+
 class Command:
     def __init__(
-        self, words: Sequence[str], environment: dict[str, str], on_output: Callable[[str], None]
+        self,
+        words: Sequence[str],
+        environment: dict[str, str],
+        settings: dict[str, str],
+        on_output: Callable[[str], None],
     ) -> None:
+        """The keeper has the model's `settings` too, for a process that loses its environment."""
         self._name, self._on_output = words[0], on_output
         # The command's exit status, once it has one. What it started may outlive it.
         self.code: int | None = None
@@ -53,13 +72,14 @@ class Command:
             # In a session of its own, so that Ctrl-C reaches only us.
             self._keeper = subprocess.Popen(
                 [sys.executable, "-m", "shmemtest.launch.keeper", str(theirs.fileno())],
-                env=os.environ | {"PYTHONSAFEPATH": "1"},
+                env=os.environ | settings | {"PYTHONSAFEPATH": "1"},
                 stdout=self._writer,
                 stderr=self._writer,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        self._socket.sendall(encode({"command": list(words), "environment": environment}))
+        order = {"command": list(words), "environment": environment | settings}
+        self._socket.sendall(encode(order))
 
     def poll(self, seconds: float, others: Sequence[int] = ()) -> None:
         """Take what has arrived. Returns early if one of the other descriptors can be read."""
@@ -79,7 +99,7 @@ class Command:
         self.all_ended = not data
         for message in self._lines.feed(data):
             if message["type"] == "unstartable":
-                raise UsageError(f"cannot run {self._name}: {message['reason']}")
+                raise UsageError(f"cannot run {self._name}: {message['reason']}{_hint(self._name)}")
             self.code = message["code"]
 
     def processes(self, apart_from: Collection[int] = ()) -> list[psutil.Process]:

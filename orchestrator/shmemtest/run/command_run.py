@@ -104,8 +104,9 @@ class _Watch:
         self._machine.begin_case(seed)
         bound: Bound = "whole" if options.timeout_given else "stall"
         self._deadline = Deadline(options.timeout, bound, self._machine.progress)
-        environment = environment | self._machine.environment(0) | {"PYTHONUNBUFFERED": "1"}
-        self._command = Command(words, environment, self._output)
+        # What a Python has printed must not die with it in a buffer.
+        environment = environment | {"PYTHONUNBUFFERED": "1"}
+        self._command = Command(words, environment, self._machine.environment(0), self._output)
 
     def to_the_end(self) -> None:
         command, roll_call = self._command, 0.0
