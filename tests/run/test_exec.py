@@ -91,7 +91,7 @@ def test_exit_with_a_put_pending(tmp_path):
     )
     source = write_program(tmp_path, kernel, host="LAUNCH aclrtSynchronizeDevice(); exit(0);")
     outcome = run_program(source)
-    assert (outcome.code, lines_of(outcome.finding("pending-at-free"))) == (1, {3})
+    assert (outcome.code, lines_of(outcome.finding("pending-at-free"))) == (1, {3, 6})
     twin = run_program(source, arguments=["fixed"])
     assert (twin.code, twin.rules) == (0, ["teardown-order"])
 

@@ -141,16 +141,3 @@ void arena_exhausted() {
 }
 
 }  // namespace shmemtest::model
-
-// Programs are linked with --wrap for the ways out that run no destructors.
-#pragma GCC visibility push(default)
-extern "C" {
-
-[[noreturn]] void __wrap__exit(int status) { shmemtest::model::exit_at_once(status); }
-[[noreturn]] void __wrap__Exit(int status) { __wrap__exit(status); }
-[[noreturn]] void __wrap_quick_exit(int status) {
-    shmemtest::model::leave_with(status);
-    std::quick_exit(status);
-}
-}
-#pragma GCC visibility pop
