@@ -87,7 +87,7 @@ def test_exit_with_a_kernel_unfinished(tmp_path, leave):
 def test_exit_with_a_put_pending(tmp_path):
     kernel = (
         "aclshmemx_udma_put_nbi(b.window, b.input, SCRATCH, 1024, Peer());\n"
-        "if (b.fixed) aclshmemx_udma_quiet(Peer());"
+        "if (b.fixed) { aclshmemx_udma_quiet(Peer()); aclshmemx_barrier_all_vec(); }"
     )
     source = write_program(tmp_path, kernel, host="LAUNCH aclrtSynchronizeDevice(); exit(0);")
     outcome = run_program(source)
