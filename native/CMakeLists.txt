@@ -35,5 +35,5 @@ set_source_files_properties(model/cube/product.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=fast;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 # The model must keep its own copies of templates: a program's have hooks that call the model.
 target_link_options(shmemtest_model PRIVATE -Wl,-Bsymbolic-functions)
-target_link_libraries(shmemtest_model PRIVATE pthread -Wl,--no-undefined)
+target_link_libraries(shmemtest_model PRIVATE pthread ${CMAKE_DL_LIBS} -Wl,--no-undefined)
 target_link_libraries(shmemtest_session PRIVATE shmemtest_model)

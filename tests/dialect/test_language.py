@@ -105,3 +105,9 @@ def test_a_source_as_people_save_it_keeps_its_lines(tmp_path):
     source.write_bytes(b"\xef\xbb\xbf" + source.read_text().replace("\n", "\r\n").encode("gbk"))
     (place,) = run_program(source, "--ranks", 1).finding("global-bounds")["locations"]
     assert (place["file"], place["line"]) == (str(source), 5)
+
+
+def test_a_kernel_built_without_auto_sync_is_checked_without_it():
+    source = HERE.parent / "faults" / "pipes" / "auto_synced_scalar.cpp"
+    run = run_program(source, "--ranks", 1, "--cce-auto-sync=off")
+    assert (run.code, run.finding("auto-sync-hazard")["severity"]) == (1, "error"), run.text

@@ -106,3 +106,15 @@ def test_kernel_libraries_with_the_same_names_share_a_process(tmp_path):
     run = run_program(program, "--ranks", 1, "-L", tmp_path, "-l", 1, "-l", 2)
     assert run.code == 0, run.text
     assert re.findall(r"library (\d)", run.text) == ["1", "2"]
+
+
+def test_precompiled_headers_change_nothing(tmp_path, monkeypatch):
+    monkeypatch.setenv("SHMEMTEST_CACHE", str(tmp_path / "cache"))
+    source, built = write_program(tmp_path, ADD), tmp_path / "program.o"
+    listings = []
+    for precompiled in (0, 2):
+        Compiler(CHIPS["950"]).compile(source, [f"-I{GALLERY}"], built)
+        assert len(list(tmp_path.rglob("*.pch"))) == precompiled
+        listings.append(subprocess.check_output(["objdump", "-dl", built], text=True))
+    assert listings[0] == listings[1]
+    assert f"{source}:3" in listings[0]

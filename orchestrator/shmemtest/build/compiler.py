@@ -20,6 +20,7 @@ from shmemtest.build.dialect import Prepared, View, prepare
 from shmemtest.build.flags import CoreKind, Flags, sort_flags
 from shmemtest.build.instrument import instrument
 from shmemtest.build.ir import Module
+from shmemtest.build.preamble import with_preamble
 from shmemtest.build.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
 from shmemtest.chips import Chip
 from shmemtest.resources import NATIVE
@@ -94,8 +95,6 @@ class Compiler:
             *(ZIG / "zig", "clang", f"--target={self.machine}", "-resource-dir", ZIG / "lib"),
             *([] if is_c else ["--driver-mode=g++", "-std=gnu++17", *_HALF]),
             f"--gcc-install-dir={self._gcc_folder}",
-            # First, so that they win over the vendor's.
-            *("-iquote", MODEL_HEADERS, "-I", MODEL_HEADERS),
             *(flags.host if which == "host" else flags.device),
             *_MESSAGES,
             *(f"-Wno-{name}" for name in _LENIENT),
@@ -104,17 +103,19 @@ class Compiler:
         ]
 
     def preprocessor(self, flags: Flags, which: Pass) -> list[object]:
+        # First, so that they win over the vendor's.
+        command = [*self.clang(flags, which), "-iquote", MODEL_HEADERS, "-I", MODEL_HEADERS]
+        own = flags.host_preprocessor if which == "host" else flags.device_preprocessor
         if flags.language != "ascendc":
-            return [*self.clang(flags, which), f"-x{flags.language}"]
+            return [*command, *own, f"-x{flags.language}"]
         names = ["__NPU_HOST__", "__ASC_NPU_HOST__"]
         if which != "host":
             family = self.chip.legacy_arch.removeprefix("dav-").upper()
             core = "VEC" if which == "vector" else "CUBE"
             names = [f"__DAV_{core}__", f"__DAV_{family}__", f"__DAV_{family}_{core}__"]
             names += [f"__NPU_ARCH__={self.chip.npu_arch}", f"__CCE_AICORE__={family[1:]}"]
-        program, subcommand, *options = self.clang(flags, which)
         return [
-            *(program, subcommand, "-include", MODEL_HEADERS / "model" / "prelude.h", *options),
+            *(*command, "-include", MODEL_HEADERS / "model" / "prelude.h", *own),
             *(f"-D{name}" for name in ("__CCE__", *names)),
             *("-U_FORTIFY_SOURCE", "-xc++"),
         ]
@@ -282,16 +283,15 @@ class _Unit:
 
     def _translate(self, which: Pass, text: str, options: list[str]) -> Module:
         source, output = self.scratch / f"{which}.ii", self.scratch / f"{which}.ll"
-        source.write_bytes(text.encode("latin-1"))
-        self._run(
-            [
-                *(*self._compiler.clang(self._flags, which), *_CUDA),
-                *("-Xclang", "-aux-triple", "-Xclang", self._compiler.machine),
-                *options,
-                *(f"-Wno-{name}" for name in _UNUSED),
-                *("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", source, "-o", output),
-            ]
-        )
+        clang = [
+            *(*self._compiler.clang(self._flags, which), *_CUDA, *options),
+            *("-Xclang", "-aux-triple", "-Xclang", self._compiler.machine),
+            *(f"-Wno-{name}" for name in _UNUSED),
+            *("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"),
+        ]
+        preamble, rest = with_preamble(clang, text)
+        source.write_bytes(rest.encode("latin-1"))
+        self._run([*clang, *preamble, source, "-o", output])
         return Module(output.read_bytes().decode("latin-1"))
 
     def _code_generator(self, which: Pass) -> list[object]:

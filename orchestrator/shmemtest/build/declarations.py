@@ -70,6 +70,11 @@ def _is_declarator(tokens: Tokens, opener: int) -> bool:
     return is_pointer and is_followed and tokens.text(opener - 1) not in _NOT_FUNCTIONS
 
 
+def _continues_constraint(tokens: Tokens, opener: int) -> bool:
+    joiner = tokens.text(opener - 2) + tokens.text(opener - 1)
+    return joiner in ("&&", "||") and tokens.text(opener - 3) != "operator"
+
+
 def _read_head(tokens: Tokens, head: Declaration) -> None:
     index, depth, has_bases, is_variable = head.start, 0, False, False
     head.specifiers = index
@@ -97,7 +102,7 @@ def _read_head(tokens: Tokens, head: Declaration) -> None:
             break
         elif text == "," or (text == "(" and not head.parameters and _is_declarator(tokens, index)):
             head.parameters, is_variable = None, True
-        elif is_variable:
+        elif is_variable or (text == "(" and _continues_constraint(tokens, index)):
             pass
         elif text == "(" and before not in _NOT_FUNCTIONS and head.parameters is None:
             head.parameters, head.is_class = index, False

@@ -73,6 +73,10 @@ def tidy(outputs: Iterable[str]) -> str:
     """Several passes see each line, so a message is kept only the first time."""
     text = _WORD.sub(lambda word: _WORDS[word[0]], "\n".join(outputs))
     first: dict[str, list[str]] = {}
-    for lines in map(_shown, list(_messages(text))):
+    messages = list(_messages(text))
+    own = [message for message in messages if not message.text.startswith(LAUNCHED)]
+    # An error in a template also fails the line that asks for it.
+    has_own_error = any(": error: " in message.text for message in own)
+    for lines in map(_shown, own if has_own_error else messages):
         first.setdefault(next(t for t in lines if not t.startswith("In file included")), lines)
     return "\n".join(line for lines in first.values() for line in lines)

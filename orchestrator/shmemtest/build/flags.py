@@ -24,6 +24,7 @@ _IGNORED = re.compile(
     r"|-fomit-frame-pointer|-fno-(?:asynchronous-)?unwind-tables|-f(?:debug|file)-prefix-map=.*"
     r"|-fdiagnostics-color.*|-fcolor-diagnostics|-ferror-limit=.*|-Wfatal-errors"
 )
+_FOR_PREPROCESSOR = re.compile(r"-[DUI]|-i(?:nclude|macros|system|quote|dirafter)|-Wp,")
 # Kernels are built one way, so that every access stays where the source has it.
 _HOST_ONLY = re.compile(r"-O.*|-f(?:sanitize|stack-protector|profile|openmp|trapv).*|--coverage")
 
@@ -33,6 +34,8 @@ class Flags:
     language: Language
     host: list[str] = field(default_factory=list)
     device: list[str] = field(default_factory=list)
+    host_preprocessor: list[str] = field(default_factory=list)
+    device_preprocessor: list[str] = field(default_factory=list)
     # Set by an architecture such as dav-c220-vec.
     only_core: CoreKind | None = None
     infers_kernel_type: bool = True
@@ -94,6 +97,9 @@ def sort_flags(source: Path, words: Sequence[str], chip: Chip) -> Flags:
             flags.auto_sync = not name.endswith(("=off", "=false"))
         elif re.fullmatch(r"-g(?:gdb)?[23]?", name):
             flags.full_debug_info = True
+        elif _FOR_PREPROCESSOR.match(name):
+            flags.host_preprocessor += option * (only_for != "aicore")
+            flags.device_preprocessor += option * (only_for != "host")
         elif not _IGNORED.fullmatch(name):
             flags.host += option * (only_for != "aicore")
             flags.device += option * (only_for != "host" and not _HOST_ONLY.fullmatch(name))

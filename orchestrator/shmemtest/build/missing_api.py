@@ -17,6 +17,7 @@ _NO_FORM = re.compile(r"no matching (?:member )?function for call to '(\w+)'")
 _SUGGESTION = re.compile(r"; did you mean .*")
 _VENDOR_NAME = re.compile(
     r"acl(?:[A-Z]|rt|mdl|shmem)|ACL(?:SHMEM[XI]?)?_|shmem[xi]?_|SHMEM[XI]?_|ASCENDC_|asc_|rt[A-Z]"
+    r"|__simt_|(?:simt|dim3|threadIdx|blockIdx|blockDim|gridDim)$"
     r"|(?:AscendC|platform_ascendc|matmul_tiling)\b"
 )
 _VENDOR_HEADER = re.compile(
