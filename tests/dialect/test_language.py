@@ -41,6 +41,7 @@ def test_the_language_gives_right_values():
         ("aclrtSynchronizeStream(nullptr);", "'aclrtSynchronizeStream'"),
         ("aclshmem_malloc(64);", "'aclshmem_malloc'"),
         ("std::malloc(64);", "'malloc'"),
+        ("class C { int x; } c; c.x = 1;", "private"),
         ("PipeBarrier<PIPE_S>();", "PIPE_S takes no barrier"),
     ],
 )

@@ -37,9 +37,8 @@ _MESSAGES = ["-Qunused-arguments", "-fno-caret-diagnostics", "-fno-show-column",
 _MESSAGES += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
 _CODE = ["-fPIC", "-fno-strict-aliasing", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
 # The model learns from these hooks how a host's threads are ordered by their atomics.
-_ATOMICS = ["-fsanitize=thread"]
-for _kind in ("memory-accesses", "func-entry-exit", "memintrinsics"):
-    _ATOMICS += ["-mllvm", f"-tsan-instrument-{_kind}=0"]
+_ATOMICS = ["-fsanitize=thread", "-mllvm=-tsan-instrument-memory-accesses=0"]
+_ATOMICS += ["-mllvm=-tsan-instrument-func-entry-exit=0", "-mllvm=-tsan-instrument-memintrinsics=0"]
 _HALF = ["-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns"]
 # bisheng is an older clang, which lets these pass.
 _LENIENT = ["missing-template-arg-list-after-template-kw", "c++11-narrowing-const-reference"]
@@ -49,14 +48,15 @@ _UNUSED = ["unused-function", "unused-variable", "unused-parameter", "unused-pri
 _UNUSED += ["unused-but-set-variable", "unneeded-internal-declaration", "undefined-internal"]
 _UNUSED += ["undefined-inline", "unused-template", "unused-member-function", "missing-noreturn"]
 _CUDA = ["-xcuda-cpp-output", "--cuda-host-only", "-nocudalib", "--cuda-path=/nonexistent"]
-_CUDA += ["-Wno-unknown-cuda-version", "-Wno-gnu-line-marker", "-Wno-ignored-attributes"]
+_CUDA += ["-Wno-cuda-compat", "-Wno-unknown-cuda-version"]
+_CUDA += ["-Wno-gnu-line-marker", "-Wno-ignored-attributes"]
 # The old launch protocol, whose stubs give the size of each argument.
 _CUDA += ["-Xclang", "-target-sdk-version=8.0"]
-_FOR_CORES = ["-Xclang", "-fcuda-is-device", "-fno-access-control", "-fno-threadsafe-statics"]
+_FOR_CORES = ["-Xclang", "-fcuda-is-device", "-fno-threadsafe-statics"]
 _USED_TEMPLATES_ONLY = ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"]
 _PASS_MACRO = re.compile(rb"__DAV_|__NPU_|__CCE_AICORE|NPU_HOST")
 _ERROR_FILE = re.compile(r"^(.+?):\d+: error: ", re.MULTILINE)
-_HOST_VARIABLE = re.compile(r"error: reference to __host__ variable '(\w+)'")
+_HOST_VARIABLE = re.compile(r"error: reference to __host__ variable '(\w+)")
 
 
 @dataclass(frozen=True)

@@ -205,7 +205,8 @@ class _Editor:
             is_wanted = not self._for_host or bool(self._is_marked(head, "__host__"))
         else:
             is_wanted = self._for_host or self._view.with_host_code
-        has_body = self._tokens.text(head.end) == "{"
+        # A brace that is never closed is left for clang to refuse.
+        has_body = self._tokens.closer(head.end) != head.end
         self.has_device_code |= has_body and bool(for_cores)
         is_deduced = (
             "auto" in words[head.specifiers - head.start :]
@@ -255,7 +256,7 @@ class _Editor:
         own = [i for i in range(max([head.start, *stars]), name) if texts[i] == "__gm__"]
         # Clang keeps device variables out of address spaces, so the name goes to a reference.
         self._new |= dict.fromkeys(own, "")
-        end = self._tokens.find(head.end, ";")
+        end = min(self._tokens.find(head.end, ";"), len(texts) - 1)
         if (
             own
             and self._view.has_gm
