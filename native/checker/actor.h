@@ -40,10 +40,17 @@ public:
     bool is_vector_core() const { return unit() < kFirstCubeCore; }
     bool same_core(Actor other) const { return bits_ >> 3 == other.bits_ >> 3; }
 
+    // Stands for the single units of this actor's writes, and sorts after every real actor.
+    Actor units() const { return Actor(bits_ | kUnitsBit); }
+    bool is_units() const { return bits_ & kUnitsBit; }
+    Actor whole() const { return Actor(bits_ & ~kUnitsBit); }
+
     bool operator==(Actor other) const { return bits_ == other.bits_; }
     bool operator<(Actor other) const { return bits_ < other.bits_; }
 
 private:
+    static constexpr uint32_t kUnitsBit = 1u << 31;
+
     constexpr explicit Actor(uint32_t bits) : bits_(bits) {}
     uint32_t bits_ = 0;
 };
@@ -54,5 +61,17 @@ struct Stamp {
 
     bool operator==(const Stamp& other) const { return actor == other.actor && tick == other.tick; }
 };
+
+// Memory arrives in units: the part of one write that lies in an aligned block of this size.
+constexpr uint64_t kUnitBytes = 512;
+// Enough to number the blocks of the largest heap.
+constexpr int kUnitBits = 27;
+
+inline uint64_t unit_end(uint64_t address) { return (address | (kUnitBytes - 1)) + 1; }
+
+// The arrival of one unit of a write, as an event.
+inline Stamp unit_of(Stamp write, uint64_t address) {
+    return {write.actor.units(), write.tick << kUnitBits | address / kUnitBytes % (1 << kUnitBits)};
+}
 
 }  // namespace shmemtest::model

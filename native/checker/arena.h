@@ -50,7 +50,11 @@ template <class Key, class Value>
 using SharedMap =
     std::map<Key, Value, std::less<Key>, SharedAllocator<std::pair<const Key, Value>>>;
 
-// A counted reference to an immutable value. std::shared_ptr holds a vtable pointer, which
+template <class Key, class Value>
+using SharedMultimap =
+    std::multimap<Key, Value, std::less<Key>, SharedAllocator<std::pair<const Key, Value>>>;
+
+// A counted reference to a value. std::shared_ptr holds a vtable pointer, which
 // means nothing in another process.
 template <class T>
 class Shared {
@@ -75,6 +79,9 @@ public:
     explicit operator bool() const { return box_ != nullptr; }
     const T& operator*() const { return box_->value; }
     const T* operator->() const { return &box_->value; }
+    const T* get() const { return box_ ? &box_->value : nullptr; }
+    // Every holder sees the change.
+    T& edit() const { return box_->value; }
     bool operator==(const Shared& other) const { return box_ == other.box_; }
 
 private:

@@ -45,6 +45,16 @@ void EventSet::coalesce() {
         }
     }
     runs_.erase(kept + 1, runs_.end());
+    if (runs_.back().actor.is_units()) drop_units_of_whole_writes();
+}
+
+void EventSet::drop_units_of_whole_writes() {
+    // The runs that contains() looks for lie before all that move.
+    const auto is_implied = [&](const Run& run) {
+        return run.actor.is_units() && contains({run.actor.whole(), run.first >> kUnitBits}) &&
+               contains({run.actor.whole(), run.last >> kUnitBits});
+    };
+    runs_.erase(std::remove_if(runs_.begin(), runs_.end(), is_implied), runs_.end());
 }
 
 void Clock::join(const Clock& other) {

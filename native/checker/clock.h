@@ -33,6 +33,7 @@ private:
 
     SharedVector<Run>::const_iterator first_reaching(Stamp stamp) const;
     void coalesce();
+    void drop_units_of_whole_writes();
 
     SharedVector<Run> runs_;  // Sorted and disjoint.
 };

@@ -27,8 +27,6 @@ struct Finding {
     std::string fix;
     std::vector<Place> places;
     bool warning = false;
-    // The launcher drops the finding if this read turns out to be a poll.
-    SiteId unless_polling = 0;
 };
 
 // All of these are the machine's to define.

@@ -1,4 +1,6 @@
 // Names the cause of a race, and the edge that would remove it.
+#include "checker/blame.h"
+#include "checker/probe.h"
 #include "checker/races.h"
 
 namespace shmemtest::model {
@@ -12,32 +14,28 @@ bool is_scalar(const Access& access) {
 bool is_udma_write(const Access& access) { return access.is_udma() && access.has(Access::kWrite); }
 
 // An early read and an early overwrite look alike; whether a put was there before tells them apart.
-Rule classify_put_and_read(const Conflict& conflict, const Observer& observer) {
-    const Access& earlier = conflict.earlier;
+Rule classify_put_and_read(const Race& race) {
+    const Access& earlier = race.earlier;
     if (!is_udma_write(earlier)) {
-        return conflict.cell.write.is_udma() ? rule::kBufferReuse : rule::kReadBeforeArrival;
+        return race.follows_put ? rule::kBufferReuse : rule::kReadBeforeArrival;
     }
-    if (observer.knows(earlier.issuer)) {
-        return observer.clock.knows_later(observer.lane, earlier.stamp)
-                   ? rule::kSignalCoversOtherPut
-                   : rule::kMissingQuiet;
+    if (race.knows_issue) {
+        return race.knows_later_request ? rule::kSignalCoversOtherPut : rule::kMissingQuiet;
     }
     return earlier.has(Access::kReplacesPut) ? rule::kBufferReuse : rule::kReadBeforeArrival;
 }
 
-Rule classify(const Conflict& conflict, const Observer& observer) {
-    const Access& earlier = conflict.earlier;
-    const Access& later = conflict.later;
+Rule classify(const Race& race) {
+    const Access& earlier = race.earlier;
+    const Access& later = race.later;
     const uint16_t either = earlier.traits | later.traits;
     const bool udma = earlier.is_udma() || later.is_udma();
     const bool both_write = earlier.has(Access::kWrite) && later.has(Access::kWrite);
-    if (either & Access::kQueueUse) return rule::kSharedQueue;
     if (either & Access::kWriteBack) return rule::kSharedCacheLine;
     if (later.has(Access::kFree)) return udma ? rule::kPendingAtFree : rule::kHostRace;
     if (both_write && either & Access::kSignal) return rule::kFlagReset;
     if (both_write && udma) return rule::kOverlappingWrites;
-    if (is_udma_write(earlier) || is_udma_write(later))
-        return classify_put_and_read(conflict, observer);
+    if (is_udma_write(earlier) || is_udma_write(later)) return classify_put_and_read(race);
     if (udma) return rule::kSourceRace;
     if (earlier.core().same_core(later.core())) {
         return auto_sync_covers(earlier, later) ? rule::kAutoSyncHazard : rule::kPipeRace;
@@ -60,13 +58,26 @@ std::string quiet_after(const Access& request) {
 
 // A barrier orders only what the scalar unit has seen finish.
 std::string barrier_between(const Access& first, const Access& second) {
-    std::string code = "between " + at(first.site) + " and " + at(second.site) + " there must be\n";
-    if (first.is_udma()) code += "aclshmemx_udma_quiet(pe);\n";
-    if (!first.is_udma() && !is_scalar(first)) code += "AscendC::PipeBarrier<PIPE_ALL>();\n";
-    if (first.core().slot() == second.core().slot() && !first.is_udma() && !second.is_udma()) {
-        return code + "AscendC::SyncAll();  // or a cross-core flag";
-    }
-    return code + "aclshmem_barrier_all();  // or a signal and a wait";
+    const char* once = first.is_udma()     ? ", once a quiet has completed the transfer,"
+                       : !is_scalar(first) ? ", once the first has left its pipe,"
+                                           : "";
+    const bool one_card =
+        first.core().slot() == second.core().slot() && !first.is_udma() && !second.is_udma();
+    return format("between %s and %s%s there must be\n%s", at(first.site).c_str(),
+                  at(second.site).c_str(), once,
+                  one_card ? "AscendC::SyncAll();  // or a cross-core flag"
+                           : "aclshmem_barrier_all();  // or a signal and a wait");
+}
+
+// Or, for hosts, on two threads.
+bool are_on_two_streams(const Access& first, const Access& second) {
+    const Actor one = first.core(), other = second.core();
+    return one.slot() == other.slot() && one.stream() != other.stream() &&
+           (one.unit() == Actor::kHost) == (other.unit() == Actor::kHost);
+}
+
+std::string describe_stream(Actor core) {
+    return core.stream() == 0 ? "the default stream" : format("stream %u", core.stream());
 }
 
 struct Explanation {
@@ -74,13 +85,28 @@ struct Explanation {
     std::string fix;
 };
 
-Explanation explain(Rule found, const Conflict& conflict, const Observer& observer) {
-    const Access& earlier = conflict.earlier;
-    const Access& later = conflict.later;
+Explanation explain(Rule found, const Race& race) {
+    const Access& earlier = race.earlier;
+    const Access& later = race.later;
     const Access& request = is_udma_write(earlier) || !later.is_udma() ? earlier : later;
     const Access& other = &request == &earlier ? later : earlier;
     const auto is = [&](Rule candidate) { return found.name == candidate.name; };
 
+    if (race.knows_other_unit) {
+        return {
+            "only another part of that write is known to have arrived; a write arrives in "
+            "aligned 512-byte blocks, in any order",
+            "keep each packet and its flag in one aligned block, as from aclshmem_align(512, "
+            "size), or raise the flag by a write of its own once the data is complete"};
+    }
+    if (race.knows_issue && !earlier.is_udma() && !is_scalar(earlier) &&
+        !earlier.core().same_core(later.core())) {
+        return {
+            format("the two are ordered, but only as far as issuing the first: a barrier or "
+                   "a flag does not wait for %s",
+                   lane_name(earlier.core().lane())),
+            format("after %s add\nAscendC::PipeBarrier<PIPE_ALL>();", at(earlier.site).c_str())};
+    }
     if (is(rule::kMissingQuiet)) {
         return {
             "the transfer was issued in time, but no quiet completes it; barriers and signals do "
@@ -93,6 +119,11 @@ Explanation explain(Rule found, const Conflict& conflict, const Observer& observ
             "unordered",
             quiet_after(request)};
     }
+    if (is(rule::kReadBeforeArrival) && other.core().is_host()) {
+        return {"nothing makes the host wait for the transfer",
+                "once its quiet has completed it, call aclrtSynchronizeStream on the sender, and "
+                "then aclshmem_barrier_all or MPI_Barrier on every host"};
+    }
     if (is(rule::kReadBeforeArrival)) {
         return {"nothing makes the read wait for the transfer", barrier_between(request, other)};
     }
@@ -101,7 +132,7 @@ Explanation explain(Rule found, const Conflict& conflict, const Observer& observ
                 barrier_between(other, request)};
     }
     if (is(rule::kSourceRace)) {
-        if (earlier.is_udma() && observer.knows(earlier.issuer)) {
+        if (earlier.is_udma() && race.knows_issue) {
             return {"the source changes before a quiet has completed the transfer",
                     quiet_after(request)};
         }
@@ -110,7 +141,7 @@ Explanation explain(Rule found, const Conflict& conflict, const Observer& observ
                 one_core ? pipe_edge(other, request) : barrier_between(other, request)};
     }
     if (is(rule::kOverlappingWrites)) {
-        const bool in_order = earlier.is_udma() && observer.knows(earlier.issuer);
+        const bool in_order = earlier.is_udma() && race.knows_issue;
         return {"either write may land last",
                 "give each write its own bytes, or " +
                     (in_order ? quiet_after(earlier) : barrier_between(earlier, later))};
@@ -124,32 +155,37 @@ Explanation explain(Rule found, const Conflict& conflict, const Observer& observ
         return {"the memory is released while a transfer may still be using it",
                 quiet_after(request)};
     }
-    if (is(rule::kSharedQueue)) {
-        return {"the queue has no lock",
-                "let one core own each peer, or order the two cores with a barrier"};
-    }
     if (is(rule::kSharedCacheLine)) {
         return {"a scalar store writes its whole 64-byte line back, which can undo the other write",
                 "keep what different cores write in different 64-byte lines"};
     }
-    if (is(rule::kHostRace)) {
-        const bool from_afar = earlier.core().slot() != later.core().slot();
-        if (from_afar && !is_scalar(earlier)) {
-            return {"nothing makes the host wait for the other rank's pipe; a signal does not",
-                    format("after %s, before signalling, add\nAscendC::PipeBarrier<PIPE_ALL>();\n"
-                           "or call aclrtSynchronizeStream and aclshmem_barrier_all on every host",
-                           at(earlier.site).c_str())};
+    if (are_on_two_streams(earlier, later)) {
+        if (earlier.core().unit() == Actor::kHost) {
+            return {"nothing orders the two threads",
+                    "order them with a join, a mutex, a condition variable, a future, or an atomic "
+                    "release and acquire; a sleep orders nothing"};
         }
+        return {
+            format("they run on two streams, %s and %s, and nothing orders those",
+                   describe_stream(earlier.core()).c_str(), describe_stream(later.core()).c_str()),
+            "use one stream, or order the two with aclrtRecordEvent and aclrtStreamWaitEvent; "
+            "if two threads feed them, order the threads as well"};
+    }
+    if (is(rule::kHostRace)) {
         return {"nothing orders the host's call with the other access",
                 "call aclrtSynchronizeStream before it, and aclshmem_barrier_all on the host if "
                 "another rank is involved"};
+    }
+    if (is(rule::kMemoryRace) && !later.has(Access::kGlobal)) {
+        return {"every core of a card shares a kernel's global and static variables",
+                "make the variable local or __BLOCK_LOCAL__, or let one core own it"};
     }
     if (is(rule::kMemoryRace))
         return {"nothing orders the two cores", barrier_between(earlier, later)};
 
     std::string cause = is(rule::kAutoSyncHazard) ? "only the compiler's auto-sync orders them"
                                                   : "no edge orders them";
-    if (const LastEdge& edge = observer.last_edge; edge.order > earlier.order) {
+    if (const LastEdge& edge = race.last_edge; edge.order > earlier.order) {
         cause += format("; the synchronisation at %s orders %s before %s", at(edge.site).c_str(),
                         lane_name(edge.from), lane_name(edge.to));
     }
@@ -157,7 +193,6 @@ Explanation explain(Rule found, const Conflict& conflict, const Observer& observ
 }
 
 const char* action(const Access& access) {
-    if (access.has(Access::kQueueUse)) return "";
     if (access.has(Access::kFree)) return "free";
     if (access.has(Access::kWriteBack)) return "write-back";
     if (access.is_udma()) return access.has(Access::kWrite) ? "UDMA write" : "UDMA read";
@@ -165,22 +200,19 @@ const char* action(const Access& access) {
 }
 
 Place place_of(const Access& access) {
-    const bool on_a_pipe =
-        !access.is_udma() && !access.core().is_host() && !access.has(Access::kQueueUse);
+    const bool on_a_pipe = !access.is_udma() && !access.core().is_host();
     return {access.site, access.core(), action(access),
             on_a_pipe ? lane_name(access.core().lane()) : ""};
 }
 
-std::string headline(const Conflict& conflict) {
-    const Access& earlier = conflict.earlier;
-    const Access& later = conflict.later;
+std::string headline(const Race& race) {
+    const Access& earlier = race.earlier;
+    const Access& later = race.later;
     const std::string first = describe_actor(earlier.core());
     const std::string second = describe_actor(later.core());
-    if (later.has(Access::kQueueUse)) {
-        return format("%s and %s use the UDMA queue to rank %lu unordered", first.c_str(),
-                      second.c_str(), conflict.address);
-    }
-    const std::string bytes = describe_bytes(conflict.address, conflict.bytes);
+    const bool is_variable = !later.has(Access::kGlobal) && !earlier.core().same_core(later.core());
+    const std::string bytes =
+        is_variable ? "a variable of the kernel" : describe_bytes(race.address, race.bytes);
     if (earlier.core().same_core(later.core()) && !earlier.is_udma() && !later.is_udma()) {
         return format("on %s, a %s by %s races with a %s by %s, on %s", first.c_str(),
                       action(earlier), lane_name(earlier.core().lane()), action(later),
@@ -188,16 +220,6 @@ std::string headline(const Conflict& conflict) {
     }
     return format("a %s by %s races with a %s by %s, on %s", action(earlier), first.c_str(),
                   action(later), second.c_str(), bytes.c_str());
-}
-
-// The read's site, if this could be a flag being polled while another core sets it.
-SiteId possible_poll(const Access& earlier, const Access& later) {
-    const Access& read = earlier.has(Access::kWrite) ? later : earlier;
-    const bool possible = !read.has(Access::kWrite | Access::kWriteBack | Access::kQueueUse) &&
-                          !later.has(Access::kFree) && earlier.has(Access::kFlagSized) &&
-                          later.has(Access::kFlagSized) &&
-                          !earlier.stamp.actor.same_core(later.stamp.actor);
-    return possible ? read.site : 0;
 }
 
 }  // namespace
@@ -210,22 +232,58 @@ bool auto_sync_covers(const Access& earlier, const Access& later) {
            earlier.has(Access::kAutoSynced) || later.has(Access::kAutoSynced);
 }
 
-void report_race(const Conflict& conflict, const Observer& observer) {
+Race race_between(const Conflict& conflict, const Observer& observer) {
     const Access& earlier = conflict.earlier;
-    const Access& later = conflict.later;
-    const Rule found = classify(conflict, observer);
-    if (already_reported(found, earlier.site, later.site)) return;
-    const Explanation explanation = explain(found, conflict, observer);
-    // Neighbouring signals are common in working code: their window for harm is a few cycles.
-    const bool warning = (found.name == rule::kAutoSyncHazard.name && observer.auto_sync) ||
-                         (found.name == rule::kSharedCacheLine.name &&
-                          earlier.has(Access::kSignal) && later.has(Access::kSignal));
-    report({found,
-            headline(conflict) + "\n" + explanation.cause,
-            explanation.fix,
-            {place_of(earlier), place_of(later)},
-            warning,
-            possible_poll(earlier, later)});
+    return {earlier,
+            conflict.later,
+            conflict.address,
+            conflict.bytes,
+            earlier.issuer.tick != 0 && observer.knows(earlier.issuer),
+            observer.clock.knows_later(observer.lane, earlier.stamp),
+            earlier.has(Access::kWrite) &&
+                (observer.knows(unit_of(earlier.stamp, conflict.address + kUnitBytes)) ||
+                 observer.knows(unit_of(earlier.stamp, conflict.address - kUnitBytes))),
+            conflict.cell.write.is_udma(),
+            observer.auto_sync,
+            observer.last_edge};
+}
+
+void report_unflushed(const Race& race) {
+    const Access& store = race.earlier;
+    const Access& use = race.later;
+    const Audible audible(store, race.address);
+    if (!audible || already_reported(rule::kUnflushedStore, store.site, use.site)) return;
+    report(
+        {rule::kUnflushedStore,
+         format("a scalar store to %s may still be in the cache of %s when %s uses those bytes",
+                describe_bytes(race.address, race.bytes).c_str(),
+                describe_actor(store.core()).c_str(), describe_actor(use.core()).c_str()),
+         format(
+             "flush the line after %s:\n"
+             "AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::SINGLE_CACHE_LINE>(tensor);",
+             at(store.site).c_str()),
+         {{store.site, store.core(), "scalar store"}, {use.site, use.core()}}});
+}
+
+void report_race(const Race& race) {
+    const Access& earlier = race.earlier;
+    const Access& later = race.later;
+    if (race.knows_issue && is_scalar(earlier)) return report_unflushed(race);
+    const Rule found = classify(race);
+    const Audible audible(earlier, race.address);
+    if (!audible || already_reported(found, earlier.site, later.site)) return;
+    const Explanation explanation = explain(found, race);
+    Finding finding{found,
+                    headline(race) + "\n" + explanation.cause,
+                    explanation.fix,
+                    {place_of(earlier), place_of(later)},
+                    found.name == rule::kAutoSyncHazard.name && race.auto_sync};
+    if (const auto blame = blame_wait(race)) {
+        finding.message = headline(race) + "\n" + blame->cause;
+        finding.fix = blame->fix;
+        if (blame->wait) finding.places.push_back(*blame->wait);
+    }
+    report(finding);
 }
 
 }  // namespace shmemtest::model

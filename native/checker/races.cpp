@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <cstring>
 
+#include "checker/readers.h"
+
 namespace shmemtest::model {
 namespace {
-
-// A NaN in every float format, and a conspicuous integer.
-constexpr int kPoisonByte = 0xff;
-// Whole-unit copies of a ragged tail read this much padding without harm.
-constexpr uint64_t kPaddingBytes = 31;
 
 bool commute(const Access& earlier, const Access& later) {
     // One operation may work in place.
@@ -28,22 +25,6 @@ bool commute(const Access& earlier, const Access& later) {
            earlier.signal_value == later.signal_value;
 }
 
-void report_unflushed(const Conflict& conflict) {
-    const Access& store = conflict.earlier;
-    const Access& use = conflict.later;
-    if (already_reported(rule::kUnflushedStore, store.site, use.site)) return;
-    report(
-        {rule::kUnflushedStore,
-         format("a scalar store to %s may still be in the cache of %s when %s uses those bytes",
-                describe_bytes(conflict.address, conflict.bytes).c_str(),
-                describe_actor(store.core()).c_str(), describe_actor(use.core()).c_str()),
-         format(
-             "flush the line after %s:\n"
-             "AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::SINGLE_CACHE_LINE>(tensor);",
-             at(store.site).c_str()),
-         {{store.site, store.core(), "scalar store"}, {use.site, use.core()}}});
-}
-
 void report_scratch_collision(const Conflict& conflict) {
     const Access& scratch = conflict.earlier;
     const Access& read = conflict.later;
@@ -58,59 +39,97 @@ void report_scratch_collision(const Conflict& conflict) {
             {{scratch.site, scratch.core()}, {read.site, read.core()}}});
 }
 
-void check_pair(const Conflict& conflict, const Observer& observer) {
+// A read of what another core writes may be part of a wait, which only later events can tell.
+bool may_be_poll(const Race& race) {
+    const Access& read = race.read();
+    return read.has(Access::kGlobal) && !read.has(Access::kWrite | Access::kWriteBack) &&
+           !race.later.has(Access::kFree) && !read.core().same_core(race.write().stamp.actor) &&
+           (!read.is_udma() || is_remote(race.address, read.core()));
+}
+
+void check_unordered(Conflict conflict, const Observer& observer) {
     const Access& earlier = conflict.earlier;
-    const Access& later = conflict.later;
-    if (commute(earlier, later)) return;
-    if (earlier.has(Access::kScratch) && !later.has(Access::kWrite | Access::kScratch)) {
-        return report_scratch_collision(conflict);
+    const bool in_units = earlier.has(Access::kGlobal | Access::kWriteBack) &&
+                          earlier.has(Access::kWrite | Access::kWriteBack);
+    const uint64_t end = conflict.address + conflict.bytes;
+    for (uint64_t at = conflict.address; at < end; at += conflict.bytes) {
+        uint64_t stop = end;
+        if (in_units) {
+            stop = at = observer.first_unarrived(earlier.stamp, at, end);
+            while (stop < end && !observer.knows(unit_of(earlier.stamp, stop)))
+                stop = unit_end(stop);
+        }
+        if (at == end) return;
+        conflict.address = at;
+        conflict.bytes = std::min(stop, end) - at;
+        const Race race = race_between(conflict, observer);
+        may_be_poll(race) ? doubt(race) : report_race(race);
     }
-    const bool ordered = later.has(Access::kWait) || observer.knows(earlier.stamp);
-    const bool flushed_late =
-        !earlier.is_udma() && earlier.issuer.tick != 0 && observer.knows(earlier.issuer);
-    if (!ordered && flushed_late) return report_unflushed(conflict);
-    if (!ordered) report_race(conflict, observer);
-    if (!ordered && observer.auto_sync && auto_sync_covers(earlier, later)) {
+    if (observer.auto_sync && auto_sync_covers(earlier, conflict.later)) {
         const Lane lane = earlier.stamp.actor.lane();
         observer.clock.wait(observer.lane,
                             observer.clock.once_finished(lane == kScalarStore ? kScalar : lane));
     }
+}
+
+void check_pair(const Conflict& conflict, const Observer& observer) {
+    const Access& earlier = conflict.earlier;
+    const Access& later = conflict.later;
+    if (later.has(Access::kWrite)) bring_news(earlier);
+    if (earlier.has(Access::kWait) || commute(earlier, later)) return;
+    if (earlier.has(Access::kScratch) && !later.has(Access::kWrite | Access::kScratch)) {
+        return report_scratch_collision(conflict);
+    }
+    if (!later.has(Access::kWait) && !observer.knows(earlier.stamp))
+        check_unordered(conflict, observer);
     const bool through_same_cache =
         observer.lane == kScalar && !later.is_udma() && earlier.core().same_core(later.core());
     if (earlier.has(Access::kDirty) && !through_same_cache && !later.has(Access::kWriteBack)) {
-        report_unflushed(conflict);
+        report_unflushed(race_between(conflict, observer));
     }
 }
 
+// Whether the read is its core's first of something that was sent to it.
+bool takes_delivery(const Cell& cell, const Access& read) {
+    const Actor writer = cell.write.core();
+    if (!cell.written() || writer.is_host() || writer.same_core(read.core())) return false;
+    const auto by_reader = [&](const Access& old) { return old.core().same_core(read.core()); };
+    return std::none_of(cell.since.begin(), cell.since.end(), by_reader) &&
+           (writer.slot() != read.core().slot() ||
+            cell.write.order > reader_of(read.core()).settled_at);
+}
+
 // A newer access stands for an older one that it follows: whoever knows the one knows the other.
-void remember(Cell& cell, const Access& access, const Observer& observer) {
-    const auto superseded = [&](const Access& old) {
+void remember(Cell& cell, uint64_t begin, Access access, const Observer& observer) {
+    const bool may_be_excused = access.has(Access::kGlobal) && !access.has(Access::kWrite);
+    if (may_be_excused && observer.knows(cell.write.stamp) && takes_delivery(cell, access))
+        access.traits |= Access::kTakesDelivery;
+    const Access* last_used = nullptr;
+    for (const Access& old : cell.since) {
+        if (old.fetch && old.site == access.site && old.core() == access.core() &&
+            was_used(*old.fetch, begin, cell.end))
+            last_used = &old;
+    }
+    const auto is_replaced = [&](const Access& old) {
         if ((old.traits ^ access.traits) & (Access::kWrite | Access::kAtomic | Access::kWriteBack))
             return false;
-        if (access.has(Access::kFlagSized) && old.site != access.site)
-            return false;  // May be a poll.
-        return observer.knows(old.stamp) ||
-               (!old.is_udma() && old.stamp.actor == access.stamp.actor);
+        if (may_be_excused && (old.site != access.site || &old == last_used)) return false;
+        if (!observer.knows(old.stamp) &&
+            (old.is_udma() || !(old.stamp.actor == access.stamp.actor)))
+            return false;
+        if (may_be_excused && is_consumed(old)) access.traits |= Access::kConsumed;
+        return true;
     };
-    cell.since.erase(std::remove_if(cell.since.begin(), cell.since.end(), superseded),
+    cell.since.erase(std::remove_if(cell.since.begin(), cell.since.end(), is_replaced),
                      cell.since.end());
-    cell.since.push_back(access);
+    cell.since.push_back(std::move(access));
 }
 
 void overwrite(Cell& cell, Access access) {
     if (cell.write.is_udma()) access.traits |= Access::kReplacesPut;
-    cell.write = access;
+    cell.write = std::move(access);
     cell.since.clear();
-    if (!access.has(Access::kLandsLater) || !access.has(Access::kFlagSized)) cell.published = {};
-}
-
-void keep_old_value(uint64_t begin, Cell& cell, const Access& write) {
-    if (!write.has(Access::kFlagSized) || write.has(Access::kFree) || !cell.written()) {
-        cell.old = {};
-    } else if (!cell.write.has(Access::kDirty)) {  // No other core has seen an unflushed store.
-        const auto* bytes = reinterpret_cast<const uint8_t*>(begin);
-        cell.old = Shared<OldValue>({begin, {bytes, bytes + (cell.end - begin)}, cell.published});
-    }
+    cell.taint = {};
 }
 
 void poison(uint64_t begin, const Cell& cell) {
@@ -120,87 +139,61 @@ void poison(uint64_t begin, const Cell& cell) {
 }  // namespace
 
 void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& access,
-                   const Observer& observer) {
+                   const Observer& observer, Taints* found) {
     const bool overwrites = access.has(Access::kWrite) && !access.has(Access::kAtomic);
-    const bool uses_value = !overwrites && !access.has(Access::kWriteBack | Access::kQueueUse);
-    uint64_t unwritten = 0;
-    uint64_t first_unwritten = 0;
+    const bool uses_value = found && !overwrites;
     shadow.visit(address, address + bytes, [&](uint64_t begin, Cell& cell) {
         if (cell.written()) {
             check_pair({cell.write, access, cell, begin, cell.end - begin}, observer);
-        } else if (uses_value || access.has(Access::kLandsLater)) {
-            if (cell.since.empty() || !access.has(Access::kAtomic)) poison(begin, cell);
-            if (unwritten == 0) first_unwritten = begin;
-            unwritten += cell.end - begin;
+        } else if ((uses_value || access.has(Access::kLandsLater)) && !cell.history) {
+            poison(begin, cell);
         }
+        if (uses_value && (!cell.written() || cell.taint))
+            found->push_back({begin - address, cell.end - begin, cell.taint});
         for (const Access& earlier : cell.since) {
             check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
         }
-        if (access.has(Access::kWrite)) keep_old_value(begin, cell, access);
-        if (overwrites) {
-            overwrite(cell, access);
-        } else if (!access.has(Access::kWait)) {
-            remember(cell, access, observer);
+        if (access.has(Access::kGlobal)) {
+            cell.polled |= access.fetch && access.fetch->is_by_wait;
+        } else if (uses_value && cell.write.fetch) {
+            Fetch& fetch = cell.write.fetch.edit();
+            (observer.lane == kScalar ? fetch.was_looked_at : fetch.was_worked_on) = true;
         }
+        overwrites ? overwrite(cell, access) : remember(cell, begin, access, observer);
     });
     shadow.tidy(address, address + bytes);
-    if (uses_value && (unwritten == bytes || unwritten > kPaddingBytes)) {
-        // Hosts often fetch a whole buffer to look at a part of it.
-        const bool may_be_unused = access.core().is_host() && unwritten < bytes;
-        report_never_written(access, first_unwritten, unwritten, may_be_unused);
-    }
 }
 
-void publish(Shadow& shadow, uint64_t address, uint64_t bytes, const Shared<Clock>& clock,
-             bool accumulate) {
+void record_landing(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& request,
+                    const Shared<Clock>& published) {
+    const auto land = [&](Access& access) {
+        if (!(access.stamp == request.stamp)) return bring_news(access);
+        access.order = request.order;
+        access.traits &= ~Access::kLandsLater;
+    };
     shadow.visit(address, address + bytes, [&](uint64_t, Cell& cell) {
-        if (accumulate && cell.published) {
-            Clock both = *cell.published;
-            both.join(*clock);
-            cell.published = Shared<Clock>(std::move(both));
-        } else {
-            cell.published = clock;
-        }
+        land(cell.write);
+        std::for_each(cell.since.begin(), cell.since.end(), land);
     });
+    if (!published) return;
+    add_version(shadow, address, bytes, request, published);
+    count_write(request.stamp.actor);
 }
 
 void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
                        const Observer& observer) {
-    shadow.look(address, address + bytes, [&](uint64_t, const Cell& cell) {
-        if (cell.published) observer.clock.acquire(observer.lane, *cell.published);
-    });
-}
-
-const OldValue* value_still_visible(const Cell& cell, const Observer& observer) {
-    if (!cell.old) return nullptr;
-    const auto atomic =
-        std::find_if(cell.since.rbegin(), cell.since.rend(),
-                     [](const Access& access) { return access.has(Access::kWrite); });
-    const Access& write = atomic == cell.since.rend() ? cell.write : *atomic;
-    const bool arrived =
-        observer.knows(write.stamp) || write.stamp.actor.same_core(observer.clock.core());
-    return arrived ? nullptr : &*cell.old;
+    const Views views(shadow, address, address + bytes, observer);
+    observer.clock.acquire(observer.lane, views.order_of(Views::kNewest));
 }
 
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes) {
     uint64_t unwritten = 0;
     shadow.visit(address, address + bytes, [&](uint64_t begin, Cell& cell) {
-        if (cell.written()) return;
+        if (cell.written() || cell.history) return;
         poison(begin, cell);
         unwritten += cell.end - begin;
     });
     return unwritten;
-}
-
-void report_never_written(const Access& access, uint64_t address, uint64_t bytes, bool warning) {
-    // Counted apart, so that a warning cannot hide a later error on the same line.
-    if (already_reported(rule::kNeverWritten, access.site, warning)) return;
-    report({rule::kNeverWritten,
-            format("%s reads %s, which nothing has written", describe_actor(access.core()).c_str(),
-                   describe_bytes(address, bytes).c_str()),
-            "write or zero these bytes first, or correct the offset or length of the read",
-            {{access.site, access.core()}},
-            warning});
 }
 
 }  // namespace shmemtest::model

@@ -2,28 +2,10 @@
 // later one knows that the earlier has completed.
 #pragma once
 
-#include "checker/core_clock.h"
 #include "checker/shadow.h"
+#include "checker/taint.h"
 
 namespace shmemtest::model {
-
-// The last flag or barrier that a core executed, for saying why it does not help.
-struct LastEdge {
-    SiteId site = 0;
-    uint64_t order = 0;
-    Lane from = kScalar;
-    Lane to = kScalar;
-};
-
-// Who is making an access.
-struct Observer {
-    bool knows(Stamp stamp) const { return clock.knows(lane, stamp); }
-
-    CoreClock& clock;
-    Lane lane;
-    bool auto_sync = true;
-    LastEdge last_edge = {};
-};
 
 struct Conflict {
     const Access& earlier;
@@ -33,24 +15,45 @@ struct Conflict {
     uint64_t bytes;
 };
 
-// Checks and records an access. Bytes never written are poisoned before anything can read them.
-void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& access,
-                   const Observer& observer);
+// A conflict that nothing orders, with all that any process needs to report it later.
+struct Race {
+    const Access& read() const { return earlier.has(Access::kWrite) ? later : earlier; }
+    const Access& write() const { return earlier.has(Access::kWrite) ? earlier : later; }
 
-// Makes the bytes a flag: polling them acquires the clock. Atomics add to what is there.
-void publish(Shadow& shadow, uint64_t address, uint64_t bytes, const Shared<Clock>& clock,
-             bool accumulate = false);
+    Access earlier;
+    Access later;
+    uint64_t address;
+    uint64_t bytes;
+    // What the later access knew of the earlier.
+    bool knows_issue = false;
+    bool knows_later_request = false;
+    bool knows_other_unit = false;
+    bool follows_put = false;
+    bool auto_sync = false;
+    LastEdge last_edge = {};
+};
+
+// Checks and records an access. Bytes never written are poisoned before anything can read them.
+// `found` is given those of a read, and the tainted ones.
+void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& access,
+                   const Observer& observer, Taints* found = nullptr);
+
+// For a request whose write was recorded at its issue, just before the bytes change. With no
+// clock, the request turns out to write nothing.
+void record_landing(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& request,
+                    const Shared<Clock>& published);
+
+// Acquires all that the writers of the bytes' present value had completed.
 void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
                        const Observer& observer);
-// The cell's previous value, if nothing says that its last write has reached this observer.
-const OldValue* value_still_visible(const Cell& cell, const Observer& observer);
 
-// Poisons what was never written. Returns how many such bytes there were.
+// Returns how many bytes nothing has written.
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes);
-void report_never_written(const Access& access, uint64_t address, uint64_t bytes, bool warning);
 
 // Defined in race_report.cpp.
-void report_race(const Conflict& conflict, const Observer& observer);
+Race race_between(const Conflict& conflict, const Observer& observer);
+void report_race(const Race& race);
+void report_unflushed(const Race& race);
 bool auto_sync_covers(const Access& earlier, const Access& later);
 
 }  // namespace shmemtest::model

@@ -1,5 +1,10 @@
 #include "checker/scalar_cache.h"
 
+#include <algorithm>
+
+#include "checker/probe.h"
+#include "checker/readers.h"
+
 namespace shmemtest::model {
 namespace {
 
@@ -23,7 +28,8 @@ void for_writes_behind_cache(const Shadow& shadow, uint64_t begin, uint64_t end,
 }
 
 void report_stale(const Access& write, const Access& load, uint64_t address, uint64_t bytes) {
-    if (already_reported(rule::kStaleLoad, write.site, load.site)) return;
+    const Audible audible(write, address);
+    if (!audible || already_reported(rule::kStaleLoad, write.site, load.site)) return;
     report(
         {rule::kStaleLoad,
          format("%s loads %s from its cache, but %s has written there since the line was filled",
@@ -54,6 +60,12 @@ void ScalarCache::touch(Shadow& shadow, uint64_t address, uint64_t bytes, const 
     }
 }
 
+void ScalarCache::backdate(uint64_t address, uint64_t bytes, uint64_t order) {
+    auto line = lines_.lower_bound(address & -kLineBytes);
+    for (; line != lines_.end() && line->first < address + bytes; ++line)
+        line->second.filled_at = std::min(line->second.filled_at, order - 1);
+}
+
 void ScalarCache::write_back(uint64_t address, const Line& line, Flush& flush,
                              const Observer& observer) {
     if (line.last_store.stamp.tick == 0) return;
@@ -65,32 +77,46 @@ void ScalarCache::write_back(uint64_t address, const Line& line, Flush& flush,
     whole_line.order = flush.order;
     if (!flush.published) flush.published = Shared<Clock>(observer.clock.known(kScalar));
 
-    // Even an ordered write is undone if it fell between the line's fill and its write-back.
-    for_writes_behind_cache(
-        *line.shadow, address, end, line.filled_at, core, [&](const Access& write, uint64_t begin) {
+    const auto write_back_to = [&](uint64_t start) {
+        const uint64_t stop = start + kLineBytes;
+        // Even an ordered write is undone if it fell between the line's fill and its write-back.
+        const auto undo = [&](const Access& write, uint64_t begin) {
             if (observer.knows(write.stamp))
-                report_race({write, whole_line, {}, begin, end - begin}, observer);
-        });
-    record_access(*line.shadow, address, kLineBytes, whole_line, observer);
+                report_race(race_between({write, whole_line, {}, begin, stop - begin}, observer));
+        };
+        for_writes_behind_cache(*line.shadow, start, stop, line.filled_at, core, undo);
+        record_access(*line.shadow, start, kLineBytes, whole_line, observer);
+    };
+    write_back_to(address);
+    for (const uint64_t alias : same_line_on_a_card(address, kLineBytes)) write_back_to(alias);
     line.shadow->visit(address, end, [&](uint64_t, Cell& cell) {
         if (!cell.write.has(Access::kDirty) || !cell.write.core().same_core(core)) return;
         cell.write.traits &= ~Access::kDirty;
         cell.write.issuer = std::exchange(cell.write.stamp, whole_line.stamp);
         cell.write.order = flush.order;
-        cell.published = flush.published;
+        Version& version = cell.history.edit();
+        version.stamp = flush.stamp;
+        version.published = flush.published;
+        for (const Access& access : cell.since) bring_news(access);
     });
 }
 
 void ScalarCache::flush_line(uint64_t address, uint64_t order, const Observer& observer) {
-    const auto line = lines_.find(address & -kLineBytes);
+    last_flushed_ = address & -kLineBytes;
+    const auto line = lines_.find(last_flushed_);
     if (line == lines_.end()) return;
-    Flush flush{observer.clock.issue(kScalar), order, {}};
+    Flush flush{observer.clock.issue(kScalar), order};
     write_back(line->first, line->second, flush, observer);
     lines_.erase(line);
 }
 
 void ScalarCache::flush_all(uint64_t order, const Observer& observer) {
-    Flush flush{observer.clock.issue(kScalar), order, {}};
+    // The lines go out in no order, so none may tell of the flush as a whole.
+    const auto is_dirty = [](const auto& line) { return line.second.last_store.stamp.tick != 0; };
+    Shared<Clock> before;
+    if (std::count_if(lines_.begin(), lines_.end(), is_dirty) > 1)
+        before = Shared<Clock>(observer.clock.known(kScalar));
+    Flush flush{observer.clock.issue(kScalar), order, before};
     for (const auto& [address, line] : lines_) write_back(address, line, flush, observer);
     lines_.clear();
 }

@@ -6,8 +6,8 @@ namespace shmemtest::model {
 namespace {
 
 bool same_history(const Cell& left, const Cell& right) {
-    return left.write.same_event(right.write) && left.published == right.published &&
-           left.old == right.old &&
+    return left.write.same_event(right.write) && left.history == right.history &&
+           left.taint == right.taint && left.polled == right.polled &&
            std::equal(left.since.begin(), left.since.end(), right.since.begin(), right.since.end(),
                       [](const Access& a, const Access& b) { return a.same_event(b); });
 }

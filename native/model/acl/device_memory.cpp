@@ -1,9 +1,11 @@
 // ACL's memory calls. Those that are not asynchronous wait for no stream.
 #include <cstring>
+#include <map>
 
 #include "acl/acl.h"
 #include "acl/graphs.h"
 #include "acl/host_access.h"
+#include "checker/probe.h"
 #include "hosts/pinned.h"
 #include "machine/device.h"
 #include "machine/refusals.h"
@@ -13,6 +15,8 @@ namespace shmemtest::model {
 namespace {
 
 constexpr uint64_t kAlignment = 512;
+// A copy that may be a poll or a flag must move just the bytes that the checker has judged.
+constexpr uint64_t kLockedCopyBytes = 256 << 10;
 
 bool is_pageable(uint64_t address) { return !layout::is_global(address) && !is_pinned(address); }
 
@@ -45,9 +49,23 @@ bool record_copy(Call& call, uint64_t to, uint64_t from, uint64_t bytes) {
         (writes && !call.check_global(to, bytes, "writes")))
         return false;
     Operation operation(call, kScalar);
-    if (reads) operation.read(from, bytes);
-    if (writes) operation.write(to, bytes);
+    if (reads && writes) {
+        operation.copy(to, from, bytes);
+    } else if (reads) {
+        operation.read(from, bytes);
+    } else if (writes) {
+        operation.write(to, bytes);
+    }
     return true;
+}
+
+// Kernels run only while hosts are blocked, which one that fetches the same bytes again is not.
+void stand_back_if_polling(HostCall& call, uint64_t from) {
+    if (!checking() || !layout::is_global(from) || Probe::current()) return;
+    thread_local std::map<uint64_t, uint64_t> fetched_at;
+    const uint64_t last_effect = reader_of(call.clock().core()).last_effect;
+    if (!fetched_at.empty() && fetched_at.begin()->second < last_effect) fetched_at.clear();
+    if (!fetched_at.try_emplace(from, next_order()).second) host_pause(call.site());
 }
 
 // Reading device memory is no progress: that is how a host polls.
@@ -71,6 +89,7 @@ aclError on_stream(const char* name, aclrtStream handle, uint64_t to, uint64_t f
     if (const auto code = capture_copy(call, handle, blocks, std::move(again))) return *code;
     if (!check_pinned_bounds(call, to, bytes) || !check_pinned_bounds(call, from, bytes))
         return ACL_ERROR_RT_PARAM_INVALID;
+    stand_back_if_polling(call, from);
     const PinnedUse read{from, bytes, false, stream->copier.core(), call.site()};
     const PinnedUse write{to, bytes, true, stream->copier.core(), call.site()};
     begin_pinned_use(read);
@@ -80,6 +99,7 @@ aclError on_stream(const char* name, aclrtStream handle, uint64_t to, uint64_t f
         Call later(name, stream->copier, write.site);
         const PinnedAccess source(read, stream->copier), destination(write, stream->copier);
         work(later);
+        if (checking()) end_showing();
         if (checking()) clock.join(stream->copier.release(kScalar));
         return true;
     });
@@ -178,11 +198,11 @@ aclError aclrtMemcpy(void* to, size_t room, const void* from, size_t bytes, aclr
     if (bytes == 0) return ACL_SUCCESS;
     if (const aclError code = check_write("aclrtMemcpy", to, room, from, bytes)) return code;
     const uint64_t target = address_of(to), source = address_of(from);
-    // A flag and the clock that it publishes must change together.
-    Locked locked(bytes <= kFlagBytes);
+    Locked locked(bytes <= (checking() ? kLockedCopyBytes : kUnitBytes));
     {
         HostCall call("aclrtMemcpy");
         if (const aclError code = refuse_unless_relaxed(call)) return code;
+        stand_back_if_polling(call, source);
         if (!check_pinned_bounds(call, target, bytes) ||
             !check_pinned_bounds(call, source, bytes) || !record_copy(call, target, source, bytes))
             return ACL_ERROR_RT_PARAM_INVALID;

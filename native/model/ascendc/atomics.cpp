@@ -83,11 +83,13 @@ uint64_t scalar_atomic(const void* pointer, const Atomic& atomic) {
         return 0;
     call.core().maybe_switch();
     call.core().count_step(address, bytes);
-    Operation operation(call, kScalar, Access::kAtomic | Access::kUncached);
-    operation.read(address, bytes);
-    const uint64_t old = apply_atomic(atomic, address);
-    if (stores(atomic, old)) operation.write(address, bytes);
-    announce_write(address);
+    constexpr uint16_t kTraits = Access::kAtomic | Access::kUncached;
+    Operation(call, kScalar, kTraits).read(address, bytes);
+    uint64_t old = 0;
+    std::memcpy(&old, pointer_to(address), bytes);
+    if (checking() && stores(atomic, old)) Operation(call, kScalar, kTraits).write(address, bytes);
+    old = apply_atomic(atomic, address);
+    if (stores(atomic, old)) announce_write(address);
     return old;
 }
 

@@ -63,7 +63,7 @@ uint64_t check_shape(Call& call, const TBuffAddr& tensor, const CopyShape& shape
         call.fail(rule::kMisaligned,
                   format("DataCopy rounds %lu bytes down to %lu and drops the rest",
                          shape.block_bytes, shape.block_bytes - dropped),
-                  "use DataCopyPad for a length that is not a multiple of 32 bytes", true);
+                  "use DataCopyPad for a length that is not a multiple of 32 bytes");
     }
     return shape.blocks == 0 ? 0 : shape.block_bytes - dropped;
 }
@@ -82,10 +82,27 @@ uint16_t local_traits(const CopyShape& shape) {
     return shape.origin == CopyShape::kThroughDefaultUb ? Access::kScratch : 0;
 }
 
-void record(Operation& operation, const Blocks& to, const Blocks& from, uint64_t distance = 0) {
-    from.record([&](uint64_t at, uint64_t length) { operation.read(at, length, from.traits); });
-    to.record(
-        [&](uint64_t at, uint64_t length) { operation.write(at, length, to.traits, distance); });
+// Returns what the bytes carry, by their offsets from the target's start.
+Taints record(Operation& operation, const Blocks& to, const Blocks& from, uint64_t distance = 0,
+              uint64_t indent = 0) {
+    Taints carried;
+    uint64_t done = 0;
+    from.record([&](uint64_t at, uint64_t length) {
+        for (const TaintedRun& run : operation.fetch(at, length, from.traits)) {
+            for (uint64_t next = done + run.offset, end = next + run.bytes; next < end;) {
+                const uint64_t within = next % from.bytes;
+                const uint64_t bytes = std::min(end - next, from.bytes - within);
+                const uint64_t start = to.start(next / from.bytes) - to.address;
+                carried.push_back({start + indent + within, bytes, run.taint});
+                next += bytes;
+            }
+        }
+        done += length;
+    });
+    const uint16_t traits = to.traits | (to.count > 1 && to.gap != 0 ? Access::kStrided : 0);
+    to.record([&](uint64_t at, uint64_t length) { operation.write(at, length, traits, distance); });
+    operation.taint(to.address, carried);
+    return carried;
 }
 
 // A kernel that loads bytes and stores them in a peer's heap has made a put by hand.
@@ -132,7 +149,7 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     const Blocks from{shape.blocks, bytes, shape.source_gap, address_of(source)};
     Blocks to{shape.blocks, whole_units(padding.left_bytes + bytes + padding.right_bytes),
               shape.target_gap};
-    call.core().count_step(from.extent() <= kPollBytes ? from.address : 0, bytes);
+    call.core().count_step(from.address, bytes);
     to.address = call.check_local(tensor, to.extent());
     to.traits = local_traits(shape);
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;
@@ -145,7 +162,8 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     }
     deferred.perform_all();
     const bool is_one_run = to.count == 1 || (to.gap == 0 && from.gap == 0 && to.bytes == bytes);
-    record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0);
+    record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0,
+           padding.left_bytes);
     move(to, from, bytes, padding.left_bytes);
     const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
     for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
@@ -174,7 +192,11 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
     if (!check_global(call, to, shape, "writes") || from.address == 0) return;
 
     Operation operation(call, kMte3);
-    record(operation, to, from);
+    const Taints carried = record(operation, to, from);
+    if (!layout::is_heap(to.address)) {
+        const bool is_exact = shape.padded && shape.origin == CopyShape::kByKernel;
+        require_defined_result(carried, to.address, is_exact ? 1 : kUnit, operation.access());
+    }
     if (settings().log_puts && checking() && shape.origin == CopyShape::kByKernel) {
         for (uint64_t index = 0; index < to.count; ++index)
             log_put_by_hand(call, to.start(index), from.start(index), bytes);
@@ -183,7 +205,7 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
         call.core().deferred.perform_all();
         for (uint64_t index = 0; index < to.count; ++index)
             apply_atomic_copy(*atomic, to.start(index), from.start(index), bytes);
-    } else if (to.count == 1 && bytes > kFlagBytes) {
+    } else if (to.count == 1 && bytes > kUnitBytes) {
         // Not for a small write: another core may take it for a flag, and change what is to be
         // loaded.
         const uint64_t source = call.core().deferred.source_of(from.address, bytes);

@@ -109,7 +109,7 @@ void compare(Element element, const TBuffAddr& bits, const TBuffAddr& left, Tens
             rule::kMisaligned,
             format("Compare works on whole 256-byte repeats, and leaves out %u of %u elements",
                    dropped, count),
-            "round the count up to a multiple of 256 bytes", true);
+            "round the count up to a multiple of 256 bytes");
         count -= dropped;
     }
     if (!instruction.fits(left, count * width)) return;

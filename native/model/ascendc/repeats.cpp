@@ -31,17 +31,16 @@ class Operand {
 public:
     Operand(Call& call, const Strided& strided, Element element, const Lanes& lanes,
             uint32_t repeats)
-        : repeat_bytes_(strided.repeat_stride * kBlockBytes) {
+        : width_(size_of(element)), repeat_bytes_(strided.repeat_stride * kBlockBytes) {
         if (strided.tensor == nullptr) return;
-        const uint64_t width = size_of(element);
         uint64_t end = 0;
         for (const uint32_t lane : lanes) {
-            const uint64_t block = lane * width / kBlockBytes * strided.block_stride;
-            const uint64_t offset = block * kBlockBytes + lane * width % kBlockBytes;
+            const uint64_t block = lane * width_ / kBlockBytes * strided.block_stride;
+            const uint64_t offset = block * kBlockBytes + lane * width_ % kBlockBytes;
             if (runs_.empty() || runs_.back().offset + runs_.back().bytes != offset)
                 runs_.push_back({offset, 0});
-            runs_.back().bytes += width;
-            end = std::max(end, offset + width);
+            runs_.back().bytes += width_;
+            end = std::max(end, offset + width_);
         }
         address_ = call.check_local(*strided.tensor, (repeats - 1) * repeat_bytes_ + end);
     }
@@ -49,17 +48,28 @@ public:
     bool is_usable() const { return runs_.empty() || address_ != 0; }
     void* packed() { return runs_.empty() ? nullptr : packed_; }
 
-    void gather(Operation& operation, uint32_t repeat) {
+    // Adds what the elements carry to `carried`, counting in elements.
+    void gather(Operation& operation, uint32_t repeat, Taints& carried) {
         for_each_run(repeat, [&](uint64_t address, uint8_t* packed, uint64_t bytes) {
-            operation.read(address, bytes);
+            for (TaintedRun& run : rescale(operation.fetch(address, bytes), width_, 1)) {
+                run.offset += (packed - packed_) / width_;
+                carried.push_back(std::move(run));
+            }
             std::memcpy(packed, pointer_to(address), bytes);
         });
     }
 
-    void scatter(Operation& operation, uint32_t repeat) {
+    void scatter(Operation& operation, uint32_t repeat, const Taints& carried) {
         for_each_run(repeat, [&](uint64_t address, uint8_t* packed, uint64_t bytes) {
             operation.write(address, bytes);
             std::memcpy(pointer_to(address), packed, bytes);
+            const uint64_t first = packed - packed_;
+            for (const TaintedRun& run : carried) {
+                const uint64_t begin = std::max(first, run.offset * width_);
+                const uint64_t end = std::min(first + bytes, (run.offset + run.bytes) * width_);
+                if (begin < end)
+                    operation.taint(address, {{begin - first, end - begin, run.taint}});
+            }
         });
     }
 
@@ -79,6 +89,7 @@ private:
     }
 
     uint64_t address_ = 0;
+    uint64_t width_;
     uint64_t repeat_bytes_;
     std::vector<Run> runs_;
     alignas(8) uint8_t packed_[kRepeatBytes];
@@ -107,10 +118,11 @@ void vector_by_repeats(const Step& step, Mask mask, uint32_t repeats, const Stri
 
     Operation operation(call, kVector);
     for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
-        first.gather(operation, repeat);
-        second.gather(operation, repeat);
+        Taints carried;
+        first.gather(operation, repeat, carried);
+        second.gather(operation, repeat, carried);
         evaluate(step, target.packed(), first.packed(), second.packed(), lanes.size());
-        target.scatter(operation, repeat);
+        target.scatter(operation, repeat, carried);
     }
 }
 

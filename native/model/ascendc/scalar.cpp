@@ -1,10 +1,13 @@
 #include "ascendc/scalar.h"
 
+#include <link.h>
+
 #include <cstring>
 
 #include "ascendc/cache.h"
 #include "machine/call.h"
 #include "machine/launch.h"
+#include "shmem/library.h"
 #include "shmem/udma_counters.h"
 
 namespace shmemtest::model {
@@ -21,23 +24,50 @@ void* nowhere(uint64_t bytes) {
 }
 
 void record(Call& call, uint64_t address, uint64_t bytes, bool store, uint16_t traits) {
-    const bool flag_read = !store && bytes <= kPollBytes && layout::is_global(address);
+    const bool is_global = layout::is_global(address);
     // Not at a store: others would see it before the flush that is about to follow.
-    if (!store) call.core().count_step(flag_read ? address : 0, bytes);
+    if (!store) call.core().count_step(is_global ? address : 0, bytes);
+    if (store && is_global) call.core().looping.note_write(address);
     Operation operation(call, store ? kScalarStore : kScalar, traits);
     store ? operation.write(address, bytes) : operation.read(address, bytes);
 }
 
-bool is_kernels_own(const Core& core, uint64_t address) {
+bool is_argument(const Core& core, uint64_t address) {
     const auto& arguments = core.launch().arguments;
-    return core.module().holds(address) ||
-           address - address_of(arguments.data()) < arguments.size();
+    return address - address_of(arguments.data()) < arguments.size();
+}
+
+// Whether the bytes of a kernel's library are a variable, as opposed to a constant.
+bool is_variable(const Module& module, uint64_t address) {
+    using Range = std::pair<uint64_t, uint64_t>;
+    static auto& writable = *new std::map<const Module*, Range>;
+    const auto [entry, is_new] = writable.try_emplace(&module, Range{module.bias, 0});
+    const auto find = [](dl_phdr_info* info, size_t, void* result) {
+        auto& [begin, end] = *static_cast<Range*>(result);
+        if (info->dlpi_addr != begin) return 0;
+        for (const auto* segment = info->dlpi_phdr; segment != info->dlpi_phdr + info->dlpi_phnum;
+             ++segment) {
+            if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_W)) continue;
+            if (end == 0) begin = info->dlpi_addr + segment->p_vaddr;
+            end = info->dlpi_addr + segment->p_vaddr + segment->p_memsz;
+        }
+        return 1;
+    };
+    if (is_new) dl_iterate_phdr(find, &entry->second);
+    return address >= entry->second.first && address < entry->second.second;
 }
 
 }  // namespace
 
 void* raw_element(Core& core, uint64_t address, uint64_t bytes, bool store) {
-    if (is_kernels_own(core, address) || address < kNullPageEnd) {
+    const bool in_module = core.module().holds(address);
+    if (in_module && checking() && is_variable(core.module(), address)) {
+        Call call(store ? "store" : "load");
+        record(call, address, bytes, store, 0);
+        return pointer_to(address);
+    }
+    if (in_module || is_argument(core, address) || address < kNullPageEnd ||
+        is_library_state(address, store)) {
         core.count_step();
         return pointer_to(address);
     }
@@ -86,7 +116,7 @@ void flush_cache_line(const void* pointer) {
     if (checking())
         call.core().cache.flush_line(address_of(pointer), ++machine().order,
                                      observer(call.core(), kScalar));
-    announce_write(address_of(pointer));
+    wake_watchers(address_of(pointer));
 }
 
 void flush_whole_cache() {

@@ -36,13 +36,16 @@ public:
     void* issue() {
         if (target_ == 0) return nullptr;
         Operation operation(call_, kVector);
+        Taints carried[2];
         for (int index = 0; index < source_count_; ++index) {
             Source& source = sources_[index];
-            operation.read(source.address, count_ * source.width);
+            carried[index] = rescale(operation.fetch(source.address, count_ * source.width),
+                                     source.width, width_);
             if (!source.copy.empty())
                 std::memcpy(source.copy.data(), pointer_to(source.address), source.copy.size());
         }
         operation.write(target_, count_ * width_);
+        for (const Taints& taints : carried) operation.taint(target_, taints);
         call_.core().deferred.before_write(target_, count_ * width_);
         return pointer_to(target_);
     }

@@ -44,7 +44,7 @@ Holes CubeCall::read_padded(Operation& operation, uint64_t address, uint64_t byt
     if (!checking()) return holes;
     uint64_t seen = 0;
     core().local_shadow.look(address, address + bytes, [&](uint64_t begin, const Cell& cell) {
-        if (!cell.written()) return;
+        if (!cell.defined()) return;
         if (begin > address + seen) holes.push_back({seen, begin - address - seen});
         seen = cell.end - address;
     });

@@ -1,6 +1,8 @@
 #include "machine/call.h"
 
+#include "checker/probe.h"
 #include "machine/journal.h"
+#include "machine/launch.h"
 #include "machine/memory.h"
 #include "machine/scheduler.h"
 
@@ -19,10 +21,25 @@ void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow
         bytes.c_str()));
 }
 
+// Of the variables that a kernel's cores share, which start with their initial values.
+Shadow& shadow_of_globals() {
+    static Shadow& shadow = *new Shadow;
+    return shadow;
+}
+
+Probe::Event event_of(const Access& access) {
+    if (!access.has(Access::kWrite))
+        return access.has(Access::kGlobal) ? Probe::Event::kRead : Probe::Event::kOther;
+    if (access.has(Access::kGlobal)) return Probe::Event::kGlobalWrite;
+    const bool is_store =
+        access.stamp.actor.lane() == kScalarStore && !access.has(Access::kScratch);
+    return is_store ? Probe::Event::kLocalStore : Probe::Event::kOther;
+}
+
 }  // namespace
 
 Observer observer(Core& core, Lane lane) {
-    return {core.clock, lane, settings().auto_sync, core.last_edge};
+    return {core.clock, lane, settings().auto_sync && core.launch().type.auto_sync, core.last_edge};
 }
 
 bool Call::is_removed() {
@@ -34,7 +51,7 @@ bool Call::is_removed() {
 }
 
 void Call::fail(Rule rule, const std::string& message, const std::string& fix, bool warning) {
-    if (already_reported(rule, site())) return;
+    if (already_reported(rule, site(), warning)) return;
     report({rule, message, fix, {{site(), clock().core()}}, warning});
 }
 
@@ -48,6 +65,8 @@ Operation::Operation(Call& call, Lane lane, uint16_t traits) : call_(call), lane
     access_.site = call.site();
     access_.order = ++machine().order;
     access_.traits = traits;
+    if (lane == kMte2 || lane == kMte3 || lane == kFix) access_.issuer = clock.issue(kScalar);
+    if (lane == kMte2) access_.fetch = Shared<Fetch>(Fetch{});
     if (lane == kScalarStore) lane_ = kScalar;
 }
 
@@ -60,66 +79,115 @@ Operation::Operation(Call& call, Stamp request) : call_(call), lane_(kScalar) {
 }
 
 Operation::~Operation() {
+    if (checking()) looks_.conclude(access_, who());
     if (settings().trace)
         write_trace(access_.core(), call_.name, access_.site, arrow_, 0, traced_bytes_);
 }
 
-void Operation::record(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value) {
-    const bool global = layout::is_global(address);
-    const bool writes = traits & Access::kWrite;
-    const bool flag_sized = global && bytes <= (writes ? kFlagBytes : kPollBytes);
+Observer Operation::who() const {
+    return call_.on_host() ? Observer{call_.clock(), lane_} : observer(call_.core(), lane_);
+}
+
+Reader& Operation::reader() const {
+    return call_.on_host() ? reader_of(access_.core()) : call_.core().reader;
+}
+
+Shadow& Operation::shadow_holding(uint64_t address) const {
+    if (layout::is_global(address)) return shadow_of(address);
+    return call_.core().owns(address) ? call_.core().local_shadow : shadow_of_globals();
+}
+
+Access Operation::access_to(uint64_t address, uint16_t traits) const {
     Access access = access_;
-    access.traits |= traits | (flag_sized ? Access::kFlagSized : 0);
-    access.signal_value = signal_value;
+    access.traits |= traits;
+    if (!layout::is_global(address)) return access;
+    access.traits |= Access::kGlobal;
+    access.after = reader().last_wait;
+    const bool cached =
+        !call_.on_host() && lane_ == kScalar && !access.is_udma() && !access.has(Access::kUncached);
+    if (cached && access.has(Access::kWrite)) access.traits |= Access::kDirty;
+    return access;
+}
 
-    Shadow& shadow = global ? shadow_of(address) : call_.core().local_shadow;
-    const Observer who =
-        call_.on_host() ? Observer{call_.clock(), lane_} : observer(call_.core(), lane_);
-    const bool cached = global && !call_.on_host() && lane_ == kScalar && !access.is_udma() &&
-                        !access.has(Access::kUncached);
-    if (cached && writes) access.traits |= Access::kDirty;
+void Operation::record(uint64_t address, uint64_t bytes, const Access& access, Taints* found) {
+    Shadow& shadow = shadow_holding(address);
+    const bool cached = access.has(Access::kGlobal) && !call_.on_host() && lane_ == kScalar &&
+                        !access.is_udma() && !access.has(Access::kUncached | Access::kWait);
     if (cached) call_.core().cache.touch(shadow, address, bytes, access);
-    record_access(shadow, address, bytes, access, who);
-
-    if (!call_.on_host()) {
-        if (writes && global) call_.core().polls.note_progress();
-        if (!writes && lane_ == kScalar) call_.core().polls.note_scalar_read();
-    }
-    if (flag_sized && !writes) acquire_flags(address, bytes, access, who);
-    if (flag_sized && writes && !access.has(Access::kDirty | Access::kLandsLater)) {
-        publish(shadow, address, bytes, completion(), access.has(Access::kAtomic));
-    }
+    record_access(shadow, address, bytes, access, who(),
+                  &shadow == &shadow_of_globals() ? nullptr : found);
     if (settings().trace && traced_bytes_.size() < kTracedBytesLength) {
-        traced_bytes_ += (writes ? "writes " : "reads ") + describe_bytes(address, bytes) + "; ";
+        traced_bytes_ += (access.has(Access::kWrite) ? "writes " : "reads ") +
+                         describe_bytes(address, bytes) + "; ";
     }
 }
 
-// If the read was no poll, the race just recorded stands, whatever is acquired here.
-void Operation::acquire_flags(uint64_t address, uint64_t bytes, const Access& read,
-                              const Observer& who) {
-    const bool waits = read.has(Access::kWait);
-    Polls* polls = call_.on_host() || waits ? nullptr : &call_.core().polls;
-    if (polls) polls->note_read(address, read.site);
-    if (read.is_udma()) return;
-    std::optional<bool> sees_old;
-    if (!polls || read.has(Access::kAtomic)) sees_old = read.has(Access::kSeesOldValue);
-
-    std::vector<Shared<Clock>> acquired;
-    shadow_of(address).look(address, address + bytes, [&](uint64_t begin, const Cell& cell) {
-        const OldValue* old = value_still_visible(cell, who);
-        if (old && !sees_old) sees_old = polls->is_on_trial(address, read.site);
-        if (old && !*sees_old) old = nullptr;
-        if (old)
-            call_.core().polls.show(*old, std::max(begin, address),
-                                    std::min(cell.end, address + bytes));
-        if (const Shared<Clock>& clock = old ? old->published : cell.published)
-            acquired.push_back(clock);
-    });
-    for (const Shared<Clock>& clock : acquired) who.clock.acquire(who.lane, *clock);
+Taints Operation::record_read(uint64_t address, uint64_t bytes, Access& access) {
+    if (Probe* probe = Probe::current())
+        probe->see(event_of(access), address, bytes, access, who());
+    Taints found;
+    if (!access.has(Access::kGlobal)) {
+        // Whatever a pipe makes of a value can outlive the next read of its source.
+        if (lane_ != kScalar) reader().last_effect = access.order;
+        record(address, bytes, access, &found);
+        return found;
+    }
+    const uint64_t lacked = looks_.judge(address, bytes, access, who());
+    record(address, bytes, access, &found);
+    reader().last_read = access.order;
+    if (lacked != 0 && !call_.on_host() && lane_ == kScalar)
+        call_.core().cache.backdate(address, bytes, lacked);
+    return found;
 }
 
-Shared<Clock> Operation::completion() {
-    Clock clock = call_.clock().known(lane_);
+void Operation::read(uint64_t address, uint64_t bytes, uint16_t traits) {
+    if (!checking() || bytes == 0) return;
+    Access access = access_to(address, traits);
+    require_defined(record_read(address, bytes, access), address, access);
+}
+
+Taints Operation::fetch(uint64_t address, uint64_t bytes, uint16_t traits) {
+    if (!checking() || bytes == 0) return {};
+    Access access = access_to(address, traits);
+    return pass_on(record_read(address, bytes, access), address, bytes, access);
+}
+
+void Operation::write(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value) {
+    if (!checking() || bytes == 0) return;
+    Access access = access_to(address, Access::kWrite | traits);
+    access.signal_value = signal_value;
+    if (Probe* probe = Probe::current())
+        probe->see(event_of(access), address, bytes, access, who());
+    if (access.has(Access::kFree)) settle_host_reads(access.core());
+    Taints found;
+    record(address, bytes, access, &found);
+    require_defined(found, address, access);
+    if (!access.has(Access::kGlobal) || access.has(Access::kFree)) return;
+    if (!access.has(Access::kSignal)) reader().last_effect = access.order;
+    if (access.has(Access::kLandsLater)) return;
+    Shared<Clock> published;
+    if (!access.has(Access::kDirty))
+        published = completion(address, access.has(Access::kStrided) ? UINT32_MAX : bytes);
+    add_version(shadow_of(address), address, bytes, access, published);
+    count_write(access.core());
+}
+
+void Operation::taint(uint64_t address, const Taints& taints) {
+    if (!taints.empty())
+        apply_taints(shadow_holding(address), address, taints, access_to(address, Access::kWrite));
+}
+
+void Operation::copy(uint64_t to, uint64_t from, uint64_t bytes, uint16_t traits_of_write) {
+    const Taints taints = fetch(from, bytes);
+    write(to, bytes, traits_of_write);
+    taint(to, taints);
+}
+
+// Only a write of one unit has finished when any of it is seen.
+Shared<Clock> Operation::completion(uint64_t address, uint64_t bytes) {
+    if (!known_) known_ = Shared<Clock>(call_.clock().known(lane_));
+    if (address + bytes > unit_end(address)) return known_;
+    Clock clock = *known_;
     clock.add(access_.stamp.actor, access_.stamp.tick, access_.stamp.tick);
     return Shared<Clock>(std::move(clock));
 }
@@ -132,10 +200,15 @@ Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends) {
 }
 
 void announce_writes_anywhere() {
-    for (int slot = 0; slot < machine().slots_used; ++slot) announce_write(layout::heap_of(slot));
+    for (int slot = 0; slot < machine().slots_used; ++slot) wake_watchers(layout::heap_of(slot));
 }
 
 void announce_write(uint64_t address) {
+    if (current_core) current_core->looping.note_write(address);
+    wake_watchers(address);
+}
+
+void wake_watchers(uint64_t address) {
     if (!layout::is_heap(address)) return;
     // Pairs with a waiter's registering itself and then reading its word again.
     std::atomic_thread_fence(std::memory_order_seq_cst);

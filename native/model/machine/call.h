@@ -2,6 +2,7 @@
 // writes bytes. The race checker and the trace both feed on these.
 #pragma once
 
+#include "checker/polls.h"
 #include "machine/core.h"
 #include "machine/host_threads.h"
 
@@ -15,7 +16,7 @@ public:
     struct WithinCore {};
 
     Call(const char* name, WithinCore) : name(name), core_(current_core) {
-        if (core_) core_->polls.restore();
+        if (core_ && checking()) end_showing();
     }
     explicit Call(const char* name) : Call(name, {}) {
         if (core_) core_->deferred.perform_all();
@@ -72,25 +73,32 @@ public:
     ~Operation();
 
     // Call these before moving the bytes: what was never written is poisoned here.
-    void read(uint64_t address, uint64_t bytes, uint16_t traits = 0) {
-        if (checking() && bytes > 0) record(address, bytes, traits);
-    }
-    void write(uint64_t address, uint64_t bytes, uint16_t traits = 0, uint64_t signal_value = 0) {
-        if (checking() && bytes > 0) record(address, bytes, Access::kWrite | traits, signal_value);
-    }
+    // Every byte of this read matters, and so must have been written.
+    void read(uint64_t address, uint64_t bytes, uint16_t traits = 0);
+    void write(uint64_t address, uint64_t bytes, uint16_t traits = 0, uint64_t signal_value = 0);
+    // For a read that only passes its bytes on. Give the result to taint(), after the write.
+    Taints fetch(uint64_t address, uint64_t bytes, uint16_t traits = 0);
+    void taint(uint64_t address, const Taints& taints);
+    void copy(uint64_t to, uint64_t from, uint64_t bytes, uint16_t traits_of_write = 0);
 
-    // What a reader of a flag written by this operation may rely on.
-    Shared<Clock> completion();
+    // What a reader of these bytes, once this operation has written them, may rely on.
+    Shared<Clock> completion(uint64_t address, uint64_t bytes);
+    Observer who() const;
     const Access& access() const { return access_; }
     Arrow start_arrow() { return arrow_ = access_.order; }
 
 private:
-    void record(uint64_t address, uint64_t bytes, uint16_t traits, uint64_t signal_value = 0);
-    void acquire_flags(uint64_t address, uint64_t bytes, const Access& read, const Observer& who);
+    Access access_to(uint64_t address, uint16_t traits) const;
+    Shadow& shadow_holding(uint64_t address) const;
+    Taints record_read(uint64_t address, uint64_t bytes, Access& access);
+    void record(uint64_t address, uint64_t bytes, const Access& access, Taints* found);
+    Reader& reader() const;
 
     Call& call_;
     Lane lane_;
     Access access_;
+    Looks looks_;
+    Shared<Clock> known_;
     Arrow arrow_ = 0;
     std::string traced_bytes_;
 };
@@ -103,11 +111,9 @@ inline Arrow trace(Call& call, Lane lane, Arrow ends = 0) {
 
 // Call after changing global memory: wakes the cores that wait on words of that heap.
 void announce_write(uint64_t address);
+// The same, for bytes that the caller has not changed just now, such as a flushed line.
+void wake_watchers(uint64_t address);
 // For scalar stores, which reach memory at a flush, wherever they were made.
 void announce_writes_anywhere();
-
-inline Shadow& shadow_of(uint64_t address) {
-    return machine().slots[layout::slot_of(address)].shadow;
-}
 
 }  // namespace shmemtest::model

@@ -2,6 +2,11 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
+#include <chrono>
+
+#include "checker/blame.h"
+#include "checker/probe.h"
 #include "machine/call.h"
 #include "machine/core_pool.h"
 #include "machine/journal.h"
@@ -12,9 +17,14 @@ namespace shmemtest::model {
 namespace {
 
 constexpr uint64_t kSwitchOdds = 4;
-// A loop that only rereads a constant pauses ever more rarely.
-constexpr uint32_t kFirstRereadsPerPause = 2;
-constexpr uint32_t kMostRereadsPerPause = 4096;
+constexpr uint32_t kMostTurnsPassedUp = 1024;
+// After so many pauses with no host at work and no news for anyone, the polling will not end.
+constexpr uint32_t kIdlePausesOfAHang = 64;
+constexpr uint64_t kEffortOfAPause = 2048;
+constexpr int64_t kNanosecondsPerLook = 100;
+// In a probe that waits for a timeout, time runs ever faster.
+constexpr int64_t kLooksPerDoubling = 64;
+constexpr int64_t kLongestLook = int64_t{1} << 36;
 
 ucontext_t device_context;
 int cores_made = 0;
@@ -24,6 +34,13 @@ Actor core_actor(int stream, CoreKind kind, int index) {
                      index + (kind == CoreKind::kCube ? Actor::kFirstCubeCore : 0));
 }
 
+bool is_any_host_at_work() {
+    return std::any_of(
+        machine().slots, machine().slots + machine().slots_used, [](const Slot& slot) {
+            return slot.host == HostState::kOutside || slot.host == HostState::kExpected;
+        });
+}
+
 }  // namespace
 
 Core::Core(int stream, CoreKind kind, int index)
@@ -31,6 +48,7 @@ Core::Core(int stream, CoreKind kind, int index)
       index(index),
       local_base(layout::kLocal + cores_made * layout::kCoreSpan),
       clock(core_actor(stream, kind, index)),
+      reader(reader_of(clock.core())),
       status_entry_(++cores_made) {
     map_private(local_base, static_cast<int>(Store::kCount) * kStoreSpan);
     // Unmapped space lies below the stack, so an overflow is a crash and not a corruption.
@@ -47,11 +65,11 @@ void Core::start(Launch& launch, KernelEntry entry) {
         status_prefix_ = actor_members(clock.core());
     registers = {};
     cross_core = {};
-    barriers_passed = steps_ = rereads_ = 0;
-    rereads_per_pause_ = kFirstRereadsPerPause;
-    recent_flag_reads_ = {};
+    barriers_passed = steps_ = idle_pauses_ = 0;
     last_edge = {};
-    polls = {};
+    looping.restart();
+    if (std::exchange(readers().case_number, control().case_number) != control().case_number)
+        forget_waits();
 
     getcontext(&context_);
     context_.uc_stack = {pointer_to(stack_), 0, kStackBytes};
@@ -66,7 +84,8 @@ void Core::run_kernel() {
     await_free_core(core);
     core.publish("running", "", 0);
     core.entry_(core.launch_->arguments.data());
-    core.polls.restore();
+    end_showing();
+    if (Probe* probe = Probe::current()) probe->finish();
     core.await_all_lanes();
     core.flags.finish(core);
     core.check_atomics_are_off();
@@ -76,6 +95,9 @@ void Core::run_kernel() {
         core.clock.drain_all();
         core.cache.flush_all(++machine().order, observer(core, kScalar));
         core.local_shadow.clear();
+        const uint64_t began = core.reader.settled_at;
+        settle_reads(core.reader, next_order());
+        note_end_of_kernel(core.clock.core(), began);
     }
     give_core_back(core);
     core.state_ = State::kReturned;
@@ -90,8 +112,7 @@ void Core::check_atomics_are_off() {
             describe_actor(clock.core()) +
                 " returns with atomic copies still on, which can change a later kernel's stores",
             "after the last atomic copy add\nAscendC::SetAtomicNone();",
-            {{atomic_copies_site, clock.core()}},
-            true});
+            {{atomic_copies_site, clock.core()}}});
 }
 
 void Core::resume() {
@@ -104,7 +125,8 @@ void Core::resume() {
 void Core::retire() { publish_status(process.slot, status_entry_, {}); }
 
 void Core::suspend(State state) {
-    polls.restore();
+    if (Probe* probe = Probe::current()) probe->finish();
+    end_showing();
     state_ = state;
     swapcontext(&context_, &device_context);
 }
@@ -119,21 +141,69 @@ void Core::wait_until(const std::function<bool()>& ready, const std::string& wai
 }
 
 void Core::maybe_switch() {
-    if (checking() && machine().random(kSwitchOdds) == 0) suspend(State::kRunnable);
+    if (checking() && !Probe::current() && machine().random(kSwitchOdds) == 0)
+        suspend(State::kRunnable);
 }
 
-void Core::note_flag_read(uint64_t address, uint64_t bytes) {
-    uint64_t& recent = recent_flag_reads_[address % recent_flag_reads_.size()];
-    if (std::exchange(recent, address) != address || ++rereads_ < rereads_per_pause_) return;
-    rereads_per_pause_ = std::min(2 * rereads_per_pause_, kMostRereadsPerPause);
-    pause_loop(address, bytes);
+void Core::note_global_read(uint64_t address, uint64_t bytes) {
+    if (checking() && std::exchange(reader.has_news, false)) {
+        looping.note_news();
+        idle_pauses_ = 0;
+    }
+    if (looping.note_read(address, !checking() || reader.last_effect > reader.last_read))
+        pause_loop(address, bytes);
 }
 
 void Core::pause_loop(uint64_t polled, uint64_t bytes) {
-    steps_ = rereads_ = 0;
-    const SiteId here = site("access");
-    publish(polled ? "polling" : "running", polled ? describe_bytes(polled, bytes) : "", here);
+    steps_ = 0;
+    if (Probe* probe = Probe::current()) return probe->spend(kEffortOfAPause);
+    std::string detail = polled ? describe_bytes(polled, bytes) : "";
+    if (polled && checking())
+        detail += " (" + describe_last_write(shadow_of(polled), polled, bytes) + ")";
+    publish(polled ? "polling" : "running", detail, site("access"));
+    if (!checking()) return suspend(State::kPolling);
+
+    if (!is_any_host_at_work() && ++idle_pauses_ == kIdlePausesOfAHang) settle_all_reads();
+    pauses_to_poll_ = polled != 0;
+    set_paused(reader, true);
+    // A core that is still getting on with its work counts as one that has news.
+    if (looping.take_novelty()) give_news(reader);
+    const bool expects_news = !reader.has_news;
+    const auto began = std::chrono::steady_clock::now();
     suspend(State::kPolling);
+    if (expects_news && reader.has_news) {
+        looping.note_news();
+        idle_pauses_ = 0;
+    } else if (expects_news && !is_any_host_at_work()) {
+        // Nothing can end this wait but its own timeout.
+        nanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
+    }
+    set_paused(reader, false);
+}
+
+// A wait may have few tries, and must not spend them while another core can get further.
+void Core::end_polling_pause() {
+    if (state_ != State::kPolling) return;
+    const bool others_first =
+        checking() && pauses_to_poll_ && !reader.has_news && readers().paused_with_news > 0;
+    if (others_first && ++turns_passed_up_ < kMostTurnsPassedUp) return;
+    turns_passed_up_ = 0;
+    state_ = State::kRunnable;
+}
+
+int64_t Core::nanoseconds() {
+    if (!checking())
+        return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch())
+            .count();
+    count_step();
+    int64_t look = kNanosecondsPerLook;
+    if (Probe* probe = Probe::current()) {
+        probe->see_change();
+        const int64_t doublings = probe->outcome().rereads / kLooksPerDoubling;
+        if (probe->is_outlasting())
+            look = std::min(look << std::min<int64_t>(doublings, 32), kLongestLook);
+    }
+    return nanoseconds_ += look;
 }
 
 void Core::stall(Lane lane, Stall stall) {

@@ -14,8 +14,8 @@
 #include "ascendc/queues.h"
 #include "ascendc/registers.h"
 #include "checker/scalar_cache.h"
+#include "machine/looping.h"
 #include "machine/machine.h"
-#include "machine/polls.h"
 #include "machine/sites.h"
 #include "model/launch.h"
 
@@ -44,9 +44,7 @@ public:
     void resume();
     void retire();
     State state() const { return state_; }
-    void end_polling_pause() {
-        if (state_ == State::kPolling) state_ = State::kRunnable;
-    }
+    void end_polling_pause();
 
     // For the core itself. The condition is tested outside the fiber too, so it must only look.
     void wait_until(const std::function<bool()>& ready, const std::string& waits_for, SiteId site);
@@ -56,10 +54,14 @@ public:
     // With checks on, sometimes lets another core go first.
     void maybe_switch();
     // Counts an event, so that endless and polling loops give way to the other cores.
-    void count_step(uint64_t flag_read = 0, uint64_t bytes = 0) {
-        if (flag_read != 0) note_flag_read(flag_read, bytes);
+    void count_step(uint64_t global_read = 0, uint64_t bytes = 0) {
+        if (global_read != 0) note_global_read(global_read, bytes);
         if (++steps_ >= kStepsPerTurn) pause_loop(0, 0);
     }
+
+    // With checks on, time passes by events, so that a seed replays and a slow run times nothing
+    // out.
+    int64_t nanoseconds();
 
     void stall(Lane lane, Stall stall);
     void pass_ready_stalls();
@@ -77,6 +79,7 @@ public:
         return host_site_ ? host_site_ : kernel_site(call, *module_, stack_, stack_ + kStackBytes);
     }
     bool on_stack(uint64_t address) const { return address - stack_ < kStackBytes; }
+    uint64_t stack_end() const { return stack_ + kStackBytes; }
     bool owns(uint64_t address) const { return address - local_base < layout::kCoreSpan; }
     uint64_t base_of(Store store) const {
         return local_base + static_cast<int>(store) * kStoreSpan;
@@ -91,7 +94,8 @@ public:
     Shadow local_shadow;
     ScalarCache cache;
     LastEdge last_edge;
-    Polls polls;
+    Looping looping;
+    Reader& reader;
 
     Registers registers;
     PipeFlags flags;
@@ -111,7 +115,7 @@ private:
     void check_atomics_are_off();
     void suspend(State state);
     void await_stalls(Lane lane);
-    void note_flag_read(uint64_t address, uint64_t bytes);
+    void note_global_read(uint64_t address, uint64_t bytes);
     void pause_loop(uint64_t polled, uint64_t bytes);
     void publish(const char* state, const std::string& detail, SiteId site);
 
@@ -130,9 +134,10 @@ private:
     SiteId host_site_ = 0;  // Set in a kernel of SHMEM's own, which has no lines of the user's.
 
     uint32_t steps_ = 0;
-    uint32_t rereads_ = 0;
-    uint32_t rereads_per_pause_ = 0;
-    std::array<uint64_t, 127> recent_flag_reads_ = {};
+    uint32_t turns_passed_up_ = 0;
+    uint32_t idle_pauses_ = 0;
+    bool pauses_to_poll_ = false;
+    int64_t nanoseconds_ = 0;
 };
 
 // Null on host threads. The fixed model of access makes this one load in the hooks.

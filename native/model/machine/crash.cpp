@@ -23,6 +23,7 @@ void on_crash(int signal, siginfo_t*, void* context) {
         const Core* core = current_core;
         const SiteId site = crash_site(faulting_pc(*static_cast<ucontext_t*>(context)));
         const Actor actor = core ? core->clock.core() : host_clock().core();
+        if (core && checking()) settle_all_reads();
         journal(format(R"({"type":"crash","signal":%d,"site":%lu,%s})", signal, site,
                        actor_members(actor).c_str()));
         flush_journal();

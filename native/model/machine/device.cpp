@@ -92,6 +92,7 @@ void Stream::enqueue(std::unique_ptr<Launch> launch) {
     if (capture_launch(this, launch)) return;
     note_launch();
     launch->announce();
+    if (checking()) reader_of(host_clock().core()).last_effect = next_order();
     push({{}, std::move(launch), {}});
 }
 

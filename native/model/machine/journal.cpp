@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "checker/probe.h"
 #include "machine/machine.h"
 
 namespace shmemtest::model {
@@ -38,6 +39,7 @@ std::string core_name(Actor actor) {
 }  // namespace
 
 void journal(const std::string& line) {
+    if (Probe::current()) return journal_from_probe(line);
     Journal& j = the_journal();
     std::lock_guard guard(j.mutex);
     const std::string from = settings().whole_program ? format(R"({"pid":%d,)", process.pid) : "{";
@@ -47,6 +49,7 @@ void journal(const std::string& line) {
 }
 
 void flush_journal() {
+    if (Probe::current()) return;
     Journal& j = the_journal();
     std::lock_guard guard(j.mutex);
     for (size_t sent = 0; sent < j.buffer.size();) {
@@ -81,10 +84,9 @@ void report(const Finding& finding) {
                          actor_members(place.actor).c_str());
     }
     journal(format(R"({"type":"finding","kind":"%s","rule":"%s","warning":%d,"message":%s,)"
-                   R"("fix":%s,"places":[%s],"unless_polling":%lu})",
+                   R"("fix":%s,"places":[%s]})",
                    finding.rule.kind, finding.rule.name, finding.warning,
-                   quoted(finding.message).c_str(), quoted(finding.fix).c_str(), places.c_str(),
-                   finding.unless_polling));
+                   quoted(finding.message).c_str(), quoted(finding.fix).c_str(), places.c_str()));
     flush_journal();
 }
 

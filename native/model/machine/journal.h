@@ -10,6 +10,8 @@ namespace shmemtest::model {
 // Buffered until the lock is released, or flush_journal().
 void journal(const std::string& line);
 void flush_journal();
+// Keeps the records that a probe may pass on. Defined in confinement.cpp.
+void journal_from_probe(const std::string& record);
 // Sends the counts that already_reported() has gathered, and starts afresh.
 void flush_repeats();
 

@@ -1,7 +1,5 @@
 #include "machine/launch.h"
 
-#include <chrono>
-
 #include "ascendc/core.h"
 #include "machine/call.h"
 #include "machine/device.h"
@@ -77,9 +75,6 @@ void Launch::announce_end() const {
                    static_cast<const void*>(this)));
 }
 
-int64_t system_cycle() {
-    const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
-    return now.count() / (chip().is_950() ? 1 : 20);
-}
+int64_t system_cycle() { return current_core->nanoseconds() / (chip().is_950() ? 1 : 20); }
 
 }  // namespace shmemtest::model

@@ -36,6 +36,7 @@ __attribute__((destructor)) void leave() {
     // The child of a vfork() sees its parent's slot.
     if (process.slot < 0 || own_slot().pid != getpid()) return;
     Locked locked;
+    settle_all_reads(process.slot);
     announce_exit(exit_status);
     if (exit_status == 0) check_departure();
     flush_repeats();

@@ -6,7 +6,7 @@
 #include <atomic>
 
 #include "checker/core_clock.h"
-#include "checker/shadow.h"
+#include "checker/readers.h"
 #include "machine/layout.h"
 #include "machine/settings.h"
 
@@ -113,6 +113,8 @@ struct Machine {
     int64_t liveness_checked_ms = 0;
 
     uint64_t jobs_made = 0;
+    Readers readers;
+
     int slots_used = 0;
     Slot slots[layout::kSlots];
 };

@@ -62,6 +62,7 @@ void declare_deadlock_if_proved() {
     if (!slots_where([](const Slot& slot) { return slot.host == HostState::kWaiting; })) return;
     // A program that forks its own ranks may yet fork the one that the others wait for.
     if (may_gain_ranks()) return;
+    settle_all_reads();
     machine().halted = true;
     journal(R"({"type":"deadlock"})");
 }

@@ -85,7 +85,7 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
     }
     if (launch.cube_cores() > 0) drain_all_pipes(core);
     core.count_step();
-    core.polls.note_progress();
+    note_progress();
     trace(call, kScalar);
 
     const BarrierUse use(call, handle);

@@ -24,7 +24,7 @@ void barrier_of_vector_cores() {
                   "launch fewer blocks");
     }
     core.count_step();
-    core.polls.note_progress();
+    note_progress();
     trace(call, kScalar);
 
     static auto& open = *new std::map<const Launch*, std::shared_ptr<Meeting>>;

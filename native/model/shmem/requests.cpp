@@ -1,6 +1,7 @@
 #include "shmem/requests.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "ascendc/atomics.h"
 #include "machine/faults.h"
@@ -13,32 +14,39 @@ std::vector<Request>& pending_to(int pe) {
     return pending[pe];
 }
 
-void note_landing(const Request& request, uint64_t address, uint64_t bytes) {
-    Shadow& shadow = shadow_of(address);
-    const uint64_t now = ++machine().order;
-    shadow.visit(address, address + bytes, [&](uint64_t, Cell& cell) {
-        if (cell.write.stamp == request.access.stamp) cell.write.order = now;
-        for (Access& access : cell.since) {
-            if (access.stamp == request.access.stamp) access.order = now;
-        }
-    });
-    const bool only_reads = request.fetched && !stores(*request.atomic, *request.fetched);
-    if (bytes <= kFlagBytes && !only_reads)
-        publish(shadow, address, bytes, request.completion, request.atomic.has_value());
+void note_landing(const Request& request, uint64_t address, uint64_t bytes, uint16_t traits,
+                  const Shared<Clock>& completion) {
+    Access access = request.access;
+    access.order = next_order();
+    access.traits |= Access::kWrite | traits;
+    if (bytes > 0) record_landing(shadow_of(address), address, bytes, access, completion);
+}
+
+void note_landing(const Request& request) {
+    uint64_t old = 0;
+    if (request.atomic) std::memcpy(&old, pointer_to(request.to), request.bytes);
+    const bool only_reads = request.atomic && !stores(*request.atomic, old);
+    note_landing(request, request.to, request.bytes, request.atomic ? Access::kAtomic : 0,
+                 only_reads ? Shared<Clock>() : request.payload_completion);
+    if (request.flag != 0) {
+        note_landing(request, request.flag, sizeof request.flag_value, Access::kSignal,
+                     request.flag_completion);
+    }
 }
 
 void land(const Request& request) {
+    if (checking()) note_landing(request);
     if (request.atomic) {
         const uint64_t old = apply_atomic(*request.atomic, request.to);
         if (request.fetched) *request.fetched = old;
+    } else if (!request.snapshot.empty()) {
+        std::copy(request.snapshot.begin(), request.snapshot.end(), pointer_to(request.to));
     } else {
         carry(request.to, request.from, request.bytes, request.bytes * (process.pe_count - 1));
     }
     if (request.flag != 0)
         __atomic_store_n(pointer_to<uint64_t>(request.flag), request.flag_value, __ATOMIC_RELEASE);
     if (checking()) {
-        if (request.bytes > 0) note_landing(request, request.to, request.bytes);
-        if (request.flag != 0) note_landing(request, request.flag, sizeof request.flag_value);
         const int slot = layout::slot_of(request.flag ? request.flag : request.to);
         trace(Actor::of(slot, 0, Actor::kFirstUdmaQueue), "lands", request.access.site,
               request.arrow);
@@ -58,6 +66,10 @@ void land_one_of(std::vector<Request>& pending) {
 
 void submit(Request request) {
     if (!checking()) return land(request);
+    // A get may be a poll, and must bring what the checker judged it to have read.
+    if (!request.atomic && layout::slot_of(request.from) != process.slot &&
+        !crosses_fault(request.to, request.from))
+        request.snapshot.assign(pointer_to(request.from), pointer_to(request.from + request.bytes));
     pending_to(request.pe).push_back(std::move(request));
     ++own_slot().pending_requests;
 }

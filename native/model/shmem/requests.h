@@ -18,7 +18,9 @@ struct Request {
     uint64_t* fetched = nullptr;
 
     Access access = {};
-    Shared<Clock> completion = {};
+    Shared<Clock> payload_completion = {};
+    Shared<Clock> flag_completion = {};
+    std::vector<uint8_t> snapshot = {};  // What a get found when it was issued.
     Arrow arrow = 0;
 };
 

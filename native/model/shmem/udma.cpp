@@ -78,8 +78,7 @@ void issue(Call& call, Request request, const Staging& staging) {
     use_udma_counters(call, request.pe, true);
     Operation operation(call, Stamp{queue_actor(request.pe), ++queues().issued[request.pe]});
     if (!request.atomic) {
-        operation.read(request.from, request.bytes);
-        operation.write(request.to, request.bytes, Access::kLandsLater);
+        operation.copy(request.to, request.from, request.bytes, Access::kLandsLater);
     } else if (request.atomic->update == Update::kFetch) {
         operation.read(request.to, request.bytes, Access::kAtomic);
     } else {
@@ -92,8 +91,8 @@ void issue(Call& call, Request request, const Staging& staging) {
     if (checking()) {
         request.access = operation.access();
         request.arrow = operation.start_arrow();
-        if (request.flag != 0 || request.bytes <= kFlagBytes)
-            request.completion = operation.completion();
+        request.payload_completion = operation.completion(request.to, request.bytes);
+        if (request.flag != 0) request.flag_completion = operation.completion(request.flag, 1);
     }
     submit(std::move(request));
 }

@@ -4,6 +4,7 @@
 
 #include "aclshmem/signal.h"
 #include "ascendc/numbers.h"
+#include "checker/probe.h"
 #include "machine/memory.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"
@@ -47,12 +48,21 @@ struct Condition {
 
     std::string describe() const {
         static constexpr const char* kSymbols[] = {"==", "!=", ">", ">=", "<", "<="};
-        const bool missed = comparison == ACLSHMEM_CMP_EQ && seen > wanted;
         const int digits = element == Element::kFloat ? 9 : 20;
+        const uint32_t width = size_of(element);
+        std::string history =
+            checking() ? "; " + describe_last_write(shadow_of(address), address, width) : "";
+        if (comparison == ACLSHMEM_CMP_EQ && seen > wanted && has_gone_past()) {
+            history += ", so the value was missed; wait with ACLSHMEM_CMP_GE";
+        }
         return format("the %s to be %s %.*Lg (they hold %.*Lg%s)",
-                      describe_bytes(address, size_of(element)).c_str(), kSymbols[comparison],
-                      digits, wanted, digits, seen,
-                      missed ? ", so the value was missed; wait with ACLSHMEM_CMP_GE" : "");
+                      describe_bytes(address, width).c_str(), kSymbols[comparison], digits, wanted,
+                      digits, seen, history.c_str());
+    }
+
+    // Whether cores have counted the word up, as opposed to data having been written over it.
+    bool has_gone_past() const {
+        return checking() && !was_overwritten(shadow_of(address), address, size_of(element));
     }
 
     Element element;
@@ -81,29 +91,36 @@ Conditions conditions_of(const Words& words) {
     return conditions;
 }
 
-// Whether a value that the core could still have seen would have ended the wait as well.
-bool held_before(Condition condition, Core& core) {
-    const uint64_t word = condition.address, end = word + size_of(condition.element);
-    bool held = false;
-    shadow_of(word).look(word, end, [&](uint64_t begin, const Cell& cell) {
-        const OldValue* old = value_still_visible(cell, observer(core, kScalar));
-        if (!old || begin > word || cell.end < end) return;
-        condition.seen = read_number(condition.element, old->at(word));
-        held = condition.holds();
-    });
-    return held;
+void record_look(Call& call, Condition& condition, bool blocks) {
+    const uint32_t width = size_of(condition.element);
+    Operation operation(call, kScalar, Access::kWait);
+    operation.read(condition.address, width);
+    // A probe may have changed the word.
+    if (Probe::current()) condition.look();
+    if (!condition.holds()) return;
+    const auto value_if_it_holds = [&](const uint8_t* bytes) {
+        Condition then = condition;
+        then.seen = read_number(condition.element, bytes);
+        return then.holds() ? std::optional(then.seen) : std::nullopt;
+    };
+    end_wait(condition.address, width, operation.access(), operation.who(), blocks,
+             value_if_it_holds);
+    if (Probe::current()) condition.look();
 }
 
 // Leaves in each condition what it last saw, and acquires through those that hold.
 void examine(Call& call, Condition* begin, Condition* end, bool waits_for_one) {
     Core& core = call.core();
     const uint32_t width = size_of(begin->element);
-    core.polls.restore();
+    if (checking()) end_showing();
     core.count_step(waits_for_one ? 0 : begin->address, width);
     core.maybe_switch();
     for (Condition* each = begin; each != end && checking(); ++each) {
         core.cache.flush_line(each->address, ++machine().order, observer(core, kScalar));
-        poison_unwritten(shadow_of(each->address), each->address, width);
+        if (poison_unwritten(shadow_of(each->address), each->address, width) > 0) {
+            const Access look{{core.clock.core()}, {}, call.site()};
+            report_unset_flag(look, each->address, width);
+        }
     }
     const Watch watch(begin->address);
     const auto look = [&] {
@@ -124,10 +141,8 @@ void examine(Call& call, Condition* begin, Condition* end, bool waits_for_one) {
         };
         core.wait_until(ready, describe(), site);
     }
-    for (Condition* each = begin; each != end; ++each) {
-        if (!each->holds()) continue;
-        const uint16_t stale = checking() && held_before(*each, core) ? Access::kSeesOldValue : 0;
-        Operation(call, kScalar, Access::kWait | stale).read(each->address, width);
+    for (Condition* each = begin; each != end && checking(); ++each) {
+        if (each->holds() || !waits_for_one) record_look(call, *each, waits_for_one);
     }
 }
 

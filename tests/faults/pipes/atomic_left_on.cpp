@@ -2,7 +2,7 @@
 #include "harness.h"
 
 VECTOR_KERNEL kernel(Buffers b) {
-    SetAtomicAdd<float>();  // warning: atomic-left-on
+    SetAtomicAdd<float>();  // error: atomic-left-on
     if (b.fixed) SetAtomicNone();
 }
 
