@@ -19,6 +19,8 @@ def test_one_build_lists_the_headers_and_names_of_both_sides_and_all_sources(tmp
         {"(); ".join(names)}();"""
     source = write_program(tmp_path, body, host="aclrtUnheardOf();")
     source.write_text(source.read_text() + '#include "lib/matmul_x.h"\n#include <acl/acl_x.h>\n')
+    with source.open("a") as more:
+        more.write("#ifdef __DAV_CUBE__\naclrtUnheardOnCube y;\n#endif\n")
     other = tmp_path / "other_program.cpp"
     other.write_text("aclrtUnheardOfType x;\n")
     found = [line.partition(" (")[0] for line in errors(run_program(source, other))]
@@ -31,6 +33,7 @@ def test_one_build_lists_the_headers_and_names_of_both_sides_and_all_sources(tmp
         "5: WelfordFinalize",
         "6: AscendC::LocalTensor::GetUnheardOf",
         *(f"7: {name}" for name in names),
+        "13: aclrtUnheardOnCube",
         "1: aclrtUnheardOfType",
     ]
 

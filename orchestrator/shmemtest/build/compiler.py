@@ -188,7 +188,8 @@ class _Unit:
         except ToolFailed as failure:
             # One build should show the mistakes of both sides.
             self.messages.append(failure.output)
-            self._device_passes(self._checked_kinds(prepared), [])
+            kinds = self._checked_kinds(prepared)
+            self._device_passes(kinds if self._flags.only_core or not kinds else [*_CORE_KINDS], [])
             raise ToolFailed("") from failure
         found = kernels.with_default_cores(
             kernels.kernels_of(host), self._flags, self._compiler.chip
