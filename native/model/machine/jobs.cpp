@@ -1,5 +1,7 @@
 #include "machine/jobs.h"
 
+#include <algorithm>
+
 #include "machine/journal.h"
 #include "machine/status.h"
 
@@ -20,7 +22,8 @@ Job* find_job(Test test) {
 }
 
 Job* new_job(const std::string& meeting_point) {
-    Job* made = new (arena().allocate(sizeof(Job))) Job;
+    auto& jobs = machine().jobs;
+    Job* made = &std::find(std::begin(jobs), std::end(jobs), std::nullopt)->emplace();
     made->number = ++machine().jobs_made;
     meeting_point.copy(made->meeting_point, sizeof made->meeting_point - 1);
     return made;
@@ -29,8 +32,9 @@ Job* new_job(const std::string& meeting_point) {
 void leave_job(Slot& slot) {
     Job* old = std::exchange(slot.job, nullptr);
     if (old == nullptr || find_job([&](const Slot& other) { return other.job == old; })) return;
-    old->~Job();
-    arena().release(old, sizeof(Job));
+    for (std::optional<Job>& job : machine().jobs) {
+        if (job && &*job == old) job.reset();
+    }
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <optional>
 
 #include "checker/core_clock.h"
 #include "checker/readers.h"
@@ -113,6 +114,8 @@ struct Machine {
     int64_t liveness_checked_ms = 0;
 
     uint64_t jobs_made = 0;
+    // A slot is in one job at a time, so there are never more.
+    std::optional<Job> jobs[layout::kSlots];
     Readers readers;
 
     int slots_used = 0;

@@ -15,6 +15,7 @@ namespace shmemtest::model {
 namespace {
 
 constexpr off_t kFileBytes = layout::kGlobalEnd - layout::kBase;
+static_assert(sizeof(Machine) <= layout::kArena - layout::kMachine);
 constexpr useconds_t kRetryUs = 20'000;
 
 int machine_file = -1;
