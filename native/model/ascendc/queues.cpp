@@ -113,7 +113,6 @@ void take_back_free_buffers(Call& call) {
 }  // namespace
 
 Store store_of(TPosition position) {
-    if (position == TPosition(14)) return Store::kFixpipeTable;  // C2PIPE2GM
     switch (position) {
         case TPosition::A1:
         case TPosition::B1:
@@ -123,6 +122,8 @@ Store store_of(TPosition position) {
             return Store::kL0A;
         case TPosition::B2:
             return Store::kL0B;
+        case TPosition::C2PIPE2GM:
+            return Store::kFixpipeTable;
         case TPosition::C2:
             return Store::kBias;
         case TPosition::CO1:
