@@ -13,15 +13,16 @@ uint64_t low_bits(uint64_t count) {
     return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
 
+uint64_t offset_in(const Strided& operand, uint64_t repeat, uint64_t at) {
+    const uint64_t block = repeat * operand.repeat_stride + at / kBlockBytes * operand.block_stride;
+    return block * kBlockBytes + at % kBlockBytes;
+}
+
 // Calls act(offset in the tensor, offset in the repeat, bytes) for each run of picked elements.
 template <class Act>
 void for_each_run(const Strided& operand, uint32_t width, const Selection& picked, uint64_t repeat,
                   Act act) {
-    const auto offset_of = [&](uint64_t lane) {
-        const uint64_t block =
-            repeat * operand.repeat_stride + lane * width / kBlockBytes * operand.block_stride;
-        return block * kBlockBytes + lane * width % kBlockBytes;
-    };
+    const auto offset_of = [&](uint64_t lane) { return offset_in(operand, repeat, lane * width); };
     for (uint32_t begin = 0, end; begin < picked.lanes; begin = end) {
         end = begin + 1;
         if (!picked.has(repeat, begin)) continue;
@@ -116,6 +117,27 @@ void MaskedInstruction::write(const Strided& target, uint32_t width, const Selec
     for_each_run(target, width, picked, repeat, [&](uint64_t offset, uint64_t at, uint64_t bytes) {
         write(*target.tensor, offset, &elements[at], bytes);
     });
+}
+
+void MaskedInstruction::copy(const Strided& target, const Strided& source, uint32_t width,
+                             const Selection& picked, uint64_t repeat) {
+    Repeat elements;
+    std::vector<std::tuple<uint64_t, uint64_t, Taints>> runs;
+    // A stride of 2 ends every run with its block, so that each is whole on both sides.
+    for_each_run({nullptr, 2}, width, picked, repeat, [&](uint64_t, uint64_t at, uint64_t bytes) {
+        const uint64_t from =
+            find(*source.tensor, offset_in(source, repeat, at), bytes, kBlockBytes);
+        if (from == 0) return;
+        runs.emplace_back(at, bytes, operation_.fetch(from, bytes));
+        std::memcpy(&elements[at], pointer_to(from), bytes);
+    });
+    for (const auto& [at, bytes, taints] : runs) {
+        const uint64_t to = find(*target.tensor, offset_in(target, repeat, at), bytes, kBlockBytes);
+        if (to == 0) return;
+        operation_.write(to, bytes);
+        operation_.taint(to, taints);
+        std::memcpy(pointer_to(to), &elements[at], bytes);
+    }
 }
 
 void vector_by_mask(const Step& step, Mask mask, uint32_t repeats, const Strided& to,

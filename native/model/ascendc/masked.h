@@ -42,6 +42,9 @@ public:
     Repeat read(const Strided& source, uint32_t width, const Selection& picked, uint64_t repeat);
     void write(const Strided& target, uint32_t width, const Selection& picked, uint64_t repeat,
                const Repeat& elements);
+    // Only passes the bytes on, so they need not have been written.
+    void copy(const Strided& target, const Strided& source, uint32_t width, const Selection& picked,
+              uint64_t repeat);
 
     Call call;
 

@@ -68,10 +68,14 @@ void fuse(const FusedStep& step, const Mask* mask, uint32_t repeats, Strided to,
                                   : Selection::first(repeats, width);
     const bool accumulates = step.fusion == Fusion::kAxpy || step.fusion == Fusion::kMulAddDst;
     for (uint64_t repeat = 0; unit && repeat < picked.repeats; ++repeat) {
+        if (step.fusion == Fusion::kCopy) {
+            unit.copy(to, left, width, picked, repeat);
+            continue;
+        }
         const auto first = unit.read(left, source_width, picked, repeat);
         const auto second = right.tensor ? unit.read(right, source_width, picked, repeat) : first;
         auto result = accumulates ? unit.read(to, width, picked, repeat) : first;
-        for (uint32_t lane = 0; step.fusion != Fusion::kCopy && lane < picked.lanes; ++lane) {
+        for (uint32_t lane = 0; lane < picked.lanes; ++lane) {
             const void* other = step.scalar ? step.scalar : &second[lane * source_width];
             write_number(step.element, &result[lane * width],
                          calculate(step.fusion, read_number(step.element, &result[lane * width]),

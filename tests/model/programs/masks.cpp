@@ -25,6 +25,10 @@ __aicore__ void Masks(Floats x, Floats z) {
 
 __aicore__ void Moves(Floats x, Floats z, LocalTensor<uint32_t> words) {
     AFTER(Copy(z, x, 16, 2, {1, 2, 2, 8}), z, 32, i / 16 * 64 + i / 8 % 2 * 16 + i % 8);
+    // Padding that nothing wrote may be copied along.
+    words.SetValue(0, 9);
+    PipeBarrier<PIPE_ALL>();
+    AFTER(Copy(words[8], words, 8, 1, {1, 1, 8, 8}), words[8], 1, 9);
     AFTER(Brcb(z, x[8], 2, {1, 8}), z, 128, 8 + i / 8);
 
     for (int i = 0; i < 16; ++i) words.SetValue(i, 4 * (100 - 3 * i));
