@@ -1,6 +1,7 @@
 // A finding on its way to the launcher.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct Finding {
     std::string fix;
     std::vector<Place> places;
     bool warning = false;
+    // If set, it is shown only when the user has accepted the finding at these sites.
+    std::array<SiteId, 2> behind = {};
 };
 
 // All of these are the machine's to define.

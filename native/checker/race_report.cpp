@@ -222,6 +222,12 @@ std::string headline(const Race& race) {
                   action(later), second.c_str(), bytes.c_str());
 }
 
+// A race behind another is counted apart, so that it cannot silence the same race in the open.
+bool was_reported(Rule found, const Race& race) {
+    const SiteId apart = race.behind[0] + 3 * race.behind[1];
+    return already_reported(found, race.earlier.site, race.later.site + apart);
+}
+
 }  // namespace
 
 bool auto_sync_covers(const Access& earlier, const Access& later) {
@@ -252,7 +258,7 @@ void report_unflushed(const Race& race) {
     const Access& store = race.earlier;
     const Access& use = race.later;
     const Audible audible(store, race.address);
-    if (!audible || already_reported(rule::kUnflushedStore, store.site, use.site)) return;
+    if (!audible || was_reported(rule::kUnflushedStore, race)) return;
     report(
         {rule::kUnflushedStore,
          format("a scalar store to %s may still be in the cache of %s when %s uses those bytes",
@@ -262,22 +268,26 @@ void report_unflushed(const Race& race) {
              "flush the line after %s:\n"
              "AscendC::DataCacheCleanAndInvalid<T, AscendC::CacheLine::SINGLE_CACHE_LINE>(tensor);",
              at(store.site).c_str()),
-         {{store.site, store.core(), "scalar store"}, {use.site, use.core()}}});
+         {{store.site, store.core(), "scalar store"}, {use.site, use.core()}},
+         false,
+         race.behind});
 }
 
 void report_race(const Race& race) {
     const Access& earlier = race.earlier;
     const Access& later = race.later;
+    if (race.hidden) std::for_each(race.hidden->begin(), race.hidden->end(), report_race);
     if (race.knows_issue && is_scalar(earlier)) return report_unflushed(race);
     const Rule found = classify(race);
     const Audible audible(earlier, race.address);
-    if (!audible || already_reported(found, earlier.site, later.site)) return;
+    if (!audible || was_reported(found, race)) return;
     const Explanation explanation = explain(found, race);
     Finding finding{found,
                     headline(race) + "\n" + explanation.cause,
                     explanation.fix,
                     {place_of(earlier), place_of(later)},
-                    found.name == rule::kAutoSyncHazard.name && race.auto_sync};
+                    found.name == rule::kAutoSyncHazard.name && race.auto_sync,
+                    race.behind};
     if (const auto blame = blame_wait(race)) {
         finding.message = headline(race) + "\n" + blame->cause;
         finding.fix = blame->fix;

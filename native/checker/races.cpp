@@ -3,27 +3,11 @@
 #include <algorithm>
 #include <cstring>
 
+#include "checker/displaced.h"
 #include "checker/readers.h"
 
 namespace shmemtest::model {
 namespace {
-
-bool commute(const Access& earlier, const Access& later) {
-    // One operation may work in place.
-    if (earlier.order == later.order) return true;
-    if (earlier.has(Access::kWriteBack) || later.has(Access::kWriteBack)) {
-        // A write-back endangers only other cores' writes; the store itself stands for the rest.
-        const Access& other = earlier.has(Access::kWriteBack) ? later : earlier;
-        return !other.has(Access::kWrite) || other.has(Access::kFree) ||
-               earlier.core().same_core(later.core());
-    }
-    if (!earlier.has(Access::kWrite) && !later.has(Access::kWrite)) return true;
-    if (earlier.has(Access::kAtomic) || later.has(Access::kAtomic)) {
-        return earlier.has(Access::kAtomic) && later.has(Access::kAtomic);
-    }
-    return earlier.has(Access::kSignal) && later.has(Access::kSignal) &&
-           earlier.signal_value == later.signal_value;
-}
 
 void report_scratch_collision(const Conflict& conflict) {
     const Access& scratch = conflict.earlier;
@@ -62,7 +46,8 @@ void check_unordered(Conflict conflict, const Observer& observer) {
         if (at == end) return;
         conflict.address = at;
         conflict.bytes = std::min(stop, end) - at;
-        const Race race = race_between(conflict, observer);
+        Race race = race_between(conflict, observer);
+        race.hidden = races_behind(conflict, observer);
         may_be_poll(race) ? doubt(race) : report_race(race);
     }
     if (observer.auto_sync && auto_sync_covers(earlier, conflict.later)) {
@@ -138,6 +123,23 @@ void poison(uint64_t begin, const Cell& cell) {
 
 }  // namespace
 
+bool commute(const Access& earlier, const Access& later) {
+    // One operation may work in place.
+    if (earlier.order == later.order) return true;
+    if (earlier.has(Access::kWriteBack) || later.has(Access::kWriteBack)) {
+        // A write-back endangers only other cores' writes; the store itself stands for the rest.
+        const Access& other = earlier.has(Access::kWriteBack) ? later : earlier;
+        return !other.has(Access::kWrite) || other.has(Access::kFree) ||
+               earlier.core().same_core(later.core());
+    }
+    if (!earlier.has(Access::kWrite) && !later.has(Access::kWrite)) return true;
+    if (earlier.has(Access::kAtomic) || later.has(Access::kAtomic)) {
+        return earlier.has(Access::kAtomic) && later.has(Access::kAtomic);
+    }
+    return earlier.has(Access::kSignal) && later.has(Access::kSignal) &&
+           earlier.signal_value == later.signal_value;
+}
+
 void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& access,
                    const Observer& observer, Taints* found) {
     const bool overwrites = access.has(Access::kWrite) && !access.has(Access::kAtomic);
@@ -154,6 +156,8 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
             check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
         }
         if (access.has(Access::kGlobal)) {
+            if (cell.displaced) check_displaced(cell, begin, access, observer);
+            if (overwrites) keep_displaced(cell, begin, access, observer);
             cell.polled |= access.fetch && access.fetch->is_by_wait;
         } else if (uses_value && cell.write.fetch) {
             Fetch& fetch = cell.write.fetch.edit();

@@ -31,6 +31,9 @@ struct Race {
     bool follows_put = false;
     bool auto_sync = false;
     LastEdge last_edge = {};
+    // The races that this one stands for; and, in each of those, this one's sites.
+    Shared<SharedVector<Race>> hidden = {};
+    std::array<SiteId, 2> behind = {};
 };
 
 // Checks and records an access. Bytes never written are poisoned before anything can read them.
@@ -49,6 +52,9 @@ void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
 
 // Returns how many bytes nothing has written.
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes);
+
+// Whether the two may happen in either order.
+bool commute(const Access& earlier, const Access& later);
 
 // Defined in race_report.cpp.
 Race race_between(const Conflict& conflict, const Observer& observer);

@@ -33,6 +33,7 @@ void Shadow::tidy(uint64_t begin, uint64_t end) {
     for (auto right = std::next(left); right != cells_.end() && right->first < end;) {
         if (left->second.end == right->first && same_history(left->second, right->second)) {
             left->second.end = right->second.end;
+            if (!left->second.displaced) left->second.displaced = right->second.displaced;
             right = cells_.erase(right);
         } else {
             left = right++;

@@ -21,6 +21,14 @@ struct Taint {
     uint32_t depth = 0;
 };
 
+// An access that a write has replaced. See displaced.h.
+struct Displaced {
+    Access access;
+    uint64_t begin;
+    uint64_t end;
+    SiteId raced_with;  // The write's site, or 0 if the two were ordered.
+};
+
 struct Cell {
     bool written() const { return write.stamp.tick != 0; }
     bool defined() const { return written() && !(taint && taint->is_garbage()); }
@@ -30,6 +38,7 @@ struct Cell {
     SharedVector<Access> since = {};  // Reads and atomics.
     Shared<Version> history = {};     // Of global memory: the writes that have landed.
     Shared<Taint> taint = {};
+    Shared<SharedVector<Displaced>> displaced = {};
     bool polled = false;
 };
 

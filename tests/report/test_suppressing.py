@@ -33,6 +33,8 @@ DataCopy(Global(b.output), Tile(), 64);{}
 DataCopy(Tile(4096), Global(b.input), 64);{}
 DataCopy(Global(b.output + 4096), Tile(4096), 64);{}"""
 IGNORE = "  // shmemtest: ignore[pipe-race] nobody reads <it>"
+WRITE, READ = "DataCopy(Global(b.output), Tile(), 64);", "DataCopy(Tile(), Global(b.output), 64);"
+ACCEPT = "  // shmemtest: ignore[memory-race] harmless"
 SARIF_SCHEMA = REPOSITORY / "tests/lint/data/sarif-schema-2.1.0.json"
 
 
@@ -61,6 +63,32 @@ def test_comment_accepts_one_race_and_leaves_the_other():
     assert lines_of(outcome.finding("pipe-race")) == {5, 6}
     (accepted,) = outcome.report["suppressed_findings"]
     assert lines_of(accepted) == {3, 4}
+
+
+@pytest.mark.parametrize(
+    ("accesses", "races"),
+    [
+        # One core's second write takes the place of its first.
+        ([(0, WRITE, ""), (0, WRITE, ACCEPT), (1, READ, "")], [{4, 6}]),
+        # A write takes the place of the one that it races with.
+        ([(0, WRITE, ""), (1, WRITE, ACCEPT), (1, READ, "")], [{4, 6}]),
+        ([(0, READ, ""), (1, WRITE, ACCEPT), (1, WRITE, "")], [{4, 6}]),
+        # The twin: only the accepted line races.
+        ([(0, WRITE, ""), (1, WRITE, ACCEPT), (0, READ, "")], []),
+    ],
+)
+def test_accepted_race_hides_no_other_on_the_same_bytes_under_any_schedule(accesses, races):
+    lines = [
+        f"if (GetBlockIdx() == {core}) {{ {access} PipeBarrier<PIPE_ALL>(); }}{comment}"
+        for core, access, comment in accesses
+    ]
+    fill = "DataCopy(Tile(), Global(b.input), 64); PipeBarrier<PIPE_ALL>();"
+    source = write_program(Path.cwd(), "\n".join([fill, *lines]), blocks=2)
+    outcome = run_program(source, "--ranks", 1, "--schedules", 12)
+    assert outcome.report["suppressed"]
+    assert [(lines_of(found), found["schedules"]) for found in outcome.findings] == [
+        (lines, 12) for lines in races
+    ]
 
 
 def test_every_report_counts_what_was_suppressed():

@@ -84,9 +84,10 @@ void report(const Finding& finding) {
                          actor_members(place.actor).c_str());
     }
     journal(format(R"({"type":"finding","kind":"%s","rule":"%s","warning":%d,"message":%s,)"
-                   R"("fix":%s,"places":[%s]})",
+                   R"("fix":%s,"places":[%s],"behind":[%lu,%lu]})",
                    finding.rule.kind, finding.rule.name, finding.warning,
-                   quoted(finding.message).c_str(), quoted(finding.fix).c_str(), places.c_str()));
+                   quoted(finding.message).c_str(), quoted(finding.fix).c_str(), places.c_str(),
+                   finding.behind[0], finding.behind[1]));
     flush_journal();
 }
 

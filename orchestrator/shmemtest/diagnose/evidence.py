@@ -56,7 +56,6 @@ class Evidence:
         self._found: list[Finding | Message] = []
         self._counts: Counter[tuple[object, ...]] = Counter()
         self._seen: set[tuple[object, ...]] = set()
-        self._polls: set[int] = set()
         self._crashes: list[Message] = []
         self._outputs: dict[int, _Output] = {}
 
@@ -71,19 +70,18 @@ class Evidence:
             case "finding":
                 key = self._cause(record)
                 # A warning must not stand for a later error at the same place.
-                if (variant := (key, record["warning"], record.get("shadowed"))) not in self._seen:
+                if (variant := (key, record["warning"], *record["behind"])) not in self._seen:
                     self._seen.add(variant)
                     self._found.append(record)
                     self.on_finding(self)
-                self._counts[key] += 1
+                self._counts[key] += not _behind(record)
                 self.has_death |= record["kind"] == "environment"
-            case "poll":
-                self._polls.add(record["site"])
             case "note":
                 if (note := self.spell_out(record["text"])) not in self.notes:
                     self.notes.append(note)
             case "repeats":
-                sites = (site for site in record["sites"] if site)
+                # In place of a second site, the model counts warnings apart under 1.
+                sites = (site for site in record["sites"] if site > 1)
                 self._counts[(record["rule"], *sites)] += record["count"]
             case "crash":
                 self._crashes.append(record)
@@ -166,25 +164,27 @@ class Evidence:
         Each is judged before any are merged or dropped, so that an accepted one hides no other.
         """
         counting, suppressed = [], []
-        reported_sites: set[int] = set()
-        for found in sorted(self._found, key=_is_shadowed):
-            if not isinstance(found, Finding) and found.get("unless_polling") in self._polls:
-                continue
-            sites = [] if isinstance(found, Finding) else _sites(found)
-            if _is_shadowed(found) and not reported_sites.isdisjoint(sites):
-                continue
+        told: set[object] = set()
+        accepted_sites: list[set[int]] = []
+        for found in sorted(self._found, key=lambda found: bool(_behind(found))):
+            sites = set() if isinstance(found, Finding) else set(_sites(found))
+            if not isinstance(found, Finding):
+                cause, front = self._cause(found), _behind(found)
+                if front and (cause in told or not any(map(front.issubset, accepted_sites))):
+                    continue
+                told.add(cause)
             finding = found if isinstance(found, Finding) else self._finding(found)
             if suppression := self.accept(finding):
                 suppressed.append(replace(finding, suppression=suppression))
-                continue
-            counting.append(finding)
-            if finding.severity == "error":
-                reported_sites.update(sites)
+                accepted_sites.append(sites)
+            else:
+                counting.append(finding)
         return distil(counting), merge(suppressed)
 
     @staticmethod
     def _cause(record: Message) -> tuple[object, ...]:
-        return record["rule"], *_sites(record)
+        """As the model counts repeats. A third place, such as a wait, only explains."""
+        return record["rule"], *_sites(record)[:2]
 
     def _finding(self, record: Message) -> Finding:
         return Finding(
@@ -194,7 +194,7 @@ class Evidence:
             "warning" if record["warning"] else "error",
             locations=self.locate(*record["places"]),
             fix=self.spell_out(record["fix"], _sites(record)) or None,
-            count=self._counts[self._cause(record)],
+            count=self._counts[self._cause(record)] or 1,
         )
 
 
@@ -202,6 +202,6 @@ def _sites(record: Message) -> list[int]:
     return [place["site"] for place in record["places"] if place["site"]]
 
 
-def _is_shadowed(found: Finding | Message) -> bool:
-    """A race with an access that a later one stands for, which is news only if that is accepted."""
-    return not isinstance(found, Finding) and bool(found.get("shadowed"))
+def _behind(found: Finding | Message) -> set[int]:
+    """The sites of the race that stands for this one, unless the user accepts that."""
+    return set() if isinstance(found, Finding) else set(found["behind"]) - {0}

@@ -1,0 +1,94 @@
+#include "checker/displaced.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "checker/probe.h"
+#include "checker/readers.h"
+
+namespace shmemtest::model {
+namespace {
+
+// For each cell. The oldest goes first.
+constexpr size_t kMostDisplaced = 8;
+
+bool is_poll(const Access& access) {
+    if (access.has(Access::kWrite)) return false;
+    const auto site = readers().sites.find(access.site);
+    return access.has(Access::kWait) || (site != readers().sites.end() && site->second.is_wait);
+}
+
+// The first byte on which accesses of two cores race, or `end`.
+uint64_t first_racing(const Access& earlier, const Access& later, uint64_t begin, uint64_t end,
+                      const Observer& observer) {
+    if (earlier.core().same_core(later.core()) || observer.knows(earlier.stamp) ||
+        (earlier.traits | later.traits) & Access::kWriteBack || commute(earlier, later) ||
+        is_poll(earlier) || is_poll(later)) {
+        return end;
+    }
+    return earlier.has(Access::kWrite) ? observer.first_unarrived(earlier.stamp, begin, end)
+                                       : begin;
+}
+
+std::optional<Race> race_with(const Displaced& old, const Access& later, const Cell& cell,
+                              uint64_t begin, const Observer& observer) {
+    const uint64_t end = std::min(old.end, cell.end);
+    const uint64_t first =
+        first_racing(old.access, later, std::max(old.begin, begin), end, observer);
+    if (first >= end) return std::nullopt;
+    return race_between({old.access, later, cell, first, end - first}, observer);
+}
+
+}  // namespace
+
+void keep_displaced(Cell& cell, uint64_t begin, const Access& write, const Observer& observer) {
+    const auto keep = [&](const Access& old) {
+        const bool raced = first_racing(old, write, begin, cell.end, observer) < cell.end;
+        if (!raced && (!old.has(Access::kWrite) || old.has(Access::kWriteBack) ||
+                       old.site == write.site || old.core().is_host())) {
+            return;
+        }
+        // Cells that were cut from one share its list.
+        SharedVector<Displaced> kept;
+        for (size_t index = 0; cell.displaced && index < cell.displaced->size(); ++index) {
+            const Displaced& other = (*cell.displaced)[index];
+            if (other.access.site != old.site || !other.access.core().same_core(old.core()))
+                kept.push_back(other);
+        }
+        if (kept.size() == kMostDisplaced) kept.erase(kept.begin());
+        kept.push_back({old, begin, cell.end, raced ? write.site : 0});
+        cell.displaced = Shared<SharedVector<Displaced>>(std::move(kept));
+    };
+    if (cell.written()) keep(cell.write);
+    std::for_each(cell.since.begin(), cell.since.end(), keep);
+}
+
+Shared<SharedVector<Race>> races_behind(const Conflict& conflict, const Observer& observer) {
+    const Cell& cell = conflict.cell;
+    if (!cell.displaced || &conflict.earlier != &cell.write || Probe::current()) return {};
+    SharedVector<Race> races;
+    for (const Displaced& old : *cell.displaced) {
+        if (auto race = race_with(old, conflict.later, cell, conflict.address, observer)) {
+            race->behind = {conflict.earlier.site, conflict.later.site};
+            races.push_back(*race);
+        }
+    }
+    if (races.empty()) return {};
+    return Shared<SharedVector<Race>>(std::move(races));
+}
+
+void check_displaced(const Cell& cell, uint64_t begin, const Access& later,
+                     const Observer& observer) {
+    // A read that races with the last write too may be a poll. If not, races_behind() tells.
+    if (Probe::current() || (!later.has(Access::kWrite) && !observer.knows(cell.write.stamp)))
+        return;
+    for (const Displaced& old : *cell.displaced) {
+        if (old.raced_with == 0) continue;
+        if (auto race = race_with(old, later, cell, begin, observer)) {
+            race->behind = {old.access.site, old.raced_with};
+            report_race(*race);
+        }
+    }
+}
+
+}  // namespace shmemtest::model
