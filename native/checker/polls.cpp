@@ -164,7 +164,7 @@ uint64_t Looks::judge(uint64_t address, uint64_t bytes, Access& read, const Obse
     if (first_address_ == 0) first_address_ = address;
     read.signal_value = is_copy ? first_address_ : 0;
     read.bytes = std::min<uint64_t>(bytes, UINT32_MAX);
-    supersede(reader_of(read.core()), address, end, read);
+    supersede(reader_of(read.core()), address, end, read, who);
     if (read.has(Access::kWait)) return 0;
 
     Judgement judgement(address, end, first_address_, read, who);

@@ -110,15 +110,18 @@ void doubt(const Race& race) {
     if (!is_part_of_wait(race)) report_race(race);
 }
 
-void supersede(Reader& reader, uint64_t begin, uint64_t end, const Access& read) {
+void supersede(Reader& reader, uint64_t begin, uint64_t end, const Access& read,
+               const Observer& who) {
     if (reader.doubts.empty()) return;
     const auto is_older = [&](const Race& race) { return race.read().order != read.order; };
     for (const Race& race : cut_out(reader, begin, end, is_older)) {
         if (Probe::current() && race.read().site == read.site)
             Probe::current()->see_retry(read.site);
+        // Once the write has arrived, a read at the same site is the next round and no retry.
+        const bool is_next_round = race.read().site == read.site && who.knows(race.write().stamp);
         if (served_as_data(race)) {
             report_race(race);
-        } else if (is_consumed(race.read()) && !wait_at(race.read().site)) {
+        } else if ((is_next_round || is_consumed(race.read())) && !wait_at(race.read().site)) {
             reader.consumed.try_emplace({race.earlier.site, race.later.site}, race);
         }
     }

@@ -76,7 +76,8 @@ bool is_consumed(const Access& read);
 
 void doubt(const Race& race);
 // Call before recording a read.
-void supersede(Reader& reader, uint64_t begin, uint64_t end, const Access& read);
+void supersede(Reader& reader, uint64_t begin, uint64_t end, const Access& read,
+               const Observer& who);
 // Drops the doubts that the read at `order` raised over a unit which it has waited for.
 void acquit(Reader& reader, uint64_t order, uint64_t begin, uint64_t end, const Observer& who);
 // Reports what nothing has excused, of the reads before `order`.

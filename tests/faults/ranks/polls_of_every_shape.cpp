@@ -25,7 +25,7 @@ VECTOR_KERNEL kernel(Buffers b) {
     }
     for (int32_t seen = Peek(row(0)); seen != 1; seen = Peek(row(0))) {
     }
-    for (int tries = 0; tries < 100000000 && Peek(row(1)) != 1;) ++tries;
+    for (int tries = 0; tries < 2000 && Peek(row(1)) != 1;) ++tries;
     for (int set = 0; set < kFlags;) {
         set = 0;
         for (int index = 0; index < kFlags; ++index) set += Peek(row(2) + index * 64);
