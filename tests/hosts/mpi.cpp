@@ -23,10 +23,10 @@ GM_ADDR Put() {
     return box;
 }
 
-#define AFTER(...)                                                                    \
-    {                                                                                 \
-        GM_ADDR box = Put();                                                          \
-        __VA_ARGS__;                                                                  \
+#define AFTER(...)                                                                     \
+    {                                                                                  \
+        GM_ADDR box = Put();                                                           \
+        __VA_ARGS__;                                                                   \
         if (me == 1) aclrtMemcpy(fetched, 8192, box, 8192, ACL_MEMCPY_DEVICE_TO_HOST); \
     }
 
@@ -63,20 +63,19 @@ void Ordered() {
     AFTER(if (me == 0) MPI_Send(ONE, 1, 5, WORLD); if (me == 1) MPI_Recv(ONE, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, MPI_STATUS_IGNORE));
     AFTER(if (me == 0) MPI_Recv(ONE, 1, 0, WORLD, MPI_STATUS_IGNORE); if (me == 1) MPI_Ssend(ONE, 0, 0, WORLD));
     AFTER(MPI_Sendrecv(ONE, (me + 1) % 3, 0, words, 1, MPI_INT, (me + 2) % 3, 0, WORLD, MPI_STATUS_IGNORE));
-    AFTER(MPI_Isend(ONE, (me + 1) % 3, 0, WORLD, requests); MPI_Irecv(words, 1, MPI_INT, (me + 2) % 3, 0, WORLD, requests + 1);
-          MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+    AFTER(MPI_Isend(ONE, (me + 1) % 3, 0, WORLD, requests); MPI_Irecv(words, 1, MPI_INT, (me + 2) % 3, 0, WORLD, requests + 1); MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
     MPI_Send_init(ONE, (me + 1) % 3, 0, WORLD, requests);
     MPI_Recv_init(words, 1, MPI_INT, (me + 2) % 3, 0, WORLD, requests + 1);
     for (int round = 0; round < 2; ++round) AFTER(MPI_Startall(2, requests); MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
 }
 
 void Unordered() {
-    AFTER(MPI_Bcast(ONE, 2, WORLD));  // error: read-before-arrival
-    AFTER(MPI_Reduce(&word, words, 1, MPI_INT, MPI_MAX, 0, WORLD));  // error: read-before-arrival
+    AFTER(MPI_Bcast(ONE, 2, WORLD));                                        // error: read-before-arrival
+    AFTER(MPI_Reduce(&word, words, 1, MPI_INT, MPI_MAX, 0, WORLD));         // error: read-before-arrival
     AFTER(MPI_Allreduce(MPI_IN_PLACE, &word, 0, MPI_INT, MPI_MAX, WORLD));  // error: read-before-arrival
-    AFTER(GatherToOne(0));  // error: read-before-arrival
+    AFTER(GatherToOne(0));                                                  // error: read-before-arrival
     const MPI_Comm others = Without(0);
-    AFTER(MPI_Barrier(others));  // error: read-before-arrival
+    AFTER(MPI_Barrier(others));            // error: read-before-arrival
     AFTER(MPI_Ibarrier(WORLD, &request));  // error: read-before-arrival
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     AFTER(Pass(1, 0));  // error: read-before-arrival

@@ -30,17 +30,18 @@ Common* common;
 GM_ADDR input;
 char fetched[8192];
 
-#define TOLD(before, tell, listen)                                                \
-    if (const auto box = (GM_ADDR)aclshmem_calloc(8192, 1); me == 0) {            \
-        before;                                                                   \
-        put<<<1, nullptr, nullptr>>>(box, input);                                 \
-        CHECK(aclrtSynchronizeStream(nullptr));                                   \
-        tell;                                                                     \
-    } else {                                                                      \
-        listen;                                                                   \
-        aclrtMemcpy(fetched, 8192, box, 8192, ACL_MEMCPY_DEVICE_TO_HOST);         \
+#define TOLD(before, tell, listen)                                        \
+    if (const auto box = (GM_ADDR)aclshmem_calloc(8192, 1); me == 0) {    \
+        before;                                                           \
+        put<<<1, nullptr, nullptr>>>(box, input);                         \
+        CHECK(aclrtSynchronizeStream(nullptr));                           \
+        tell;                                                             \
+    } else {                                                              \
+        listen;                                                           \
+        aclrtMemcpy(fetched, 8192, box, 8192, ACL_MEMCPY_DEVICE_TO_HOST); \
     }
-#define UNTIL(condition) while (!(condition)) usleep(1000)
+#define UNTIL(condition) \
+    while (!(condition)) usleep(1000)
 
 void Ordered() {
     TOLD(, write(pipes[1], "x", 1), read(pipes[0], fetched, 1));
@@ -53,8 +54,8 @@ void Ordered() {
 }
 
 void Unordered() {
-    TOLD(write(pipes[1], "x", 1), , read(pipes[0], fetched, 1));  // error: read-before-arrival
-    TOLD(std::ofstream("early"), std::ofstream("late"), UNTIL(access("early", F_OK) == 0));  // error: read-before-arrival
+    TOLD(write(pipes[1], "x", 1), , read(pipes[0], fetched, 1));                                 // error: read-before-arrival
+    TOLD(std::ofstream("early"), std::ofstream("late"), UNTIL(access("early", F_OK) == 0));      // error: read-before-arrival
     TOLD(, std::ofstream("log", std::ios::app) << 0, std::ofstream("log", std::ios::app) << 1);  // error: read-before-arrival
 }
 

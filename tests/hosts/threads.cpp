@@ -18,13 +18,16 @@ uint8_t fetched[8192];
 #define FILL aclrtMemset(bytes, 8192, 1, 8192)
 #define FETCH aclrtMemcpy(fetched, 8192, bytes, 8192, ACL_MEMCPY_DEVICE_TO_HOST)
 // The second goes late, so that it never has to wait.
-#define THREADS(first, second)                            \
-    {                                                     \
-        GM_ADDR bytes = FilledBuffer(0);                  \
-        std::thread one([&] { first; });                  \
-        std::thread two([&] { usleep(20000); second; });  \
-        one.join();                                       \
-        two.join();                                       \
+#define THREADS(first, second)           \
+    {                                    \
+        GM_ADDR bytes = FilledBuffer(0); \
+        std::thread one([&] { first; }); \
+        std::thread two([&] {            \
+            usleep(20000);               \
+            second;                      \
+        });                              \
+        one.join();                      \
+        two.join();                      \
     }
 
 void Ordered() {
@@ -36,8 +39,8 @@ void Ordered() {
 
     std::condition_variable changed;
     bool filled = false;
-    THREADS(std::unique_lock guard(mutex); changed.wait(guard, [&] { return filled; }); guard.unlock(); FETCH,
-            FILL; std::lock_guard guard(mutex); filled = true; changed.notify_one());
+    THREADS(std::unique_lock guard(mutex); changed.wait(guard, [&] { return filled; }); guard.unlock(); FETCH, FILL; std::lock_guard guard(mutex); filled = true;
+            changed.notify_one());
 
     std::promise<void> early, late;
     THREADS(FILL; early.set_value(), early.get_future().get(); FETCH);
@@ -46,8 +49,7 @@ void Ordered() {
 
     std::atomic<int> step = 0;
     THREADS(FILL; step = 1, while (step != 1) usleep(100); FETCH);
-    THREADS(FILL; std::atomic_thread_fence(std::memory_order_release); step.store(2, std::memory_order_relaxed),
-            while (step.load(std::memory_order_relaxed) != 2) usleep(100);
+    THREADS(FILL; std::atomic_thread_fence(std::memory_order_release); step.store(2, std::memory_order_relaxed), while (step.load(std::memory_order_relaxed) != 2) usleep(100);
             std::atomic_thread_fence(std::memory_order_acquire); FETCH);
 
     std::once_flag once;
@@ -76,7 +78,7 @@ void Unordered() {
     THREADS(FILL, FETCH);  // error: host-race
     std::mutex mine, yours;
     THREADS(std::lock_guard guard(mine); FILL, std::lock_guard guard(yours); FETCH);  // error: host-race
-    THREADS(mine.lock(); mine.unlock(); FILL, mine.lock(); mine.unlock(); FETCH);  // error: host-race
+    THREADS(mine.lock(); mine.unlock(); FILL, mine.lock(); mine.unlock(); FETCH);     // error: host-race
     std::shared_mutex shared;
     THREADS(std::shared_lock guard(shared); FILL, std::shared_lock guard(shared); FETCH);  // error: host-race
     std::promise<void> promise;

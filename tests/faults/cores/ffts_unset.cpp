@@ -9,13 +9,15 @@ VECTOR_KERNEL vectors(uint64_t ffts, bool fixed) {
 
 __global__ __aicore__ __mix__(1, 1) void mixed(uint64_t ffts, bool fixed) {
     if (fixed || g_coreType == AIV) SetSyncBaseAddr(ffts);
-    if ASCEND_IS_AIC CrossCoreSetFlag<2, PIPE_FIX>(0);  // error: ffts-unset
-    if ASCEND_IS_AIV CrossCoreWaitFlag(0);
+    if ASCEND_IS_AIC
+        CrossCoreSetFlag<2, PIPE_FIX>(0);  // error: ffts-unset
+    if ASCEND_IS_AIV
+        CrossCoreWaitFlag(0);
 }
 
 VECTOR_KERNEL given_nothing(uint64_t ffts) {
     util_set_ffts_config(ffts);  // error: ffts-unset
-    SyncAll();  // error: ffts-unset
+    SyncAll();                   // error: ffts-unset
 }
 
 void Run(Rank& rank) {

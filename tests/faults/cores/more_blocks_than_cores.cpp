@@ -15,6 +15,6 @@ VECTOR_KERNEL flags(uint64_t ffts) {
 
 void Run(Rank& rank) {
     const uint32_t extra = !rank.buffers.fixed;
-    all<<<24 + extra, nullptr, rank.stream>>>(util_get_ffts_config());  // error: too-many-cores
+    all<<<24 + extra, nullptr, rank.stream>>>(util_get_ffts_config());    // error: too-many-cores
     flags<<<48 + extra, nullptr, rank.stream>>>(util_get_ffts_config());  // error: too-many-cores
 }

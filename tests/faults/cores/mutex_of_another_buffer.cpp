@@ -8,7 +8,7 @@ VECTOR_KERNEL kernel(Buffers b) {
     Mutex::Unlock<PIPE_MTE2>(own);
     Mutex::Lock<PIPE_MTE3>(taken);
     DataCopy(Global(b.output), Tile(), 1024);  // error: pipe-race
-    Mutex::Unlock<PIPE_MTE3>(own);  // error: mutex-misuse
+    Mutex::Unlock<PIPE_MTE3>(own);             // error: mutex-misuse
 }
 
 void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers); }

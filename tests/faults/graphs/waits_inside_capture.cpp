@@ -11,7 +11,7 @@ void Run(Rank& rank) {
         CHECK(aclmdlRICaptureEnd(rank.stream, &graph));
         CHECK(aclmdlRIExecuteAsync(graph, rank.stream));
     }
-    aclrtSynchronizeStream(rank.stream);  // error: capture-misuse
+    aclrtSynchronizeStream(rank.stream);                            // error: capture-misuse
     aclrtMemcpy(&word, 4, b.output, 4, ACL_MEMCPY_DEVICE_TO_HOST);  // error: capture-misuse
     if (!b.fixed) CHECK(aclmdlRICaptureEnd(rank.stream, &graph));
     CHECK(aclmdlRIDestroy(graph));

@@ -3,9 +3,9 @@
 
 VECTOR_KERNEL kernel(Buffers b) {
     const int id = b.fixed ? 5 : 7;
-    SetFlag<HardEvent::V_S>(id);  // error: event-id
-    WaitFlag<HardEvent::V_S>(id);  // error: event-id
-    SetFlag<HardEvent::V_MTE3>(id);  // warning: event-id
+    SetFlag<HardEvent::V_S>(id);      // error: event-id
+    WaitFlag<HardEvent::V_S>(id);     // error: event-id
+    SetFlag<HardEvent::V_MTE3>(id);   // warning: event-id
     WaitFlag<HardEvent::V_MTE3>(id);  // warning: event-id
 
     TPipe pipe;

@@ -6,7 +6,7 @@ __global__ __aicore__ __mix__(1, 1) void kernel(Buffers b) {
     TBuf<TPosition::VECCALC> ub;
     TBuf<TPosition::C2> bias;
     pipe.InitBuffer(ub, 248 << 10);
-    pipe.InitBuffer(bias, b.fixed ? 4096 : 4128);  // error: local-overflow
+    pipe.InitBuffer(bias, b.fixed ? 4096 : 4128);                     // error: local-overflow
     Duplicate(Tile<float>((b.fixed ? 244 : 248) << 10), 0.0f, 1024);  // error: ub-reserve
 }
 

@@ -11,7 +11,7 @@ void Run(Rank& rank) {
     aclrtStream other = nullptr;
     CHECK(aclrtCreateStream(&other));
     kernel<<<2, nullptr, rank.stream>>>(ACLSHMEM_TEAM_WORLD);  // error: shared-barrier
-    kernel<<<2, nullptr, other>>>(team);  // error: shared-barrier
+    kernel<<<2, nullptr, other>>>(team);                       // error: shared-barrier
     CHECK(aclrtSynchronizeStream(other));
     CHECK(aclrtDestroyStream(other));
 }

@@ -12,7 +12,7 @@ void Run(Rank& rank) {
     CHECK(aclshmem_team_split_strided(ACLSHMEM_TEAM_WORLD, 0, 1, aclshmem_n_pes(), &team));
     aclrtStream other = nullptr;
     CHECK(aclrtCreateStream(&other));
-    kernel<<<28, nullptr, rank.stream>>>(ACLSHMEM_TEAM_WORLD);  // error: cores-contended
+    kernel<<<28, nullptr, rank.stream>>>(ACLSHMEM_TEAM_WORLD);       // error: cores-contended
     kernel<<<rank.buffers.fixed ? 28 : 29, nullptr, other>>>(team);  // error: cores-contended
     CHECK(aclrtSynchronizeStream(other));
     CHECK(aclrtDestroyStream(other));

@@ -12,7 +12,8 @@ using Floats = LocalTensor<float>;
 __aicore__ void Masks(Floats x, Floats z) {
     AFTER(Duplicate(z, -1.0f, 256), z, 256, -1);
     SetVectorMask<float>(0, 0b101);
-    AFTER((Adds<float, false>(z, x, 0.5f, MASK_PLACEHOLDER, 2, {})), z, 256, i < 128 && (i % 64 == 0 || i % 64 == 2) ? i + 0.5f : -1);
+    AFTER((Adds<float, false>(z, x, 0.5f, MASK_PLACEHOLDER, 2, {})), z, 256,
+          i < 128 && (i % 64 == 0 || i % 64 == 2) ? i + 0.5f : -1);
 
     AFTER(Duplicate(z, -1.0f, 256), z, 256, -1);
     SetMaskCount();

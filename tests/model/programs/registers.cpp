@@ -46,7 +46,8 @@ __simd_vf__ inline void BlockMaxima(__ubuf__ float* to, __ubuf__ float* from) {
 
 template <class Small, SatMode saturation>
 __simd_vf__ inline void Narrow(__ubuf__ uint8_t* to, __ubuf__ float* back, __ubuf__ float* from) {
-    static constexpr CastTrait trait = {RegLayout::ZERO, saturation, MaskMergeMode::ZEROING, RoundMode::CAST_RINT};
+    static constexpr CastTrait trait = {RegLayout::ZERO, saturation, MaskMergeMode::ZEROING,
+                                        RoundMode::CAST_RINT};
     RegTensor<float> x;
     RegTensor<Small> small;
     const MaskReg eight = CreateMask<float, MaskPattern::VL8>();
@@ -69,7 +70,8 @@ VECTOR_KERNEL kernel() {
     AFTER(BlockMaxima(z, x), z, 10, i / 5 * 64 + i % 5 * 8 + 7);
 
     const float numbers[] = {1, -1.0625f, 1.1875f, 448, 1e5f, 0.001953125f, 0, 0.3f};
-    const uint8_t e4m3[] = {0x38, 0xb8, 0x3a, 0x7e, 0x7e, 0x01, 0, 0x2a}, e5m2[] = {0x3c, 0xbc, 0x3d, 0x5f, 0x7c, 0x18, 0, 0x35};
+    const uint8_t e4m3[] = {0x38, 0xb8, 0x3a, 0x7e, 0x7e, 0x01, 0, 0x2a},
+                  e5m2[] = {0x3c, 0xbc, 0x3d, 0x5f, 0x7c, 0x18, 0, 0x35};
     const float rounded[] = {1, -1, 1.25f, 448, 448, 0.001953125f, 0, 0.3125f};
     for (int i = 0; i < 8; ++i) x[i] = numbers[i];
     PipeBarrier<PIPE_ALL>();

@@ -33,7 +33,8 @@ constexpr uint16_t M = 16, K = 20, N = 24;
 void Run(Rank& rank) {
     std::vector<op::fp16_t> input;
     for (int i = 0; i < M * K + K * N; ++i) input.push_back(i * i % 13 - 6);
-    CHECK(aclrtMemcpy(rank.buffers.input, kBufferBytes, input.data(), 2 * input.size(), ACL_MEMCPY_HOST_TO_DEVICE));
+    CHECK(aclrtMemcpy(rank.buffers.input, kBufferBytes, input.data(), 2 * input.size(),
+                      ACL_MEMCPY_HOST_TO_DEVICE));
     kernel<<<1, nullptr, rank.stream>>>(rank.buffers.input, rank.buffers.output);
     CHECK(aclrtSynchronizeStream(rank.stream));
     float got[M * N];
