@@ -4,7 +4,7 @@
 VECTOR_KERNEL kernel(Buffers b) {
     LOAD(b.input, 256);
     STORE(AtPeer(b.window), 256);  // error: memory-race
-    Raise(b.window + 1024);
+    RAISE(b.window + 1024, 1);
     do LOAD(b.window, 256);  // error: memory-race
     while (!aclshmem_int32_test((__gm__ int32_t*)(b.window + 1024), ACLSHMEM_CMP_EQ, 1));
     if (b.fixed) LOAD(b.window, 256);

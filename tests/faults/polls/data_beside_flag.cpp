@@ -4,7 +4,7 @@
 VECTOR_KERNEL kernel(Buffers b) {
     LOAD(b.input, 64);
     STORE(AtPeer(b.window), 64);  // error: memory-race
-    Raise(b.window + 64);
+    RAISE(b.window + 64, 1);
     do LOAD(b.window, 96);  // error: memory-race
     while (WORD(64) == 0);
     if (b.fixed) LOAD(b.window, 64);

@@ -4,7 +4,7 @@
 VECTOR_KERNEL kernel(Buffers b, int epoch) {
     LOAD(b.input, 1024);
     STORE(AtPeer(b.window + 1024), 1024);  // error: memory-race
-    Raise(b.window, epoch);
+    RAISE(b.window, epoch);
     while (b.fixed ? PEEK(b.window) != epoch : PEEK(b.window) < epoch) continue;  // error: memory-race
     LOAD(b.window + 1024, 1024);                                                  // error: memory-race
     aclshmemx_barrier_all_vec();

@@ -2,8 +2,8 @@
 #include "polling.h"
 
 VECTOR_KERNEL kernel(GM_ADDR flags) {
-    Raise(flags);
-    Raise(flags + 64);
+    RAISE(flags, 1);
+    RAISE(flags + 64, 1);
     aclshmem_signal_wait_until((__gm__ int32_t*)flags, ACLSHMEM_CMP_GE, 1);  // error: never-written
     while (PEEK(flags + 64) != 1) continue;                                  // error: never-written
 }

@@ -4,7 +4,7 @@
 VECTOR_KERNEL kernel(Buffers b) {
     LOAD(b.input, 1024);
     STORE(AtPeer(b.window + 1024), 1024);  // error: memory-race
-    Raise(b.window);
+    RAISE(b.window, 1);
     bool arrived = false;
     for (int tries = 0; tries < 6 && !arrived; ++tries) arrived = PEEK(b.window);  // error: memory-race
     if (!arrived && b.fixed) Trap();

@@ -7,7 +7,7 @@
 VECTOR_KERNEL kernel(Buffers b) {
     LOAD(b.input, 1024);
     STORE(AtPeer(b.window + 1024), 1024);  // error: host-race
-    Raise(b.window);
+    RAISE(b.window, 1);
 }
 
 void Run(Rank& rank) {

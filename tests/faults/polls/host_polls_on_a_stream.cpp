@@ -2,7 +2,7 @@
 #include "polling.h"
 
 VECTOR_KERNEL kernel(Buffers b) {
-    Raise(b.window);  // error: host-race
+    RAISE(b.window, 1);  // error: host-race
 }
 
 void Run(Rank& rank) {

@@ -7,7 +7,7 @@ struct Steps {
 };
 
 VECTOR_KERNEL kernel(Buffers b) {
-    Raise(b.window, 3);  // error: memory-race
+    RAISE(b.window, 3);  // error: memory-race
     if (b.fixed) aclshmemx_barrier_all_vec();
     int sum = 0;
     for (Steps steps; steps.Next();) {

@@ -6,7 +6,7 @@ VECTOR_KERNEL kernel(Buffers b) {
     for (int round = 1; round <= 2; ++round) {
         LOAD(b.input, 256);
         STORE(AtPeer(b.window + 1024), 256);  // error: memory-race
-        Raise(b.window + round * 64);
+        RAISE(b.window + round * 64, 1);
         while (PEEK(b.window + round * 64) == 0) continue;
         LOAD(b.window + 1024, 256);  // error: memory-race
         Add(Tile<int32_t>(4096), Tile<int32_t>(4096), Tile<int32_t>(), 64);

@@ -4,7 +4,7 @@
 VECTOR_KERNEL kernel(Buffers b) {
     LOAD(b.input, 1024);
     STORE(AtPeer(b.window + 1024), 1024);  // error: memory-race
-    Raise(b.window);
+    RAISE(b.window, 1);
     const int64_t deadline = GetSystemCycle() + 10'000'000'000;
     while (!aclshmem_int32_test((__gm__ int32_t*)b.window, ACLSHMEM_CMP_EQ, 1)) {  // error: memory-race
         if (GetSystemCycle() < deadline) continue;

@@ -7,7 +7,7 @@ VECTOR_KERNEL kernel(Buffers b) {
         GM_ADDR data = b.window + chunk * 1024;
         if (GetBlockIdx() == 0) {
             STORE(AtPeer(data), 256);  // error: memory-race
-            Raise(b.window, chunk);
+            RAISE(b.window, chunk);
         } else {
             while (PEEK(b.window) < chunk - (chunk == 5 && !b.fixed)) continue;  // error: memory-race
             LOAD(data, 256);                                                     // error: memory-race
