@@ -16,7 +16,6 @@ from command import lines_of, run_program
 PROGRAMS = 120
 CORES = [(rank, core) for rank in range(2) for core in range(2)]
 PIPES = ("S", "V", "MTE2", "MTE3")
-# Larger than any flag, so no read is taken for a poll.
 UNIT = 1024
 
 
@@ -52,7 +51,7 @@ class Graph:
         start = self.node(self.gate.get((core, "S")), self.gate.get((core, pipe)))
         end = self.node(start)
         self.ends[core, pipe].append(end)
-        self.accesses.append((line, start, end, set(reads), set(writes)))
+        self.accesses.append((line, start, end, set(reads), set(writes), core, pipe))
         return end
 
     def reaches(self, source, target):
@@ -63,7 +62,14 @@ class Graph:
             stack += fresh
         return target in seen
 
-    def races(self):
+    def is_superseded(self, read, write, unit):
+        """Whether a load that races with another core may be forgotten, since it is made again."""
+        line, _, _, reads, _, core, pipe = read
+        again = (a for a in self.accesses if a[0] > line and a[5] == core and unit in a[3])
+        is_foreign = write[5] != core or write[6] == "UDMA"
+        return pipe == "MTE2" and unit in reads and is_foreign and any(again)
+
+    def races(self, with_superseded=True):
         """For each racy unit of memory, the pairs of lines that race on it."""
         found = defaultdict(set)
         for first, second in itertools.combinations(self.accesses, 2):
@@ -74,7 +80,9 @@ class Graph:
                 and not self.reaches(second[2], first[1])
             ):
                 for unit in shared:
-                    found[unit].add(frozenset((first[0], second[0])))
+                    orders = (first, second), (second, first)
+                    if with_superseded or not any(self.is_superseded(*o, unit) for o in orders):
+                        found[unit].add(frozenset((first[0], second[0])))
         return found
 
 
@@ -203,13 +211,15 @@ def test_checker_agrees_with_brute_force(tmp_path, seed):
     outcome = run_program(source, "--seed", seed)
 
     assert {finding["kind"] for finding in outcome.findings} == {"race"}, outcome.text
-    reported = {frozenset(lines_of(finding)) for finding in outcome.findings}
+    # A third location is a wait that may be to blame.
+    reported = {frozenset(lines_of({"locations": f["locations"][:2]})) for f in outcome.findings}
     clean = 0
     for program in programs:
         races = program.graph.races()
         mine = {pair for pair in reported if program.first_line <= min(pair) <= program.last_line}
         text = "\n".join(lines[program.first_line - 1 : program.last_line])
         assert mine <= set().union(*races.values()), f"false alarm {mine}\n{text}"
-        assert bool(mine) == bool(races), f"missed {dict(races)}\n{text}"
+        lasting = program.graph.races(with_superseded=False)
+        assert mine or not lasting, f"missed {dict(lasting)}\n{text}"
         clean += not races
     assert PROGRAMS / 5 < clean < PROGRAMS * 4 / 5

@@ -94,6 +94,7 @@ bisheng -xcce -I{GALLERY} -shared -fPIC kernels.cpp -o libkernels.so $flags
 g++ -g -shared -fPIC memory.cpp -o libmemory.so $flags
 g++ -g main.cpp ./libkernels.so ./libmemory.so -o main $flags
 ./main
+sleep 2  # The launcher opens each file when it first hears of it.
 rm main *.so""",
     }
     for name, text in sources.items():

@@ -39,7 +39,8 @@ __aicore__ inline void Finish(int peer) {
 #define SAME_ARGUMENTS(rows, put, get, ...) BOTH_WAYS(rows, put(__VA_ARGS__), get(__VA_ARGS__))
 #define MTE(rows, ...) SAME_ARGUMENTS(rows, aclshmemx_mte_put_nbi, aclshmemx_mte_get_nbi, __VA_ARGS__)
 
-VECTOR_KERNEL kernel(Buffers b) {
+VECTOR_KERNEL kernel(Buffers b, uint64_t ffts) {
+    util_set_ffts_config(ffts);
     const int peer = Peer();
     const Word source = (Word)b.window;
     for (int index = 0; index < kSlot; ++index) source[index] = Value(aclshmem_my_pe(), index);
@@ -102,4 +103,4 @@ VECTOR_KERNEL kernel(Buffers b) {
     printf("finished with %g\n", half(0.5f));
 }
 
-void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers); }
+void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers, util_get_ffts_config()); }
