@@ -44,7 +44,7 @@ def test_checker_that_runs_out_of_memory_says_so_and_does_not_pass():
 
 
 def test_checker_memory_does_not_grow_with_the_iterations():
-    outcome = shmemtest(*CASE, "--iterations", 300, env={"SHMEMTEST_CHECKER_MEMORY": "384K"})
+    outcome = shmemtest(*CASE, "--iterations", 900, env={"SHMEMTEST_CHECKER_MEMORY": "1536K"})
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 

@@ -151,7 +151,8 @@ def test_endless_poll_falls_to_the_timeout_which_names_the_address(copy_operator
     assert (outcome.code, outcome.rules) == (3, ["timeout"])
     line = line_of(folder / "kernel.cpp", "while (me")
     assert "rank 1 never arrived" in outcome.text
-    assert f"polling 4 bytes at rank 1's output+0x0040 at kernel.cpp:{line}" in outcome.text
+    polled = "4 bytes at rank 1's output+0x0040 (a host wrote them last)"
+    assert f"polling {polled} at kernel.cpp:{line}" in outcome.text
     assert "waiting for a SHMEM barrier at kernel.cpp:" in outcome.text
 
 

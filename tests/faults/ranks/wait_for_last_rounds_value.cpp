@@ -8,8 +8,8 @@ VECTOR_KERNEL kernel(Buffers b) {
     aclshmemx_udma_put_nbi(b.window, b.input, SCRATCH, 1024, Peer());  // error: read-before-arrival
     aclshmemx_udma_quiet(Peer());
     aclshmemx_signal_op(flag, 2, ACLSHMEM_SIGNAL_SET, Peer());
-    aclshmem_signal_wait_until(flag, ACLSHMEM_CMP_GE, b.fixed ? 2 : 1);
-    DataCopy(Tile(), Global(b.window), 1024);  // error: read-before-arrival
+    aclshmem_signal_wait_until(flag, ACLSHMEM_CMP_GE, b.fixed ? 2 : 1);  // error: read-before-arrival
+    DataCopy(Tile(), Global(b.window), 1024);                            // error: read-before-arrival
 }
 
 void Run(Rank& rank) { kernel<<<1, nullptr, rank.stream>>>(rank.buffers); }
