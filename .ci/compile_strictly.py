@@ -5,11 +5,11 @@ import sys
 from dataclasses import replace
 
 from shmemtest.build.builder import Builder
-from shmemtest.chips import CHIPS
-from shmemtest.errors import CommandError
+from shmemtest.core.chips import CHIPS
+from shmemtest.core.errors import CommandError
+from shmemtest.core.options import Options
+from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import operator_target
-from shmemtest.options import Options
-from shmemtest.resources import COLLECTIVES
 
 STRICT = ("-Wall", "-Wextra", "-Werror")
 

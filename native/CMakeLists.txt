@@ -29,7 +29,7 @@ target_compile_options(shmemtest_model PRIVATE
 target_precompile_headers(shmemtest_model PRIVATE
     <algorithm> <array> <atomic> <chrono> <deque> <functional> <map> <memory> <mutex> <optional>
     <string> <thread> <vector>)
-set_source_files_properties(model/ascendc/numbers.cpp model/machine/bulk_copy.cpp PROPERTIES
+set_source_files_properties(model/ascendc/numbers.cpp model/simulation/bulk_copy.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=off;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(model/cube/product.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=fast;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)

@@ -12,7 +12,7 @@ def pytest_configure():
 @pytest.fixture
 def copy_operator(tmp_path):
     """Copy a shipped operator, replacing text in its kernel and spec. Returns the folder."""
-    from shmemtest.resources import COLLECTIVES
+    from shmemtest.core.resources import COLLECTIVES
 
     def copy(name, kernel=None, spec=None, to="my_op"):
         folder = tmp_path / to

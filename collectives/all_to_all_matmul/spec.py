@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from shmemtest.dtypes import DTYPES, SCALED_DTYPES, DType, operand_types
+from shmemtest.core.dtypes import DTYPES, SCALED_DTYPES, DType, operand_types
+from shmemtest.core.shapes import Blocks
 from shmemtest.plan.tiling import Tiling, plan_tiling
-from shmemtest.shapes import Blocks
 from shmemtest.spec import Array, Case, Chip, Gap, Mismatch, Operator, Put, Region, round_up
 from shmemtest.verify.inputs import POISON
 from shmemtest.verify.matrices import MAX_TERMS, Matrix, dequantise, scales_per_row

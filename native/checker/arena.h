@@ -1,5 +1,5 @@
 // Memory for the checker's state. Every rank maps it at one address, so plain pointers into it
-// work across processes. Not thread-safe: callers hold the machine's lock.
+// work across processes. Not thread-safe: callers hold the simulation's lock.
 #pragma once
 
 #include <array>
@@ -24,7 +24,7 @@ private:
     std::array<void*, 96> free_lists_ = {};
 };
 
-// Both are the machine's to define.
+// Both are the simulation's to define.
 Arena& arena();
 [[noreturn]] void arena_exhausted();
 

@@ -32,7 +32,7 @@ struct Finding {
     std::array<SiteId, 2> behind = {};
 };
 
-// All of these are the machine's to define.
+// All of these are the simulation's to define.
 std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
 std::string at(SiteId site);
 std::string describe_bytes(uint64_t address, uint64_t bytes);

@@ -131,7 +131,7 @@ public:
     explicit operator bool() const { return !Probe::current() || Probe::current()->is_audible; }
 };
 
-// These are the machine's to define.
+// These are the simulation's to define.
 // Runs `copy` in a copy of the process that can change nothing outside itself, except the outcome.
 // `copy` must throw. Returns false if no such copy can be made.
 bool run_confined(Outcome& outcome, const std::function<void(Outcome*)>& copy);

@@ -59,7 +59,7 @@ struct Readers {
     uint64_t case_number = 0;
 };
 
-// These are the machine's to define.
+// These are the simulation's to define.
 Readers& readers();
 bool is_remote(uint64_t address, Actor core);
 // Whether another core could change the word under a reader that comes back to it.

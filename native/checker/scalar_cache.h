@@ -7,7 +7,7 @@
 
 namespace shmemtest::model {
 
-// The machine's to define.
+// The simulation's to define.
 std::vector<uint64_t> same_line_on_a_card(uint64_t line, uint64_t line_bytes);
 
 class ScalarCache {

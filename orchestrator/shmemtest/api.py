@@ -7,21 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli.options import make_options
 from shmemtest.cli.site_options import placed
-from shmemtest.errors import CommandError, SetupError, UsageError, unknown_name
-from shmemtest.legible import for_terminal
+from shmemtest.core.chips import DEFAULT_CHIP
+from shmemtest.core.errors import CommandError, SetupError, UsageError, unknown_name
+from shmemtest.core.legible import for_terminal
+from shmemtest.core.options import Engine, Options
+from shmemtest.core.results import CaseResult, Finding, Location, Result, Suppression
 from shmemtest.operators.loader import find_operator, forget_operators
 from shmemtest.operators.program import make_program
-from shmemtest.options import Engine, Options
 from shmemtest.report.context import complete
 from shmemtest.report.json_report import render_json
 from shmemtest.report.text import finding_lines, finding_title, suppressed_count, suppressed_line
-from shmemtest.results import CaseResult, Finding, Location, Result, Suppression
-from shmemtest.run.program_run import ProgramRun
-from shmemtest.run.reporter import Reporter
-from shmemtest.run.suite_run import SuiteRun
+from shmemtest.runner.program_run import ProgramRun
+from shmemtest.runner.reporter import Reporter
+from shmemtest.runner.suite_run import SuiteRun
 from shmemtest.suite.document import Suite, find_suite, read_suite
 from shmemtest.suite.matrix import AXES, Matrix
 from shmemtest.suite.selection import expand, matrix_from_options, select

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from command import shmemtest
-from shmemtest.resources import NATIVE
+from shmemtest.core.resources import NATIVE
 
 BISHENG = """#!/bin/bash
 [ "$1" = -v ] && { echo "$FAKE_DATE clang version 15.0.5" >&2; exit; }

@@ -11,9 +11,9 @@ from shmemtest.bisect.patch import BARRIER
 from shmemtest.bisect.search import narrow, runs_per_trial
 from shmemtest.build.builder import Builder
 from shmemtest.build.toolchain import Target
-from shmemtest.options import Options
-from shmemtest.results import CaseResult, Finding, Result
-from shmemtest.run.reporter import Reporter
+from shmemtest.core.options import Options
+from shmemtest.core.results import CaseResult, Finding, Result
+from shmemtest.runner.reporter import Reporter
 
 
 @pytest.mark.parametrize("seed", range(30))

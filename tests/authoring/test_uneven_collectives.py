@@ -4,9 +4,9 @@ import pytest
 
 from command import line_of, lines_of, shmemtest
 from shmemtest import api
-from shmemtest.cases import Case
+from shmemtest.core.cases import Case
+from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import load_operator
-from shmemtest.resources import COLLECTIVES
 
 BOTH = ["broadcast", "all_to_all_v"]
 

@@ -6,7 +6,7 @@ import pytest
 
 from shmemtest.build.builder import Builder
 from shmemtest.build.toolchain import Target
-from shmemtest.options import Options
+from shmemtest.core.options import Options
 
 
 @pytest.fixture

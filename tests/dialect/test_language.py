@@ -7,7 +7,7 @@ import pytest
 from command import GALLERY, run_program, write_program
 from shmemtest.build.compiler import Compiler
 from shmemtest.build.tools import ToolFailed
-from shmemtest.chips import CHIPS
+from shmemtest.core.chips import CHIPS
 
 HERE = Path(__file__).parent
 

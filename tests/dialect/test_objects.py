@@ -10,7 +10,7 @@ import pytest
 from command import GALLERY, run_program, write_program
 from shmemtest.build.compiler import Compiler
 from shmemtest.build.tools import ToolFailed
-from shmemtest.chips import CHIPS
+from shmemtest.core.chips import CHIPS
 
 
 def cores_of(folder, body, chip, *flags):

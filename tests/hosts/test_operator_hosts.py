@@ -5,7 +5,7 @@ import re
 import pytest
 
 from command import line_of, lines_of, shmemtest
-from shmemtest.resources import COLLECTIVES
+from shmemtest.core.resources import COLLECTIVES
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def test_one_host_opens_no_port_admits_no_stranger_and_pays_only_for_pages_touch
         assert [c for process in processes for c in process.net_connections("inet")] == []
         assert sum(process.memory_info().shared for process in processes) < 512 << 20
         descriptors = f"/proc/{run.cli.pid}/fd"
-        (machine,) = (e for e in os.scandir(descriptors) if "machine" in os.readlink(e))  # noqa: PTH115
-        assert (machine.stat().st_mode & 0o777, machine.stat().st_blocks < 64 << 11) == (
+        (simulation,) = (e for e in os.scandir(descriptors) if "simulation" in os.readlink(e))  # noqa: PTH115
+        assert (simulation.stat().st_mode & 0o777, simulation.stat().st_blocks < 64 << 11) == (
             0o600,
             True,
         )

@@ -11,7 +11,7 @@ import pytest
 from command import GALLERY, OPEN_MPI, PLACEHOLDERS, need, shmemtest
 from launch.processes import MarkedRun
 from shmemtest.build.cache import cache_root
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 from shmemtest.launch.placement import parse_placement
 
 ALICE, BOB = "192.0.2.1", "192.0.2.2"

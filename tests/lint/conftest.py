@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from shmemtest.chips import find_chip
+from shmemtest.core.chips import find_chip
 from shmemtest.lint.api import lint_paths
 
 _MARK = re.compile(r" *@([a-z0-9]+(?:-[a-z]+)+)")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 from shmemtest.lint.source import MAX_FILE_CHARACTERS
 
 # The last character's second byte in GBK is a backslash.

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 
 CONFIG = ".shmemtest-lint.yaml"
 USE = "HcclHandle h;"

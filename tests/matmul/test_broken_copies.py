@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from command import line_of, lines_of, shmemtest
-from shmemtest.resources import COLLECTIVES
+from shmemtest.core.resources import COLLECTIVES
 
 # For each fault: correct text, and what replaces it. FAULT is true in that fault's case.
 FAULTS = {

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from mutation.mutants import hunt
-from shmemtest.cases import Case
-from shmemtest.options import Options
-from shmemtest.resources import COLLECTIVES
+from shmemtest.core.cases import Case
+from shmemtest.core.options import Options
+from shmemtest.core.resources import COLLECTIVES
 
 
 def test_every_mutant_is_caught():

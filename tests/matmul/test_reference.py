@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from shmemtest.cases import Case
-from shmemtest.dtypes import DTYPES
+from shmemtest.core.cases import Case
+from shmemtest.core.dtypes import DTYPES
+from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import load_operator
-from shmemtest.resources import COLLECTIVES
 
 RANKS, M, N, K = 4, 32, 64, 2048
 FOLDER = str(COLLECTIVES / "all_to_all_matmul")

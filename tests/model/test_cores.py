@@ -3,7 +3,7 @@
 import pytest
 
 from command import GALLERY, lines_of, run_program, shmemtest, write_program
-from shmemtest.chips import find_chip
+from shmemtest.core.chips import find_chip
 
 FAULTS = GALLERY.parents[1] / "tests" / "faults"
 NUMBER_THE_BLOCKS = """\

@@ -4,12 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.sites import Sites
 from shmemtest.build.builder import Builder
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.diagnose.sites import Sites
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.operators.loader import load_operator, operator_target
-from shmemtest.run.ranks import Ranks
+from shmemtest.runner.ranks import Ranks
 from shmemtest.verify.layout import heap_needed
 
 SYNCHRONISING = {

@@ -1,11 +1,11 @@
 import pytest
 
 from mutation.mutants import hunt
-from shmemtest.cases import Case
-from shmemtest.chips import CHIPS
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import CHIPS
+from shmemtest.core.options import Options
+from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import load_operator
-from shmemtest.options import Options
-from shmemtest.resources import COLLECTIVES
 
 ON_950 = Options(auto_sync=False)
 # Its vector pipe needs the barriers that a 950's does not.

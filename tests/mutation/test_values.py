@@ -9,7 +9,7 @@ import shutil
 import pytest
 
 from command import shmemtest
-from shmemtest.resources import COLLECTIVES
+from shmemtest.core.resources import COLLECTIVES
 
 MOVING = ["all_to_all", "all_gather", "broadcast", "all_to_all_v"]
 PRELUDE = """

@@ -3,9 +3,9 @@ import itertools
 import pytest
 
 from command import shmemtest
-from shmemtest.chips import CHIPS
+from shmemtest.core.chips import CHIPS
+from shmemtest.core.shapes import Shape
 from shmemtest.plan.tiling import plan_tiling
-from shmemtest.shapes import Shape
 
 
 def plan(*words):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from command import GALLERY, lines_of, run_program, shmemtest
-from shmemtest.diagnose.chains import Chain
-from shmemtest.diagnose.debug_lines import Frame
+from shmemtest.analysis.chains import Chain
+from shmemtest.analysis.debug_lines import Frame
 
 DEPTH = 150
 HELPER = """#include "harness.h"

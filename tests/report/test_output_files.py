@@ -10,7 +10,8 @@ import pytest
 
 from command import SHMEMTEST
 from shmemtest.bisect.patch import BARRIER
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import Result
 from shmemtest.report import kinds
 from shmemtest.report.destination import Destination
 from shmemtest.report.html import render_html
@@ -18,7 +19,6 @@ from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
 from shmemtest.report.sarif import render_sarif
 from shmemtest.report.timeline import Timeline
-from shmemtest.results import Result
 
 RESULT = Result("plan ub")
 PATCH = b"--- a/k.cpp\n+++ b/k.cpp\n@@ -1,2 +1,3 @@\n Copy();\n+%s\n Add();\n"

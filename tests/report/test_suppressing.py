@@ -24,8 +24,8 @@ from shmemtest import api
 from shmemtest.accept.acceptance import Acceptance
 from shmemtest.accept.file import extended, read_entries
 from shmemtest.accept.rules import hazard_rules, is_failure_rule
-from shmemtest.errors import UsageError
-from shmemtest.results import Finding, Location
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import Finding, Location
 
 # Two races of one rule, on lines 3 and 4 and on lines 5 and 6.
 TWO_RACES = """DataCopy(Tile(), Global(b.input), 64);{}

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from command import GALLERY, PLACEHOLDERS, SHMEMTEST, run_program, write_program
-from shmemtest.legible import decode, for_terminal
+from shmemtest.core.legible import decode, for_terminal
 
 MISALIGNED = "DataCopy(Tile(4), Global(b.input), 32);"
 

@@ -3,11 +3,11 @@ from pathlib import Path
 import pytest
 
 from command import shmemtest
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
+from shmemtest.core.units import parse_amount
 from shmemtest.suite.document import read_suite
 from shmemtest.suite.matrix import Matrix
 from shmemtest.suite.selection import expand, matrix_from_options, select
-from shmemtest.units import parse_amount
 
 CLEAN = "cases:\n  - op: [all_to_all]\n    ranks: [2]\n    dtype: [fp16]\n    count: [4096]\n"
 ITS_CASE = "all_to_all[ranks=2,fp16,count=4096]"

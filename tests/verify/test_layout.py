@@ -1,7 +1,7 @@
 import pytest
 
 from command import line_of, shmemtest
-from shmemtest.resources import COLLECTIVES
+from shmemtest.core.resources import COLLECTIVES
 
 CASE = ("--ranks", 4, "--dtype", "fp16", "--count", 1024)
 FILL = "return Slots(case).fill(round_index, rank, lambda source: (rank * case.bytes, case.bytes))"

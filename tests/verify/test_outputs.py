@@ -5,10 +5,10 @@ import itertools
 import numpy as np
 import pytest
 
-from shmemtest.cases import Case
-from shmemtest.dtypes import DTYPES, REDUCTIONS
+from shmemtest.core.cases import Case
+from shmemtest.core.dtypes import DTYPES, REDUCTIONS
+from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import load_operator
-from shmemtest.resources import COLLECTIVES
 from shmemtest.verify.inputs import POISON, Inputs
 
 SEED = 3

@@ -6,9 +6,9 @@ import ml_dtypes
 import numpy as np
 import pytest
 
-from shmemtest.cases import Case
-from shmemtest.dtypes import REDUCTIONS
-from shmemtest.options import MAX_RANKS
+from shmemtest.core.cases import Case
+from shmemtest.core.dtypes import REDUCTIONS
+from shmemtest.core.options import MAX_RANKS
 from shmemtest.verify.inputs import POISON, Inputs
 from shmemtest.verify.reference import reduce_terms
 

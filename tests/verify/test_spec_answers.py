@@ -3,9 +3,9 @@
 import pytest
 
 from command import line_of, shmemtest
-from shmemtest.cases import Case
-from shmemtest.chips import CHIPS
-from shmemtest.errors import UsageError
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import CHIPS
+from shmemtest.core.errors import UsageError
 from shmemtest.operators.loader import load_operator, spec_errors
 
 SPEC = """\

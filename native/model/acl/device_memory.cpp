@@ -7,9 +7,9 @@
 #include "acl/host_access.h"
 #include "checker/probe.h"
 #include "hosts/pinned.h"
-#include "machine/device.h"
-#include "machine/refusals.h"
 #include "shmem/requests.h"
+#include "simulation/device.h"
+#include "simulation/refusals.h"
 
 namespace shmemtest::model {
 namespace {

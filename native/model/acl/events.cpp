@@ -4,10 +4,10 @@
 #include "acl/acl.h"
 #include "acl/graphs.h"
 #include "hosts/pinned.h"
-#include "machine/call.h"
-#include "machine/device.h"
-#include "machine/refusals.h"
-#include "machine/scheduler.h"
+#include "simulation/call.h"
+#include "simulation/device.h"
+#include "simulation/refusals.h"
+#include "simulation/scheduler.h"
 
 namespace shmemtest::model {
 namespace {

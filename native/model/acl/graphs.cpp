@@ -5,7 +5,7 @@
 #include <map>
 #include <thread>
 
-#include "machine/device.h"
+#include "simulation/device.h"
 
 namespace shmemtest::model {
 namespace {

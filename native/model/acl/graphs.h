@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "acl/acl.h"
-#include "machine/call.h"
-#include "machine/launch.h"
+#include "simulation/call.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 

@@ -1,8 +1,8 @@
 // The host's own accesses to device memory, as events.
 #pragma once
 
-#include "machine/call.h"
-#include "machine/memory.h"
+#include "simulation/call.h"
+#include "simulation/memory.h"
 
 namespace shmemtest::model {
 

@@ -3,9 +3,9 @@
 
 #include "acl/acl.h"
 #include "ascendc/ffts.h"
-#include "machine/call.h"
 #include "model/types.h"
 #include "runtime/rt_ffts.h"
+#include "simulation/call.h"
 #include "tiling/platform/platform_ascendc.h"
 
 using namespace shmemtest::model;

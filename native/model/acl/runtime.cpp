@@ -4,11 +4,11 @@
 #include "acl/acl.h"
 #include "acl/graphs.h"
 #include "hosts/imports.h"
-#include "machine/call.h"
-#include "machine/device.h"
-#include "machine/memory.h"
-#include "machine/refusals.h"
-#include "machine/scheduler.h"
+#include "simulation/call.h"
+#include "simulation/device.h"
+#include "simulation/memory.h"
+#include "simulation/refusals.h"
+#include "simulation/scheduler.h"
 
 namespace shmemtest::model {
 namespace {

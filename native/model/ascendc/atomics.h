@@ -13,7 +13,7 @@ inline bool stores(const Atomic& atomic, uint64_t old) {
                                                  : atomic.update != Update::kFetch;
 }
 
-// Both take the machine's lock, which is what makes them atomic between ranks.
+// Both take the simulation's lock, which is what makes them atomic between ranks.
 uint64_t apply_atomic(const Atomic& atomic, uint64_t address);
 void apply_atomic_copy(const Atomic& kind, uint64_t to, uint64_t from, uint64_t bytes);
 

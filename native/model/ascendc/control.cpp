@@ -5,7 +5,7 @@
 #include "ascendc/core.h"
 #include "ascendc/numbers.h"
 #include "ascendc/scalar_math.h"
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 namespace rule {

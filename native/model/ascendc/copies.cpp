@@ -3,10 +3,10 @@
 
 #include "ascendc/atomics.h"
 #include "ascendc/copy.h"
-#include "machine/call.h"
-#include "machine/faults.h"
-#include "machine/memory.h"
 #include "shmem/symmetric.h"
+#include "simulation/call.h"
+#include "simulation/faults.h"
+#include "simulation/memory.h"
 
 namespace shmemtest::model {
 namespace {

@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "ascendc/ffts.h"
-#include "machine/call.h"
-#include "machine/core_pool.h"
-#include "machine/launch.h"
+#include "simulation/call.h"
+#include "simulation/core_pool.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "machine/layout.h"
+#include "simulation/layout.h"
 
 namespace shmemtest::model {
 namespace {

@@ -1,7 +1,7 @@
 #include "ascendc/dump.h"
 
 #include "ascendc/numbers.h"
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

@@ -2,8 +2,8 @@
 
 #include "aclshmem/host.h"
 #include "ascendc/core.h"
-#include "machine/call.h"
-#include "machine/launch.h"
+#include "simulation/call.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ascendc/vector.h"
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

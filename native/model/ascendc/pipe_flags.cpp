@@ -1,7 +1,7 @@
 #include "ascendc/pipe_flags.h"
 
-#include "machine/call.h"
-#include "machine/launch.h"
+#include "simulation/call.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 constexpr int kFirstReservedEventId = 6;
 
 void note_edge(Call& call, Edge edge) {
-    if (checking()) call.core().last_edge = {call.site(), ++machine().order, edge.from, edge.to};
+    if (checking()) call.core().last_edge = {call.site(), ++simulation().order, edge.from, edge.to};
 }
 
 // The vendor keeps 6 and 7 for the system. Its compiler adds flags of its own only to and from a

@@ -1,6 +1,6 @@
 #include "ascendc/queues.h"
 
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 namespace {

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "ascendc/cache.h"
-#include "machine/call.h"
-#include "machine/launch.h"
 #include "shmem/library.h"
 #include "shmem/udma_counters.h"
+#include "simulation/call.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -114,7 +114,7 @@ void flush_cache_line(const void* pointer) {
     Call call("DataCacheCleanAndInvalid");
     if (call.removed()) return;
     if (checking())
-        call.core().cache.flush_line(address_of(pointer), ++machine().order,
+        call.core().cache.flush_line(address_of(pointer), ++simulation().order,
                                      observer(call.core(), kScalar));
     wake_watchers(address_of(pointer));
 }
@@ -122,7 +122,8 @@ void flush_cache_line(const void* pointer) {
 void flush_whole_cache() {
     Call call("DataCacheCleanAndInvalid");
     if (call.removed()) return;
-    if (checking()) call.core().cache.flush_all(++machine().order, observer(call.core(), kScalar));
+    if (checking())
+        call.core().cache.flush_all(++simulation().order, observer(call.core(), kScalar));
     note_whole_cache_flush(call.core());
     announce_writes_anywhere();
 }

@@ -1,7 +1,7 @@
 // The scalar unit's loads and stores.
 #pragma once
 
-#include "machine/core.h"
+#include "simulation/core.h"
 
 namespace shmemtest::model {
 

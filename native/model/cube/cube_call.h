@@ -3,7 +3,7 @@
 
 #include "ascendc/cube.h"
 #include "cube/fractal.h"
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

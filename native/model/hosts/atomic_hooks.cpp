@@ -1,7 +1,7 @@
 // What the compiler puts in the place of each atomic operation of host code.
-#include "machine/host_threads.h"
-#include "machine/layout.h"
 #include "model/types.h"
+#include "simulation/host_threads.h"
+#include "simulation/layout.h"
 
 namespace shmemtest::model {
 namespace {

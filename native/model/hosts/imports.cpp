@@ -10,7 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "machine/layout.h"
+#include "simulation/layout.h"
 
 namespace shmemtest::model {
 namespace {

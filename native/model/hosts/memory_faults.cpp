@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "hosts/pinned.h"
-#include "machine/refusals.h"
+#include "simulation/refusals.h"
 
 namespace shmemtest::model {
 namespace {

@@ -6,8 +6,8 @@
 #include <mutex>
 
 #include "hosts/mpi_post.h"
-#include "machine/host_threads.h"
-#include "machine/sites.h"
+#include "simulation/host_threads.h"
+#include "simulation/sites.h"
 
 namespace shmemtest::model::mpi {
 namespace {

@@ -1,12 +1,12 @@
-// The clocks that travel with MPI's messages. They go through the machine's memory, and find their
-// way by counting: MPI keeps the order of the collectives of one communicator, and of the messages
-// with one sender, receiver and tag.
+// The clocks that travel with MPI's messages. They go through the simulation's memory, and find
+// their way by counting: MPI keeps the order of the collectives of one communicator, and of the
+// messages with one sender, receiver and tag.
 #pragma once
 
 #include <functional>
 
 #include "hosts/mpi_library.h"
-#include "machine/scheduler.h"
+#include "simulation/scheduler.h"
 
 namespace shmemtest::model {
 

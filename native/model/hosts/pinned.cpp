@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "hosts/memory_faults.h"
-#include "machine/thread_census.h"
+#include "simulation/thread_census.h"
 
 namespace shmemtest::model {
 namespace {
@@ -56,7 +56,7 @@ struct Block {
     std::map<UseKey, Flight> flights = {};
 };
 
-// The mutex guards the set of blocks, and the machine's lock all else.
+// The mutex guards the set of blocks, and the simulation's lock all else.
 struct Pinned {
     std::mutex mutex;
     std::map<uint64_t, Block> blocks;

@@ -2,7 +2,7 @@
 // is over, the copy's pages are protected, so that whatever the host does to them is seen.
 #pragma once
 
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

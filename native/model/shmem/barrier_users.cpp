@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "machine/call.h"
-#include "machine/launch.h"
+#include "simulation/call.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 namespace {

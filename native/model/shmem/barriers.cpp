@@ -4,26 +4,26 @@
 #include "aclshmem/host.h"
 #include "ascendc/ffts.h"
 #include "ascendc/tensor.h"
-#include "machine/core_pool.h"
-#include "machine/launch.h"
-#include "machine/scheduler.h"
 #include "shmem/barrier_users.h"
 #include "shmem/collective.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"
 #include "shmem/teams.h"
+#include "simulation/core_pool.h"
+#include "simulation/launch.h"
+#include "simulation/scheduler.h"
 
 namespace shmemtest::model {
 namespace {
 
 Place place_of(int pe) {
     const int slot = job().slot_of_pe[pe];
-    return {machine().slots[slot].collective.site, Actor::of(slot, 0, Actor::kHost)};
+    return {simulation().slots[slot].collective.site, Actor::of(slot, 0, Actor::kHost)};
 }
 
 void compare_collective_calls() {
     const auto call_of = [](int pe) -> auto& {
-        return machine().slots[job().slot_of_pe[pe]].collective;
+        return simulation().slots[job().slot_of_pe[pe]].collective;
     };
     const CollectiveCall& first = call_of(0);
     for (int pe = 1; pe < process.pe_count; ++pe) {

@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "machine/jobs.h"
-#include "machine/scheduler.h"
+#include "simulation/jobs.h"
+#include "simulation/scheduler.h"
 
 namespace shmemtest::model {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aclshmem/host.h"
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

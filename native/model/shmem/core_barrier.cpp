@@ -5,9 +5,9 @@
 
 #include "aclshmem/host.h"
 #include "aclshmem/private.h"
-#include "machine/core_pool.h"
-#include "machine/launch.h"
 #include "shmem/symmetric.h"
+#include "simulation/core_pool.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 

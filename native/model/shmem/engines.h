@@ -3,7 +3,7 @@
 
 #include "aclshmem/mte.h"
 #include "ascendc/atomic.h"
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

@@ -1,7 +1,7 @@
 // A host's puts, signals and waits are kernels of one core, on a stream that SHMEM keeps.
 #pragma once
 
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

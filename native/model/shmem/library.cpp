@@ -5,13 +5,13 @@
 
 #include "aclshmem/private.h"
 #include "ascendc/core.h"
-#include "machine/memory.h"
-#include "machine/refusals.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
 #include "shmem/symmetric.h"
 #include "shmem/teams.h"
 #include "shmemi_host_common.h"
+#include "simulation/memory.h"
+#include "simulation/refusals.h"
 
 namespace shmemtest::model {
 namespace {

@@ -4,9 +4,6 @@
 #include "acl/host_access.h"
 #include "aclshmem/host.h"
 #include "hosts/imports.h"
-#include "machine/faults.h"
-#include "machine/journal.h"
-#include "machine/refusals.h"
 #include "shmem/bootstrap.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
@@ -15,6 +12,9 @@
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
 #include "shmem/teams.h"
+#include "simulation/faults.h"
+#include "simulation/journal.h"
+#include "simulation/refusals.h"
 
 namespace shmemtest::model {
 namespace {
@@ -28,7 +28,7 @@ int check_against_earlier_ranks(HostCall& call, int pe) {
     const uint64_t arrived = job().init.arrived_pes;
     if (arrived == 0) return ACLSHMEM_SUCCESS;
     const int other_pe = __builtin_ctzll(arrived);
-    const CollectiveCall& other = machine().slots[job().slot_of_pe[other_pe]].collective;
+    const CollectiveCall& other = simulation().slots[job().slot_of_pe[other_pe]].collective;
     std::string problem;
     if (arrived >> pe & 1) {
         problem = format("two processes both claim to be rank %d", pe);

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "ascendc/atomics.h"
-#include "machine/faults.h"
+#include "simulation/faults.h"
 
 namespace shmemtest::model {
 namespace {
@@ -56,7 +56,7 @@ void land(const Request& request) {
 
 // Requests are unordered even to one peer, so the seed picks.
 void land_one_of(std::vector<Request>& pending) {
-    std::swap(pending[machine().random(pending.size())], pending.back());
+    std::swap(pending[simulation().random(pending.size())], pending.back());
     land(pending.back());
     pending.pop_back();
     --own_slot().pending_requests;
@@ -76,7 +76,7 @@ void submit(Request request) {
 
 void land_one_request() {
     if (own_slot().pending_requests == 0) return;
-    int pe = machine().random(layout::kSlots);
+    int pe = simulation().random(layout::kSlots);
     while (pending_to(pe).empty()) pe = (pe + 1) % layout::kSlots;
     land_one_of(pending_to(pe));
 }

@@ -1,8 +1,8 @@
 // UDMA requests that have been issued but have not landed. With checks on, a request lands as
-// late as it may: at its quiet, or when nothing else in the machine can move.
+// late as it may: at its quiet, or when nothing else in the simulation can move.
 #pragma once
 
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

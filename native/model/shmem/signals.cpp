@@ -7,7 +7,7 @@ namespace shmemtest::model {
 namespace {
 
 void flush_line(Core& core, uint64_t address) {
-    if (checking()) core.cache.flush_line(address, ++machine().order, observer(core, kScalar));
+    if (checking()) core.cache.flush_line(address, ++simulation().order, observer(core, kScalar));
 }
 
 // A scalar store and a flush of its line. Drains no pipe.

@@ -1,8 +1,8 @@
 #include "shmem/symmetric.h"
 
 #include "aclshmem/host.h"
-#include "machine/journal.h"
-#include "machine/refusals.h"
+#include "simulation/journal.h"
+#include "simulation/refusals.h"
 
 namespace shmemtest::model {
 namespace {

@@ -1,7 +1,7 @@
 // Checks on the operands that name another rank's memory.
 #pragma once
 
-#include "machine/call.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 

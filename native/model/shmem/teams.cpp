@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "aclshmem/host.h"
-#include "machine/machine.h"
+#include "simulation/simulation.h"
 
 namespace shmemtest::model {
 namespace {

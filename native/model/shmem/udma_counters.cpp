@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "machine/call.h"
-#include "machine/launch.h"
+#include "simulation/call.h"
+#include "simulation/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -101,7 +101,7 @@ void use_udma_counters(Call& call, int pe, bool changes_them) {
                                    !may_hold_line || other.last_change.order <= own.last_use.order};
         if (!handover.is_safe()) report_handover(handover, first, call, pe);
     }
-    const Use use = {++machine().order, launch, call.site(), clock.issue(kScalar)};
+    const Use use = {++simulation().order, launch, call.site(), clock.issue(kScalar)};
     for (Use* latest : {&own.last_use, changes_them ? &own.last_change : &own.last_use}) {
         if (!latest->is_cached()) cache.unflushed.push_back(latest);
         *latest = use;

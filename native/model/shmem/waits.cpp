@@ -5,9 +5,9 @@
 #include "aclshmem/signal.h"
 #include "ascendc/numbers.h"
 #include "checker/probe.h"
-#include "machine/memory.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"
+#include "simulation/memory.h"
 
 namespace shmemtest::model {
 namespace {
@@ -16,11 +16,12 @@ namespace {
 class Watch {
 public:
     explicit Watch(uint64_t address) : slot_(layout::slot_of(address)) {
-        if (counts()[slot_]++ == 0) machine().slots[slot_].watchers |= uint64_t{1} << process.slot;
+        if (counts()[slot_]++ == 0)
+            simulation().slots[slot_].watchers |= uint64_t{1} << process.slot;
     }
     ~Watch() {
         if (--counts()[slot_] == 0)
-            machine().slots[slot_].watchers &= ~(uint64_t{1} << process.slot);
+            simulation().slots[slot_].watchers &= ~(uint64_t{1} << process.slot);
     }
 
 private:
@@ -116,7 +117,7 @@ void examine(Call& call, Condition* begin, Condition* end, bool waits_for_one) {
     core.count_step(waits_for_one ? 0 : begin->address, width);
     core.maybe_switch();
     for (Condition* each = begin; each != end && checking(); ++each) {
-        core.cache.flush_line(each->address, ++machine().order, observer(core, kScalar));
+        core.cache.flush_line(each->address, ++simulation().order, observer(core, kScalar));
         if (poison_unwritten(shadow_of(each->address), each->address, width) > 0) {
             const Access look{{core.clock.core()}, {}, call.site()};
             report_unset_flag(look, each->address, width);

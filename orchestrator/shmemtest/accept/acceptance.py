@@ -10,10 +10,10 @@ from pathlib import Path
 
 from shmemtest.accept.file import BASELINE_REASON, Entry
 from shmemtest.accept.rules import is_hazard
+from shmemtest.core.results import Finding, Suppression
 from shmemtest.lint.source import Source
 from shmemtest.lint.suppress import Suppressions
 from shmemtest.report.context import source_lines
-from shmemtest.results import Finding, Suppression
 
 
 @dataclass

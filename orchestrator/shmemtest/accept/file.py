@@ -10,9 +10,9 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shmemtest.accept.rules import require_hazard_rule
-from shmemtest.errors import UsageError
-from shmemtest.legible import lines_of
-from shmemtest.results import Finding
+from shmemtest.core.errors import UsageError
+from shmemtest.core.legible import lines_of
+from shmemtest.core.results import Finding
 
 FORMAT = 1
 MAX_FILE_BYTES = 16 << 20

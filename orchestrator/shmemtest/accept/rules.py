@@ -3,9 +3,9 @@
 import re
 from functools import cache
 
-from shmemtest.errors import UsageError, unknown_name
-from shmemtest.resources import NATIVE
-from shmemtest.results import Finding
+from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.resources import NATIVE
+from shmemtest.core.results import Finding
 
 # A hazard may be harmless in one program. A wrong output, a hang or a crash has happened.
 _HAZARD_KINDS = ("race", "misuse", "out-of-bounds", "uninitialized", "capacity")

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.report.json_report import FORMAT
-from shmemtest.results import CaseResult, Finding, Result
 
 MAX_FILE_BYTES = 256 << 20
 

@@ -5,16 +5,16 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from shmemtest.analysis.evidence import Evidence
 from shmemtest.bench.baseline import Baseline
 from shmemtest.bench.sweep import message_bytes
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
+from shmemtest.core.options import Options
+from shmemtest.core.results import Result
 from shmemtest.operators.loader import load_operator
-from shmemtest.options import Options
-from shmemtest.results import Result
-from shmemtest.run.ranks import Ranks
-from shmemtest.run.reporter import Reporter
-from shmemtest.run.suite_run import SuiteRun, Task
+from shmemtest.runner.ranks import Ranks
+from shmemtest.runner.reporter import Reporter
+from shmemtest.runner.suite_run import SuiteRun, Task
 from shmemtest.suite.matrix import Entry
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from shmemtest.cases import Case
-from shmemtest.errors import UsageError
+from shmemtest.core.cases import Case
+from shmemtest.core.errors import UsageError
 from shmemtest.operators.loader import load_operator, spec_errors
 from shmemtest.suite.matrix import Entry
 

@@ -11,7 +11,7 @@ from shmemtest.bisect.statements import Site, survey
 from shmemtest.build.ascend import AscendToolchain
 from shmemtest.build.builder import Builder
 from shmemtest.build.toolchain import Target
-from shmemtest.resources import COLLECTIVES, NATIVE
+from shmemtest.core.resources import COLLECTIVES, NATIVE
 
 
 def _library_folders(builder: Builder) -> list[Path]:

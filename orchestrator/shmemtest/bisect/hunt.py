@@ -15,13 +15,13 @@ from shmemtest.bisect.statements import Site
 from shmemtest.bisect.subjects import Subject
 from shmemtest.build.builder import Builder
 from shmemtest.build.tools import CompileError
-from shmemtest.errors import SetupError, UsageError
-from shmemtest.legible import decode
-from shmemtest.options import Options
+from shmemtest.core.errors import SetupError, UsageError
+from shmemtest.core.legible import decode
+from shmemtest.core.options import Options
+from shmemtest.core.results import Finding, Location, Result
+from shmemtest.core.units import plural
 from shmemtest.report.text import short_path
-from shmemtest.results import Finding, Location, Result
-from shmemtest.run.reporter import Reporter
-from shmemtest.units import plural
+from shmemtest.runner.reporter import Reporter
 
 _FAILURES_TO_SEE = 3
 # The answer is confirmed with this many times a trial's runs.

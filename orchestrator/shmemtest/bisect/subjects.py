@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
+from shmemtest.analysis.evidence import Evidence
 from shmemtest.build.builder import Builder
 from shmemtest.build.toolchain import Target
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.options import Options
-from shmemtest.results import Result
-from shmemtest.run.program_run import Program, ProgramRun
-from shmemtest.run.ranks import Ranks
-from shmemtest.run.reporter import Reporter
-from shmemtest.run.suite_run import SuiteRun
+from shmemtest.core.options import Options
+from shmemtest.core.results import Result
+from shmemtest.runner.program_run import Program, ProgramRun
+from shmemtest.runner.ranks import Ranks
+from shmemtest.runner.reporter import Reporter
+from shmemtest.runner.suite_run import SuiteRun
 from shmemtest.suite.matrix import Entry
 
 

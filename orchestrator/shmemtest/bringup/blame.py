@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from shmemtest.bringup.links import Link
+from shmemtest.core.results import Finding, Kind
 from shmemtest.launch.channel import Message
-from shmemtest.results import Finding, Kind
 
 _KINDS: dict[str, Kind] = {"hung": "timeout", "failed": "crash"}
 _ADJECTIVES = {"corrupt": "corrupts data", "hung": "hangs", "failed": "fails"}

@@ -6,23 +6,23 @@ from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.sites import Sites
 from shmemtest.build.ascend import find_bisheng, find_cann, find_shmem, has_npu_driver
 from shmemtest.build.builder import Builder
 from shmemtest.build.cpu import CpuToolchain
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.diagnose.sites import Sites
-from shmemtest.errors import SetupError
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
+from shmemtest.core.results import CaseResult, Finding, Result
+from shmemtest.core.units import format_bytes, plural
 from shmemtest.launch.channel import Message
 from shmemtest.launch.devices import check_chip
 from shmemtest.launch.memory import RANK_OVERHEAD_BYTES, available_memory
 from shmemtest.launch.mpi import find_mpi
 from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.watchdog import Aborted
-from shmemtest.options import Options
-from shmemtest.results import CaseResult, Finding, Result
-from shmemtest.run.ranks import Ranks
-from shmemtest.run.reporter import Reporter
-from shmemtest.units import format_bytes, plural
+from shmemtest.runner.ranks import Ranks
+from shmemtest.runner.reporter import Reporter
 
 # Only a SHMEM built without UDMA holds the text with which it refuses it.
 _REFUSES_UDMA = b"UDMA support is not enabled"

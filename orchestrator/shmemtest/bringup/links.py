@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from shmemtest.analysis.evidence import Evidence
 from shmemtest.build.builder import Builder
-from shmemtest.diagnose.evidence import Evidence
+from shmemtest.core.options import Options
+from shmemtest.core.resources import COLLECTIVES
+from shmemtest.core.units import round_up
 from shmemtest.launch.channel import Message
 from shmemtest.operators.loader import operator_target
-from shmemtest.options import Options
-from shmemtest.resources import COLLECTIVES
-from shmemtest.run.ranks import Ranks
-from shmemtest.units import round_up
+from shmemtest.runner.ranks import Ranks
 from shmemtest.verify.layout import HEAP_GRANULE
 
 PROBES = COLLECTIVES / "probes"

@@ -2,12 +2,12 @@
 
 import time
 
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.options import Options
-from shmemtest.results import Result
-from shmemtest.run.ranks import Ranks
-from shmemtest.run.reporter import Reporter
-from shmemtest.run.suite_run import SuiteRun, Task
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.core.options import Options
+from shmemtest.core.results import Result
+from shmemtest.runner.ranks import Ranks
+from shmemtest.runner.reporter import Reporter
+from shmemtest.runner.suite_run import SuiteRun, Task
 
 # Memory is first noted after this many rounds, when the allocators have settled.
 _WARM_ROUNDS = 3

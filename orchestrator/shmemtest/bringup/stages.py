@@ -6,22 +6,22 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
 
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.sites import Sites
 from shmemtest.bringup.blame import blame
 from shmemtest.bringup.doctor import Doctor
 from shmemtest.bringup.links import PROBES, LinkTest
 from shmemtest.bringup.soak import SoakRun
 from shmemtest.build.builder import Builder
-from shmemtest.cases import Case
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.diagnose.sites import Sites
+from shmemtest.core.cases import Case
+from shmemtest.core.options import MAX_RANKS, Options
+from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.launch.channel import Message
 from shmemtest.launch.watchdog import Aborted
-from shmemtest.options import MAX_RANKS, Options
 from shmemtest.report.bringup_text import BringupReporter
-from shmemtest.results import CaseResult, Finding, Result
-from shmemtest.run.ranks import Ranks
-from shmemtest.run.schedules import Verdict
-from shmemtest.run.suite_run import SuiteRun
+from shmemtest.runner.ranks import Ranks
+from shmemtest.runner.schedules import Verdict
+from shmemtest.runner.suite_run import SuiteRun
 from shmemtest.suite.document import find_suite, read_suite
 from shmemtest.suite.matrix import Entry, Matrix
 from shmemtest.suite.selection import expand

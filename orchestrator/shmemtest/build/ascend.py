@@ -9,8 +9,8 @@ from pathlib import Path
 from shmemtest.build.cache import digest
 from shmemtest.build.toolchain import Target, Toolchain
 from shmemtest.build.tools import ToolFailed, list_prerequisites, run_tool
-from shmemtest.chips import Chip
-from shmemtest.errors import SetupError, UsageError
+from shmemtest.core.chips import Chip
+from shmemtest.core.errors import SetupError, UsageError
 
 # The file that marks the installation of `shmemtest env`, and a word in its compiler's version.
 STAND_IN_MARK = "stand-in-of-shmemtest"

@@ -16,9 +16,9 @@ from shmemtest.build.cache import cache_root, digest, digest_contents, publish, 
 from shmemtest.build.cpu import CpuToolchain
 from shmemtest.build.toolchain import Target, Toolchain
 from shmemtest.build.tools import CompileError, ToolFailed, run_tool, started
-from shmemtest.errors import SetupError
-from shmemtest.options import Options
-from shmemtest.resources import NATIVE
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
+from shmemtest.core.resources import NATIVE
 
 SESSION_LIBRARY = "libshmemtest_session.so"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from shmemtest.errors import SetupError
+from shmemtest.core.errors import SetupError
 
 
 def cache_root() -> Path:

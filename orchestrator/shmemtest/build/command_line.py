@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from shmemtest.build.flags import TAKES_A_VALUE
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 
 _MAX_NESTING = 16
 # Each stops the compiler before it links.

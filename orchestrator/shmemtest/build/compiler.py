@@ -22,8 +22,8 @@ from shmemtest.build.instrument import instrument
 from shmemtest.build.ir import Module
 from shmemtest.build.preamble import with_preamble
 from shmemtest.build.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
-from shmemtest.chips import Chip
-from shmemtest.resources import NATIVE
+from shmemtest.core.chips import Chip
+from shmemtest.core.resources import NATIVE
 
 Pass = Literal["host", "vector", "cube"]
 
@@ -74,7 +74,7 @@ class Compiler:
         self.cxx = require(os.environ.get("SHMEMTEST_CXX", "g++"), GCC_FIX)
 
     @cached_property
-    def machine(self) -> str:
+    def triple(self) -> str:
         return run_tool([self.cxx, "-dumpmachine"]).strip()
 
     @cached_property
@@ -87,12 +87,12 @@ class Compiler:
 
     def system_folders(self) -> list[Path]:
         prefix = self._gcc_folder.resolve().parents[3]
-        return [ZIG, prefix / "include", prefix / self.machine, Path("/usr/include")]
+        return [ZIG, prefix / "include", prefix / self.triple, Path("/usr/include")]
 
     def clang(self, flags: Flags, which: Pass) -> list[object]:
         is_c = flags.language == "c"
         return [
-            *(ZIG / "zig", "clang", f"--target={self.machine}", "-resource-dir", ZIG / "lib"),
+            *(ZIG / "zig", "clang", f"--target={self.triple}", "-resource-dir", ZIG / "lib"),
             *([] if is_c else ["--driver-mode=g++", "-std=gnu++17", *_HALF]),
             f"--gcc-install-dir={self._gcc_folder}",
             *(flags.host if which == "host" else flags.device),
@@ -286,7 +286,7 @@ class _Unit:
         source, output = self.scratch / f"{which}.ii", self.scratch / f"{which}.ll"
         clang = [
             *(*self._compiler.clang(self._flags, which), *_CUDA, *options),
-            *("-Xclang", "-aux-triple", "-Xclang", self._compiler.machine),
+            *("-Xclang", "-aux-triple", "-Xclang", self._compiler.triple),
             *(f"-Wno-{name}" for name in _UNUSED),
             *("-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"),
         ]

@@ -7,8 +7,8 @@ from shmemtest.build.cache import digest
 from shmemtest.build.compiler import GCC_FIX, OLDEST_GCC, ZIG, Compiler
 from shmemtest.build.toolchain import Target, Toolchain
 from shmemtest.build.tools import ToolFailed, require, run_tool
-from shmemtest.chips import Chip
-from shmemtest.errors import SetupError, UsageError
+from shmemtest.core.chips import Chip
+from shmemtest.core.errors import SetupError, UsageError
 
 # As SHMEM's own build has them, and the ascend back end.
 _SHMEMS_FLAGS = ["--cce-auto-infer-kernel-type=false", "--cce-auto-set-ffts=false"]
@@ -41,7 +41,7 @@ class CpuToolchain(Toolchain):
         self.identity = digest(self.compiler, version, clang, platform.libc_ver(), _cpu_features())
 
     def cmake_definitions(self) -> dict[str, str]:
-        is_x86 = self._front_end.machine.startswith("x86_64")
+        is_x86 = self._front_end.triple.startswith("x86_64")
         return {"SHMEMTEST_CPU_FLAGS": "-march=native" if is_x86 else ""}
 
     def system_folders(self) -> list[Path]:

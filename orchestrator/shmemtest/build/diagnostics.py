@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shmemtest.build.dialect import ADDRESS_SPACES
 from shmemtest.build.kernels import LAUNCHED
-from shmemtest.resources import NATIVE
+from shmemtest.core.resources import NATIVE
 
 _WORDS = {f"__attribute__((address_space({n})))": name for name, n in ADDRESS_SPACES.items()}
 _WORDS |= {"__device__": "__aicore__", "__device_stub__": ""}

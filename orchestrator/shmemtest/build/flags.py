@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from shmemtest.build.tools import ToolFailed
-from shmemtest.chips import CHIPS, Chip
+from shmemtest.core.chips import CHIPS, Chip
 
 Language = Literal["c", "c++", "ascendc"]
 CoreKind = Literal["vector", "cube"]

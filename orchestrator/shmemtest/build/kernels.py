@@ -8,7 +8,7 @@ from shmemtest.build.flags import CoreKind, Flags
 from shmemtest.build.instrument import leading_type, size_of
 from shmemtest.build.ir import SYMBOL, Module, debug_suffix
 from shmemtest.build.tools import ToolFailed
-from shmemtest.chips import Chip
+from shmemtest.core.chips import Chip
 
 # The name that diagnostics give to the lines that instantiate launched templates.
 LAUNCHED = "<launched kernels>"

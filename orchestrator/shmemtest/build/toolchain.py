@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 
-from shmemtest.chips import Chip
-from shmemtest.options import Backend
+from shmemtest.core.chips import Chip
+from shmemtest.core.options import Backend
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce", ".c")
 

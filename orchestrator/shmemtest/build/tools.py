@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from shmemtest.errors import SetupError, UsageError
+from shmemtest.core.errors import SetupError, UsageError
 
 # Each word is a string or a path.
 Command = Sequence[object]

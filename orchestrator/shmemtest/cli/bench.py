@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
 from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
+from shmemtest.core.chips import DEFAULT_CHIP
 from shmemtest.report import kinds
 
 _MOST_CALLS = 10**6
@@ -105,7 +105,7 @@ def bench(
         from shmemtest.bench.baseline import Baseline
         from shmemtest.bench.bench_run import BenchRun, Timing
         from shmemtest.bench.sweep import sized, sizes
-        from shmemtest.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
+        from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
         from shmemtest.report.bench_table import BenchReporter
         from shmemtest.suite.document import Suite
         from shmemtest.suite.matrix import MAX_COUNT, Matrix, whole_number

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import exec as program_option
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
@@ -21,11 +20,12 @@ from shmemtest.cli.outcome import (
     command,
     standard_reports,
 )
-from shmemtest.errors import UsageError
-from shmemtest.legible import decode
+from shmemtest.core.chips import DEFAULT_CHIP
+from shmemtest.core.errors import UsageError
+from shmemtest.core.legible import decode
+from shmemtest.core.results import Finding
 from shmemtest.report import kinds
 from shmemtest.report.text import location_line, short_path
-from shmemtest.results import Finding
 
 if TYPE_CHECKING:
     from shmemtest.bisect.hunt import Cure
@@ -55,7 +55,7 @@ def _one_case(
 
 
 def _program_ranks(axes: dict[str, option.Many]) -> int:
-    from shmemtest.units import parse_amount
+    from shmemtest.core.units import parse_amount
 
     for name, values in axes.items():
         if values and name != "ranks":

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
 from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
-from shmemtest.options import parse_timeout
-from shmemtest.units import round_up
+from shmemtest.core.chips import DEFAULT_CHIP
+from shmemtest.core.options import parse_timeout
+from shmemtest.core.units import round_up
 
 _SECONDS_IN = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600}
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
+from shmemtest.core.chips import DEFAULT_CHIP
 
 
 def build(
@@ -21,7 +21,7 @@ def build(
         from shmemtest.build.builder import Builder
         from shmemtest.operators.loader import operator_target, shipped_operators
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.run.hccl_ban import hccl_errors, hccl_errors_in_headers
+        from shmemtest.runner.hccl_ban import hccl_errors, hccl_errors_in_headers
         from shmemtest.suite.selection import matrix_from_options
 
         result, reporter = run.result, TerminalReporter()

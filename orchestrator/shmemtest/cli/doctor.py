@@ -1,9 +1,9 @@
 """`shmemtest doctor`."""
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
 from shmemtest.cli.outcome import HtmlOption, JsonOption, JunitOption, command, standard_reports
+from shmemtest.core.chips import DEFAULT_CHIP
 
 
 def doctor(

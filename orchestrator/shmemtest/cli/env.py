@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP, find_chip
-from shmemtest.errors import CommandError
-from shmemtest.options import Options
+from shmemtest.core.chips import DEFAULT_CHIP, find_chip
+from shmemtest.core.errors import CommandError
+from shmemtest.core.options import Options
 
 ModelledChip = Annotated[
     str,

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
 from shmemtest.cli.outcome import (
@@ -21,8 +20,9 @@ from shmemtest.cli.outcome import (
     command,
     run_reports,
 )
-from shmemtest.errors import UsageError
-from shmemtest.options import Options
+from shmemtest.core.chips import DEFAULT_CHIP
+from shmemtest.core.errors import UsageError
+from shmemtest.core.options import Options
 
 Include = Annotated[
     list[Path] | None, typer.Option("-I", metavar="FOLDER", help="Search for headers here.")
@@ -125,7 +125,7 @@ def execute(
     with command("exec", reports, inputs=[*words, *arguments, hostfile]) as run:
         from shmemtest.operators.program import make_program
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.run.program_run import ProgramRun
+        from shmemtest.runner.program_run import ProgramRun
 
         result, reporter = run.result, TerminalReporter(github)
         options = option.make_options(

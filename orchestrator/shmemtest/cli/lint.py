@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shmemtest.chips import find_chip
 from shmemtest.cli.outcome import (
     GithubOption,
     JsonOption,
@@ -17,13 +16,14 @@ from shmemtest.cli.outcome import (
     command,
     standard_reports,
 )
-from shmemtest.errors import UsageError
-from shmemtest.legible import for_terminal
+from shmemtest.core.chips import find_chip
+from shmemtest.core.errors import UsageError
+from shmemtest.core.legible import for_terminal
+from shmemtest.core.results import Finding, Result
+from shmemtest.core.units import plural
 from shmemtest.lint.rules import SELECTABLE_RULES, expand_rules
 from shmemtest.report import kinds
 from shmemtest.report.github import annotation
-from shmemtest.results import Finding, Result
-from shmemtest.units import plural
 
 if TYPE_CHECKING:
     from shmemtest.lint.engine import Outcome

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from shmemtest.chips import Chip, find_chip
-from shmemtest.errors import SetupError, UsageError, unknown_name
-from shmemtest.options import (
+from shmemtest.core.chips import Chip, find_chip
+from shmemtest.core.errors import SetupError, UsageError, unknown_name
+from shmemtest.core.options import (
     DEFAULT_SEED,
     DEFAULT_TIMEOUT,
     Backend,
@@ -17,7 +17,7 @@ from shmemtest.options import (
     parse_seed,
     parse_timeout,
 )
-from shmemtest.results import Result
+from shmemtest.core.results import Result
 
 if TYPE_CHECKING:
     from shmemtest.suite.document import Suite

@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shmemtest.cli.streams import guard_streams
-from shmemtest.errors import CommandError, Interrupted
-from shmemtest.legible import for_terminal
+from shmemtest.core.errors import CommandError, Interrupted
+from shmemtest.core.legible import for_terminal
+from shmemtest.core.results import Result
 from shmemtest.report import kinds
 from shmemtest.report.context import complete
 from shmemtest.report.destination import Destination, PathName, same_file
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
 from shmemtest.report.text import print_error
-from shmemtest.results import Result
 
 if TYPE_CHECKING:
     from shmemtest.report.timeline import Timeline

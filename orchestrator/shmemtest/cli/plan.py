@@ -4,11 +4,11 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP, find_chip
 from shmemtest.cli import options as option
 from shmemtest.cli.outcome import JsonOption, JunitOption, command, standard_reports
-from shmemtest.errors import UsageError
-from shmemtest.results import Finding, Result
+from shmemtest.core.chips import DEFAULT_CHIP, find_chip
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import Finding, Result
 
 app = typer.Typer(
     help="Work out layouts and tile sizes without running anything.",
@@ -37,7 +37,7 @@ def layout(
     """Print and check where every byte of the window comes from. Allocates nothing."""
     with command("plan layout", standard_reports(json, junit)) as run:
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.run.layout_plan import plan_layout
+        from shmemtest.runner.layout_plan import plan_layout
         from shmemtest.suite.document import Suite
         from shmemtest.suite.matrix import Matrix
         from shmemtest.suite.selection import expand, matrix_from_options
@@ -92,9 +92,9 @@ def tiling(
 ) -> None:
     """Choose or check a matmul's blocks, and show how full L0A, L0B, L0C and L1 are."""
     with command("plan tiling", standard_reports(json, junit)) as run:
-        from shmemtest.dtypes import dtype_name
+        from shmemtest.core.dtypes import dtype_name
+        from shmemtest.core.shapes import Blocks, Shape
         from shmemtest.plan.tiling import plan_tiling
-        from shmemtest.shapes import Blocks, Shape
 
         plan = plan_tiling(
             find_chip(chip),
@@ -124,7 +124,7 @@ def ub(
 ) -> None:
     """Work out how many rows a vector kernel's tile can hold."""
     with command("plan ub", standard_reports(json, junit)) as run:
-        from shmemtest.dtypes import dtype_name, operand_types
+        from shmemtest.core.dtypes import dtype_name, operand_types
         from shmemtest.plan.ub import UbPlan
         from shmemtest.suite.matrix import MAX_COUNT, whole_number
 

@@ -15,8 +15,8 @@ from shmemtest.cli.outcome import (
     command,
     standard_reports,
 )
+from shmemtest.core.results import Result
 from shmemtest.report.text import print_error
-from shmemtest.results import Result
 
 
 def _of_stored(output: Output, stored: Result) -> Output:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli import site_options as site
 from shmemtest.cli.outcome import (
@@ -16,7 +15,8 @@ from shmemtest.cli.outcome import (
     command,
     run_reports,
 )
-from shmemtest.results import CaseResult
+from shmemtest.core.chips import DEFAULT_CHIP
+from shmemtest.core.results import CaseResult
 
 
 def run(
@@ -85,7 +85,7 @@ def run(
     reports = run_reports(json, junit, html, sarif, trace, write_baseline)
     with command("run", reports, [suite, hostfile, *(suppressions or ())]) as run:
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.run.suite_run import SuiteRun
+        from shmemtest.runner.suite_run import SuiteRun
         from shmemtest.suite.document import Suite, find_suite, read_suite
         from shmemtest.suite.matrix import Matrix
         from shmemtest.suite.selection import expand, matrix_from_options, select

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
+from shmemtest.core.options import MAX_RANKS, Options
 from shmemtest.launch.faults import parse_faults
 from shmemtest.launch.placement import parse_placement, slurm_hosts
-from shmemtest.options import MAX_RANKS, Options
 
 RankCount = Annotated[
     int | None,

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from shmemtest.errors import CommandError, SetupError, UsageError
+from shmemtest.core.errors import CommandError, SetupError, UsageError
 
 
 class Guard(io.FileIO):

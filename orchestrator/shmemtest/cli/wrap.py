@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from shmemtest.chips import DEFAULT_CHIP
 from shmemtest.cli import options as option
 from shmemtest.cli.env import ModelledChip
 from shmemtest.cli.exec import ProgramTimeout
@@ -17,6 +16,7 @@ from shmemtest.cli.outcome import (
     command,
     run_reports,
 )
+from shmemtest.core.chips import DEFAULT_CHIP
 
 
 def wrap(
@@ -45,7 +45,7 @@ def wrap(
     reports = run_reports(json, junit, html, sarif, trace, write_baseline)
     with command("wrap", reports, inputs=words) as run:
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.run.command_run import CommandRun
+        from shmemtest.runner.command_run import CommandRun
 
         result, reporter = run.result, TerminalReporter(github)
         options = option.make_options(

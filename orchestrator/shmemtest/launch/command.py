@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 from shmemtest.launch.channel import Lines, encode
 
 # The most that a pipe can be made to hold, so that one read empties it.

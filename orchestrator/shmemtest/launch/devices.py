@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from shmemtest.chips import find_chip
-from shmemtest.errors import SetupError
+from shmemtest.core.chips import find_chip
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
+from shmemtest.core.units import plural
 from shmemtest.launch.channel import Message
-from shmemtest.options import Options
-from shmemtest.units import plural
 
 
 def check_chip(seen: Message, options: Options) -> None:

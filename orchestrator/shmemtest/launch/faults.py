@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from shmemtest.errors import UsageError, unknown_name
+from shmemtest.core.errors import UsageError, unknown_name
 
 LINK_FAULTS = ("dead-link", "hung-link", "slow-link", "corrupt-link")
 RANK_FAULTS = ("slow-rank", "stopped-rank", "killed-rank", "init-failure", "teardown-failure")

@@ -14,7 +14,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from shmemtest.errors import SetupError
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
 from shmemtest.launch.channel import (
     ADDRESS_VARIABLE,
     SECRET_VARIABLE,
@@ -24,7 +25,6 @@ from shmemtest.launch.channel import (
     keep_alive,
 )
 from shmemtest.launch.mpi import find_mpi, mismatch
-from shmemtest.options import Options
 
 _HELLO_BYTES = 4096
 _GRACE_SECONDS = 10

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from shmemtest.errors import SetupError
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
+from shmemtest.core.units import format_bytes
 from shmemtest.launch.channel import ADDRESS_VARIABLE, SECRET_VARIABLE
 from shmemtest.launch.placement import Placement
-from shmemtest.options import Options
-from shmemtest.units import format_bytes
 
 # What the embedded MPICH keeps in /dev/shm, with its default of 64 cells of 16 KiB a rank.
 _CELL_BYTES = 17 << 10

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shmemtest.build.tools import ToolFailed, run_tool
-from shmemtest.errors import SetupError, UsageError, unknown_name
+from shmemtest.core.errors import SetupError, UsageError, unknown_name
 
 _MAX_HOSTFILE_BYTES = 1 << 20
 # "name", MPICH's "name:4" and Open MPI's "name slots=4". A leading - would be an option to ssh.

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from shmemtest.diagnose.evidence import Evidence
-from shmemtest.diagnose.hangs import explain_hang
-from shmemtest.errors import SetupError
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.hangs import explain_hang
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
+from shmemtest.core.results import Finding
+from shmemtest.core.units import numbered
 from shmemtest.launch.channel import SILENCE_SECONDS, Message, memory_domain
 from shmemtest.launch.deadline import Bound, Deadline
 from shmemtest.launch.job import Job
-from shmemtest.launch.machine import Machine
 from shmemtest.launch.shipping import pack
-from shmemtest.options import Options
-from shmemtest.results import Finding
-from shmemtest.units import numbered
+from shmemtest.launch.simulation import Simulation
 
 # Starting Python and MPI can take long on a busy machine, whatever the cases' timeout.
 _START_SECONDS = 30
@@ -43,7 +43,7 @@ class Watchdog:
     def __init__(self, job: Job, evidence: Evidence) -> None:
         self.job = job
         self.evidence = evidence
-        self.machine: Machine | None = None
+        self.simulation: Simulation | None = None
         self.exited: set[int] = set()
         self._halt: str | None = None
         self._failed = False
@@ -82,17 +82,17 @@ class Watchdog:
         command_of: Callable[[int], Sequence[str]],
         environment: dict[str, str],
         files: Iterable[Path],
-        machine: Machine | None,
+        simulation: Simulation | None,
         at_terminal: int | None = None,
     ) -> None:
         """Have each supervisor run its rank's command. Other hosts are sent the files it needs.
 
         The rank `at_terminal` gets our own input and output.
         """
-        self._release_machine()
-        self.machine, self.exited = machine, set()
-        if machine:
-            self.job.watch(machine.journal, self._read_journal)
+        self._release_simulation()
+        self.simulation, self.exited = simulation, set()
+        if simulation:
+            self.job.watch(simulation.journal, self._read_journal)
         forwarded = {name: text for name, text in os.environ.items() if name.startswith(_FORWARDED)}
         environment = forwarded | self.job.rank_environment | environment
         order = {
@@ -101,7 +101,7 @@ class Watchdog:
             "files": pack(files) if self.job.spans_hosts else {},
         }
         for rank in range(self.job.ranks):
-            settings = environment | (machine.environment(rank) if machine else {})
+            settings = environment | (simulation.environment(rank) if simulation else {})
             own = {"command": command_of(rank), "environment": settings}
             self.job.send("supervisor", rank, order | own, [0, 1, 2] * (rank == at_terminal))
 
@@ -120,7 +120,10 @@ class Watchdog:
         """
 
         def progress() -> object:
-            return self.machine and self.machine.progress(), output_is_progress and self._printed
+            return (
+                self.simulation and self.simulation.progress(),
+                output_is_progress and self._printed,
+            )
 
         deadline = Deadline(seconds, bound, progress)
         while waiting_for():
@@ -135,7 +138,7 @@ class Watchdog:
         self._read_journal()
 
     def time_out(self, deadline: Deadline, phase: str, stages: dict[int, str]) -> NoReturn:
-        statuses = self.machine.statuses() if self.machine else []
+        statuses = self.simulation.statuses() if self.simulation else []
         self._read_journal()
         silent = self.collect_output()
         if silent and self.job.spans_hosts:
@@ -182,7 +185,7 @@ class Watchdog:
     def _abort(self, waiting_for: Callable[[], dict[int, str]]) -> NoReturn:
         if self.silent:
             self._report_silence(self.silent)
-        statuses = self.machine.statuses() if self.machine else []
+        statuses = self.simulation.statuses() if self.simulation else []
         gone = {status["rank"] for status in statuses if status["state"] == "exited"}
         if self._halt == "halted" or gone:
             self.linger(_NEWS_SECONDS, lambda: self._failed or bool(gone and gone <= self.exited))
@@ -194,7 +197,7 @@ class Watchdog:
             self.evidence.add(explain_hang(self.evidence, statuses, waiting_for(), self.job.ranks))
         elif not self.evidence.has_death:
             self.evidence.death(None, None)
-        if self._halt and self.machine and self.machine.whole_program:
+        if self._halt and self.simulation and self.simulation.whole_program:
             self.linger(FLUSH_SECONDS, lambda: False)
         self.collect_output()
         raise Aborted
@@ -224,15 +227,15 @@ class Watchdog:
     def _note_exit(self, rank: int, code: int | None) -> None:
         self._read_journal()
         self.exited.add(rank)
-        if self.machine:
-            self.machine.note_departure(rank)
+        if self.simulation:
+            self.simulation.note_departure(rank)
         # Some launchers end the other ranks after the first death, which is no news.
         if code != 0 and not (code is None and self._failed):
             self.evidence.death(rank, code)
             self._failed = True
 
     def _read_journal(self) -> None:
-        for record in self.machine.read_journal() if self.machine else ():
+        for record in self.simulation.read_journal() if self.simulation else ():
             if record["type"] in ("deadlock", "halted"):
                 self._halt = record["type"]
             else:
@@ -240,12 +243,12 @@ class Watchdog:
                 # No supervisor hears how a rank that the program forked has ended.
                 self._failed |= record["type"] in ("exit", "crash")
 
-    def _release_machine(self) -> None:
-        if self.machine:
-            self.job.unwatch(self.machine.journal)
-            self.machine.close()
-            self.machine = None
+    def _release_simulation(self) -> None:
+        if self.simulation:
+            self.job.unwatch(self.simulation.journal)
+            self.simulation.close()
+            self.simulation = None
 
     def close(self) -> None:
-        self._release_machine()
+        self._release_simulation()
         self.job.close(self.silent)

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from shmemtest.chips import Chip
-from shmemtest.errors import UsageError
+from shmemtest.core.chips import Chip
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import Finding
 from shmemtest.lint.config import Options
 from shmemtest.lint.engine import run_lint
 from shmemtest.lint.rules import HCCL_RULES, SELECTABLE_RULES
-from shmemtest.results import Finding
 
 
 def lint_paths(paths: Sequence[Path], chip: Chip, *, hccl_only: bool = False) -> list[Finding]:

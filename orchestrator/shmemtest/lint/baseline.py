@@ -13,7 +13,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from shmemtest.errors import UsageError, unknown_name
+from shmemtest.core.errors import UsageError, unknown_name
 from shmemtest.lint.rules import SELECTABLE_RULES
 from shmemtest.lint.source import ReadError, read_text
 

@@ -11,8 +11,8 @@ from typing import TypeVar
 
 import yaml
 
-from shmemtest.chips import CHIPS, DEFAULT_CHIP, Chip, find_chip
-from shmemtest.errors import UsageError, unknown_name
+from shmemtest.core.chips import CHIPS, DEFAULT_CHIP, Chip, find_chip
+from shmemtest.core.errors import UsageError, unknown_name
 from shmemtest.lint.rules import SELECTABLE_RULES, expand_rules
 from shmemtest.lint.source import ReadError, read_text
 

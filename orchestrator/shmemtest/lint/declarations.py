@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shmemtest.lint.outline import MAX_TEMPLATE_TOKENS, Block, Outline
+from shmemtest.cxx.outline import MAX_TEMPLATE_TOKENS, Block, Outline
 from shmemtest.lint.source import Source
 
 _QUALIFIERS = {

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from shmemtest.chips import Chip
+from shmemtest.core.chips import Chip
+from shmemtest.core.results import Finding, Location
 from shmemtest.lint.baseline import Entry, hash_line, load_baseline, was_checked
 from shmemtest.lint.config import Configs, Options, Settings
 from shmemtest.lint.files import Walk
@@ -21,7 +22,6 @@ from shmemtest.lint.sync.chip_apis import check_chip_apis
 from shmemtest.lint.sync.flags import check_flags
 from shmemtest.lint.sync.l0c import check_l0c_reads
 from shmemtest.lint.sync.udma import check_udma
-from shmemtest.results import Finding, Location
 
 _RULES_BY_LANGUAGE: dict[Language, frozenset[str]] = {
     "c++": SELECTABLE_RULES - {"hccl-python-backend"},

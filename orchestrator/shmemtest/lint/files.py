@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 from shmemtest.lint.config import Configs
 from shmemtest.lint.source import BinaryFileError, Hit, ReadError, Source, language_of, read_text
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from shmemtest.errors import UsageError, unknown_name
-from shmemtest.results import Severity
+from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.results import Severity
 
 
 class Rule(NamedTuple):

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from shmemtest.lint.lexer import Lexed, LexError, lex
-from shmemtest.lint.outline import Outline
+from shmemtest.cxx.lexer import Lexed, LexError, lex
+from shmemtest.cxx.outline import Outline
 
 MAX_FILE_CHARACTERS = 64 * 1024 * 1024
 _BINARY_PROBE = 8000

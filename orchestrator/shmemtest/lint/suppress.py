@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shmemtest.accept.rules import NEVER, hazard_rules, is_failure_rule
-from shmemtest.errors import UsageError, unknown_name
+from shmemtest.core.errors import UsageError, unknown_name
 from shmemtest.lint.rules import HCCL_RULES, RULES, SELECTORS, expand_rules
 from shmemtest.lint.source import Hit, Source
 

@@ -10,12 +10,12 @@ from typing import Any, get_args
 
 import numpy as np
 
-from shmemtest.cases import Case
-from shmemtest.chips import Chip
-from shmemtest.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
-from shmemtest.errors import UsageError, unknown_name
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import Chip
+from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
+from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.results import Kind
 from shmemtest.operators.contract import Mismatch, Operator
-from shmemtest.results import Kind
 
 _NAMES = {
     "dtypes": (*DTYPES, *SCALED_DTYPES),

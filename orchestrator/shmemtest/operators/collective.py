@@ -4,8 +4,8 @@ from abc import abstractmethod
 
 import numpy as np
 
-from shmemtest.cases import Case
-from shmemtest.dtypes import REDUCTIONS, Array
+from shmemtest.core.cases import Case
+from shmemtest.core.dtypes import REDUCTIONS, Array
 from shmemtest.operators.contract import Mismatch, Operator
 from shmemtest.verify.inputs import Inputs
 from shmemtest.verify.provenance import Tracer

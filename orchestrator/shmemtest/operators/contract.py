@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from shmemtest.cases import Case
-from shmemtest.chips import Chip
-from shmemtest.dtypes import DTYPES, Array
-from shmemtest.results import Kind
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import Chip
+from shmemtest.core.dtypes import DTYPES, Array
+from shmemtest.core.results import Kind
 
 
 @dataclass(frozen=True)

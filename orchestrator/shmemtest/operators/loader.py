@@ -11,11 +11,11 @@ from types import MethodType
 from typing import Literal, get_args
 
 from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
-from shmemtest.errors import CommandError, UsageError, unknown_name
+from shmemtest.core.errors import CommandError, UsageError, unknown_name
+from shmemtest.core.options import Engine
+from shmemtest.core.resources import COLLECTIVES, NATIVE
 from shmemtest.operators.answers import hold_to_contract
 from shmemtest.operators.contract import Operator
-from shmemtest.options import Engine
-from shmemtest.resources import COLLECTIVES, NATIVE
 
 # strict: a put that departs from the layout fails the case. hint: it is reported only where it
 # explains a failure. off: the operator counts as declaring no layout.

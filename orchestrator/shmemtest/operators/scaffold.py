@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from shmemtest.build.toolchain import SOURCE_SUFFIXES
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 from shmemtest.operators.loader import find_operator, shipped_operators
 
 _LAYOUT_CHECK = """

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Literal
 
-from shmemtest.cases import Case
+from shmemtest.core.cases import Case
+from shmemtest.core.units import round_up
 from shmemtest.operators.contract import Gap, Put, Region
-from shmemtest.units import round_up
 
 SLOT_ALIGNMENT = 512
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from shmemtest.chips import Chip
-from shmemtest.dtypes import SCALE_GROUP, SCALED_DTYPES, operand_types
-from shmemtest.errors import UsageError
+from shmemtest.core.chips import Chip
+from shmemtest.core.dtypes import SCALE_GROUP, SCALED_DTYPES, operand_types
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import Finding
+from shmemtest.core.shapes import MAX_SIDE, Blocks, Shape
+from shmemtest.core.units import plural, round_up
 from shmemtest.plan.usage import Usage
-from shmemtest.results import Finding
-from shmemtest.shapes import MAX_SIDE, Blocks, Shape
-from shmemtest.units import plural, round_up
 
 _FRACTAL_ROWS = 16
 _FRACTAL_ROW_BYTES = 32

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from shmemtest.chips import QUEUE_BUFFERS_PER_POSITION, Chip
-from shmemtest.errors import UsageError
+from shmemtest.core.chips import QUEUE_BUFFERS_PER_POSITION, Chip
+from shmemtest.core.errors import UsageError
+from shmemtest.core.results import Finding
+from shmemtest.core.units import plural, round_up
 from shmemtest.plan.usage import Usage
-from shmemtest.results import Finding
-from shmemtest.units import plural, round_up
 
 _UB_ALIGNMENT = 32
 

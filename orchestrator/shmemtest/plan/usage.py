@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from shmemtest.units import format_bytes
+from shmemtest.core.units import format_bytes
 
 
 @dataclass(frozen=True)

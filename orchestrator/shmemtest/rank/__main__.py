@@ -6,7 +6,7 @@ import socket
 import sys
 from contextlib import suppress
 
-from shmemtest.errors import CommandError, ExitCode, SetupError
+from shmemtest.core.errors import CommandError, ExitCode, SetupError
 from shmemtest.launch.channel import Channel, Message
 from shmemtest.launch.shipping import local_copy
 from shmemtest.rank.case_run import CaseRun

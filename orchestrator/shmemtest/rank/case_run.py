@@ -9,9 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from shmemtest.cases import Case
-from shmemtest.dtypes import Array
-from shmemtest.errors import UsageError
+from shmemtest.core.cases import Case
+from shmemtest.core.dtypes import Array
+from shmemtest.core.errors import UsageError
+from shmemtest.core.units import numbered
 from shmemtest.launch.channel import Channel, Message
 from shmemtest.launch.shipping import local_copy
 from shmemtest.operators.answers import defined_at
@@ -20,7 +21,6 @@ from shmemtest.operators.contract import Mismatch
 from shmemtest.operators.loader import load_operator, spec_errors
 from shmemtest.rank.session import Session
 from shmemtest.rank.world import World
-from shmemtest.units import numbered
 from shmemtest.verify.inputs import POISON
 
 GUARD_BYTES = 512

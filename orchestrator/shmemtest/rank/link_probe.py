@@ -6,7 +6,7 @@ from ctypes import c_void_p
 
 import numpy as np
 
-from shmemtest.dtypes import Array
+from shmemtest.core.dtypes import Array
 from shmemtest.launch.channel import Channel, Message
 from shmemtest.launch.shipping import local_copy
 from shmemtest.rank.session import NativeError, Session

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from shmemtest.cases import Case
-from shmemtest.chips import find_chip
-from shmemtest.dtypes import REDUCTIONS, Array
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import find_chip
+from shmemtest.core.dtypes import REDUCTIONS, Array
 from shmemtest.operators.loader import load_operator, spec_errors
 
 # The runtime's codes for a stream, a cube core and a vector core that ran out of time.

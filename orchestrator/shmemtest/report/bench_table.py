@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from shmemtest.cases import Case
+from shmemtest.core.cases import Case
+from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.report.terminal import TerminalReporter, backend_words
-from shmemtest.results import CaseResult, Finding, Result
 
 
 class BenchReporter(TerminalReporter):

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from shmemtest.bringup.links import Link
+from shmemtest.core.results import CaseResult, Finding, Result
+from shmemtest.core.units import format_bytes
 from shmemtest.launch.channel import Message
 from shmemtest.report.terminal import TerminalReporter, backend_words
-from shmemtest.results import CaseResult, Finding, Result
-from shmemtest.units import format_bytes
 
 # Wider tables would wrap; the reports have every link.
 _WIDEST_TABLE = 16

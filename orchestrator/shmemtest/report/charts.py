@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shmemtest.results import CaseResult
-from shmemtest.units import format_bytes
+from shmemtest.core.results import CaseResult
+from shmemtest.core.units import format_bytes
 
 WIDTH, HEIGHT = 440, 240
 LEFT, RIGHT, TOP, BOTTOM = 44, 416, 12, 212

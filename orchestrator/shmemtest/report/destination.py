@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn, TextIO
 
-from shmemtest.errors import SetupError, UsageError
-from shmemtest.files import replace_file
+from shmemtest.core.errors import SetupError, UsageError
+from shmemtest.core.files import replace_file
 from shmemtest.lint.source import language_of
 from shmemtest.report.kinds import Kind
 

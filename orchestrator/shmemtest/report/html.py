@@ -6,12 +6,12 @@ from typing import Any
 
 import jinja2
 
-from shmemtest.legible import visible
+from shmemtest.core.legible import visible
+from shmemtest.core.results import CaseResult, Result
+from shmemtest.core.units import format_bytes
 from shmemtest.report import charts
 from shmemtest.report.terminal import backend_words
 from shmemtest.report.text import finding_title, location_line, suppressed_count, suppressed_line
-from shmemtest.results import CaseResult, Result
-from shmemtest.units import format_bytes
 
 _MOST_FINDINGS = 500
 

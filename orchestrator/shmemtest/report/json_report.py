@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from shmemtest.results import Result
+from shmemtest.core.results import Result
 
 FORMAT = 1
 

@@ -3,8 +3,9 @@
 from collections import defaultdict
 from xml.etree import ElementTree
 
-from shmemtest.errors import ExitCode
-from shmemtest.legible import visible
+from shmemtest.core.errors import ExitCode
+from shmemtest.core.legible import visible
+from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.report.text import (
     finding_lines,
     finding_title,
@@ -12,7 +13,6 @@ from shmemtest.report.text import (
     suppressed_count,
     suppressed_line,
 )
-from shmemtest.results import CaseResult, Finding, Result
 
 
 def _describe(findings: list[Finding]) -> str:

@@ -6,10 +6,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from shmemtest.errors import ExitCode, UsageError
-from shmemtest.options import MAX_RANKS
+from shmemtest.core.errors import ExitCode, UsageError
+from shmemtest.core.options import MAX_RANKS
+from shmemtest.core.results import Result
 from shmemtest.report.json_report import FORMAT
-from shmemtest.results import Result
 
 MAX_FILE_BYTES = 256 << 20
 

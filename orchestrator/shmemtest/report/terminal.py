@@ -7,7 +7,9 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.text import Text
 
-from shmemtest.legible import for_terminal, recode
+from shmemtest.core.legible import for_terminal, recode
+from shmemtest.core.results import CaseResult, Finding, Result
+from shmemtest.core.units import plural
 from shmemtest.report.github import annotation, notice
 from shmemtest.report.text import (
     finding_lines,
@@ -16,9 +18,7 @@ from shmemtest.report.text import (
     suppressed_count,
     suppressed_line,
 )
-from shmemtest.results import CaseResult, Finding, Result
-from shmemtest.run.reporter import Reporter
-from shmemtest.units import plural
+from shmemtest.runner.reporter import Reporter
 
 _STYLES = {
     "PASSED": "green",

@@ -3,9 +3,9 @@
 import sys
 from pathlib import Path
 
-from shmemtest.legible import for_terminal, recode
-from shmemtest.results import Finding, Location, Result
-from shmemtest.units import plural
+from shmemtest.core.legible import for_terminal, recode
+from shmemtest.core.results import Finding, Location, Result
+from shmemtest.core.units import plural
 
 
 def print_error(result: Result) -> None:

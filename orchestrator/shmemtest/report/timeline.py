@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from shmemtest.diagnose.evidence import Evidence
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.core.results import Result
 from shmemtest.launch.channel import Message
-from shmemtest.results import Result
 
 MAX_EVENTS = 500_000
 _STEP = 10

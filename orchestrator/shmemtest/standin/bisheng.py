@@ -13,9 +13,9 @@ from shmemtest.build.command_line import CommandLine, parse_command_line
 from shmemtest.build.compiler import Compiler
 from shmemtest.build.flags import chip_named_by
 from shmemtest.build.tools import ToolFailed, run_tool
-from shmemtest.chips import find_chip
-from shmemtest.errors import CommandError, UsageError
-from shmemtest.resources import NATIVE
+from shmemtest.core.chips import find_chip
+from shmemtest.core.errors import CommandError, UsageError
+from shmemtest.core.resources import NATIVE
 from shmemtest.standin.origin import Origin, model_version, record_origin
 
 # Projects choose their flags by the date. From this one on, the real compiler takes -xasc.

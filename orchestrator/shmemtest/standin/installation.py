@@ -11,9 +11,9 @@ from pathlib import Path
 from shmemtest.build.ascend import STAND_IN_MARK
 from shmemtest.build.builder import Builder, Progress
 from shmemtest.build.cache import cache_root, digest, workspace
-from shmemtest.errors import SetupError
-from shmemtest.options import Options
-from shmemtest.resources import NATIVE
+from shmemtest.core.errors import SetupError
+from shmemtest.core.options import Options
+from shmemtest.core.resources import NATIVE
 
 _HERE = Path(__file__).resolve().parent
 _MODEL = "libshmemtest_model.so"

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from shmemtest.build.cache import digest_contents
 from shmemtest.build.tools import ToolFailed, run_tool
-from shmemtest.resources import NATIVE
+from shmemtest.core.resources import NATIVE
 
 _SECTION = ".shmemtest.origin"
 _ENTRY = re.compile(r"origin:(\S+)")

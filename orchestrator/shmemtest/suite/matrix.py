@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from shmemtest.cases import Case
-from shmemtest.chips import SHMEM_MAX_HEAP_BYTES, SHMEM_MAX_VECTOR_CORES
-from shmemtest.dtypes import dtype_name, operand_types, reduction_name
-from shmemtest.errors import UsageError
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import SHMEM_MAX_HEAP_BYTES, SHMEM_MAX_VECTOR_CORES
+from shmemtest.core.dtypes import dtype_name, operand_types, reduction_name
+from shmemtest.core.errors import UsageError
+from shmemtest.core.options import MAX_RANKS
+from shmemtest.core.shapes import MAX_SIDE, Blocks, Shape
+from shmemtest.core.units import parse_amount
 from shmemtest.operators.loader import find_operator, load_operator
-from shmemtest.options import MAX_RANKS
-from shmemtest.shapes import MAX_SIDE, Blocks, Shape
-from shmemtest.units import parse_amount
 from shmemtest.verify.layout import HEAP_GRANULE
 
 MAX_CASES = 100_000

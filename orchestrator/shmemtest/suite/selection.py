@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from shmemtest.errors import UsageError
+from shmemtest.core.errors import UsageError
 from shmemtest.suite.document import Suite
 from shmemtest.suite.matrix import MAX_CASES, Entry, Matrix, parse_value, takes
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shmemtest.cases import Case
-from shmemtest.dtypes import Array
+from shmemtest.core.cases import Case
+from shmemtest.core.dtypes import Array
 from shmemtest.verify.terms import Terms
 
 # Outputs start as this byte. No input or exact result is made of it alone.

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from shmemtest.cases import Case
-from shmemtest.chips import SHMEM_MAX_HEAP_BYTES
+from shmemtest.core.cases import Case
+from shmemtest.core.chips import SHMEM_MAX_HEAP_BYTES
+from shmemtest.core.results import Finding, Location
+from shmemtest.core.units import format_bytes, round_up
 from shmemtest.operators.contract import Operator, Put, Region
-from shmemtest.results import Finding, Location
-from shmemtest.units import format_bytes, round_up
 
 HEAP_GRANULE = 2 << 20
 

@@ -6,8 +6,8 @@ from functools import cache
 import ml_dtypes
 import numpy as np
 
-from shmemtest.dtypes import SCALE_GROUP, Array, DType
-from shmemtest.units import round_up
+from shmemtest.core.dtypes import SCALE_GROUP, Array, DType
+from shmemtest.core.units import round_up
 from shmemtest.verify.inputs import random_bits
 
 # With more terms than this in a sum, no inputs are sure to keep it exact in fp32.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shmemtest.dtypes import SCALE_GROUP, Array, DType
+from shmemtest.core.dtypes import SCALE_GROUP, Array, DType
 from shmemtest.verify.reference import Expected
 
 # A left and a right matrix, both with rows along K.

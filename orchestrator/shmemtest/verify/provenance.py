@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from shmemtest.dtypes import Array
+from shmemtest.core.dtypes import Array
 from shmemtest.operators.contract import Mismatch
 from shmemtest.verify.inputs import CHUNK_ELEMENTS, POISON, Inputs
 from shmemtest.verify.reference import Block, Wrong, expect, reduce_terms, terms_of

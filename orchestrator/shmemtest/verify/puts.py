@@ -5,9 +5,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from shmemtest.cases import Case
+from shmemtest.core.cases import Case
+from shmemtest.core.results import WindowPicture
 from shmemtest.operators.contract import Operator, Put
-from shmemtest.results import WindowPicture
 
 
 @dataclass(frozen=True)

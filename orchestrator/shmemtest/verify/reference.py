@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shmemtest.dtypes import Array
+from shmemtest.core.dtypes import Array
 from shmemtest.verify.inputs import CHUNK_ELEMENTS, Inputs
 
 _FP32_ROUNDOFF = 2.0**-24

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shmemtest.dtypes import Array, DType
+from shmemtest.core.dtypes import Array, DType
 
 # The powers of two that an element's terms are scaled by. They expose a float that passes through
 # an integer or a narrower type, and leave room for the partial products of 64 ranks.

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
+from shmemtest.cxx.lexer import blank, find_words, text_before
 from shmemtest.lint.hccl.names import HOST_API, LIBRARY, LIBRARY_FILE, host_api_hit, link_hit
-from shmemtest.lint.lexer import blank, find_words, text_before
 from shmemtest.lint.source import Hit, Source
 
 _LINK_OPTION = re.compile(rf"(?<![\w-])-l{LIBRARY}(?![\w.-])|(?<!\w){LIBRARY_FILE}")

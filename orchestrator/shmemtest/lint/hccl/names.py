@@ -7,8 +7,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from shmemtest.cxx.lexer import find_words, text_before
 from shmemtest.lint.hccl import advice
-from shmemtest.lint.lexer import find_words, text_before
 from shmemtest.lint.source import Hit, Source
 
 _LITERAL = re.compile("Hccl:{2}")

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+from shmemtest.cxx.lexer import LexError
+from shmemtest.cxx.outline import Block
 from shmemtest.lint.declarations import Declaration, declarations, value_before
 from shmemtest.lint.hccl import advice
-from shmemtest.lint.lexer import LexError
 from shmemtest.lint.operators import Operators
-from shmemtest.lint.outline import Block
 from shmemtest.lint.source import Hit, Source
 
 MAX_ALIAS_CHAIN = 64

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from shmemtest.lint.lexer import find_words, text_before
+from shmemtest.cxx.lexer import find_words, text_before
 from shmemtest.lint.source import Source
 
 MAX_CALL_CHARACTERS = 4096

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from shmemtest.chips import CHIPS, Chip
-from shmemtest.lint.lexer import find_words
+from shmemtest.core.chips import CHIPS, Chip
+from shmemtest.cxx.lexer import find_words
 from shmemtest.lint.operators import Neighbourhood
 from shmemtest.lint.source import Hit, Source
 from shmemtest.lint.sync.calls import calls, conditional_test, declared_names

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from shmemtest import chips
-from shmemtest.lint.lexer import find_words, text_before
+from shmemtest.core import chips
+from shmemtest.cxx.lexer import find_words, text_before
 from shmemtest.lint.operators import Neighbourhood
 from shmemtest.lint.source import Hit, Source
 from shmemtest.lint.sync.calls import Call, calls

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-from shmemtest.chips import Chip
-from shmemtest.lint.lexer import find_words
+from shmemtest.core.chips import Chip
+from shmemtest.cxx.lexer import find_words
+from shmemtest.cxx.outline import Block
 from shmemtest.lint.operators import Neighbourhood
-from shmemtest.lint.outline import Block
 from shmemtest.lint.source import Hit, Source
 from shmemtest.lint.sync.calls import Call, calls, conditional_test, declared_names
 

@@ -1,0 +1,265 @@
+#include "simulation/core.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "checker/blame.h"
+#include "checker/probe.h"
+#include "simulation/call.h"
+#include "simulation/core_pool.h"
+#include "simulation/journal.h"
+#include "simulation/launch.h"
+#include "simulation/status.h"
+
+namespace shmemtest::model {
+namespace {
+
+constexpr uint64_t kSwitchOdds = 4;
+constexpr uint32_t kMostTurnsPassedUp = 1024;
+// After so many pauses with no host at work and no news for anyone, the polling will not end.
+constexpr uint32_t kIdlePausesOfAHang = 64;
+constexpr uint64_t kEffortOfAPause = 2048;
+constexpr int64_t kNanosecondsPerLook = 100;
+// In a probe that waits for a timeout, time runs ever faster.
+constexpr int64_t kLooksPerDoubling = 64;
+constexpr int64_t kLongestLook = int64_t{1} << 36;
+
+ucontext_t device_context;
+int cores_made = 0;
+
+Actor core_actor(int stream, CoreKind kind, int index) {
+    return Actor::of(process.slot, stream,
+                     index + (kind == CoreKind::kCube ? Actor::kFirstCubeCore : 0));
+}
+
+bool is_any_host_at_work() {
+    return std::any_of(
+        simulation().slots, simulation().slots + simulation().slots_used, [](const Slot& slot) {
+            return slot.host == HostState::kOutside || slot.host == HostState::kExpected;
+        });
+}
+
+}  // namespace
+
+Core::Core(int stream, CoreKind kind, int index)
+    : kind(kind),
+      index(index),
+      local_base(layout::kLocal + cores_made * layout::kCoreSpan),
+      clock(core_actor(stream, kind, index)),
+      reader(reader_of(clock.core())),
+      status_entry_(++cores_made) {
+    map_private(local_base, static_cast<int>(Store::kCount) * kStoreSpan);
+    // Unmapped space lies below the stack, so an overflow is a crash and not a corruption.
+    stack_ = local_base + layout::kCoreSpan - kStackBytes;
+    map_private(stack_, kStackBytes);
+}
+
+void Core::start(Launch& launch, KernelEntry entry) {
+    launch_ = &launch;
+    entry_ = entry;
+    host_site_ = launch.builtin ? launch.site : 0;
+    module_ = module_of(reinterpret_cast<uint64_t>(entry));
+    if (std::exchange(status_rank_, rank_of(process.slot)) != rank_of(process.slot))
+        status_prefix_ = actor_members(clock.core());
+    registers = {};
+    cross_core = {};
+    barriers_passed = steps_ = idle_pauses_ = 0;
+    last_edge = {};
+    looping.restart();
+    if (std::exchange(readers().case_number, control().case_number) != control().case_number)
+        forget_waits();
+
+    getcontext(&context_);
+    context_.uc_stack = {pointer_to(stack_), 0, kStackBytes};
+    context_.uc_link = &device_context;
+    makecontext(&context_, run_kernel, 0);
+    state_ = State::kRunnable;
+    publish("queued", "", 0);
+}
+
+void Core::run_kernel() {
+    Core& core = *current_core;
+    await_free_core(core);
+    core.publish("running", "", 0);
+    core.entry_(core.launch_->arguments.data());
+    end_showing();
+    if (Probe* probe = Probe::current()) probe->finish();
+    core.await_all_lanes();
+    core.flags.finish(core);
+    core.check_atomics_are_off();
+    core.buffers.clear();
+    core.deferred.clear();
+    if (checking()) {
+        core.clock.drain_all();
+        core.cache.flush_all(++simulation().order, observer(core, kScalar));
+        core.local_shadow.clear();
+        const uint64_t began = core.reader.settled_at;
+        settle_reads(core.reader, next_order());
+        note_end_of_kernel(core.clock.core(), began);
+    }
+    give_core_back(core);
+    core.state_ = State::kReturned;
+    core.publish("returned", "", 0);
+}
+
+void Core::check_atomics_are_off() {
+    if (!std::exchange(atomic_copies, std::nullopt) || !checking() ||
+        already_reported(rule::kAtomicLeftOn, atomic_copies_site))
+        return;
+    report({rule::kAtomicLeftOn,
+            describe_actor(clock.core()) +
+                " returns with atomic copies still on, which can change a later kernel's stores",
+            "after the last atomic copy add\nAscendC::SetAtomicNone();",
+            {{atomic_copies_site, clock.core()}}});
+}
+
+void Core::resume() {
+    state_ = State::kRunnable;
+    current_core = this;
+    swapcontext(&device_context, &context_);
+    current_core = nullptr;
+}
+
+void Core::retire() { publish_status(process.slot, status_entry_, {}); }
+
+void Core::suspend(State state) {
+    if (Probe* probe = Probe::current()) probe->finish();
+    end_showing();
+    state_ = state;
+    swapcontext(&context_, &device_context);
+}
+
+void Core::wait_until(const std::function<bool()>& ready, const std::string& waits_for,
+                      SiteId site) {
+    if (ready()) return;
+    publish("waiting", waits_for, site);
+    ready_ = &ready;
+    suspend(State::kWaiting);
+    publish("running", "", site);
+}
+
+void Core::maybe_switch() {
+    if (checking() && !Probe::current() && simulation().random(kSwitchOdds) == 0)
+        suspend(State::kRunnable);
+}
+
+void Core::note_global_read(uint64_t address, uint64_t bytes) {
+    if (checking() && std::exchange(reader.has_news, false)) {
+        looping.note_news();
+        idle_pauses_ = 0;
+    }
+    if (looping.note_read(address, !checking() || reader.last_effect > reader.last_read))
+        pause_loop(address, bytes);
+}
+
+void Core::pause_loop(uint64_t polled, uint64_t bytes) {
+    steps_ = 0;
+    if (Probe* probe = Probe::current()) return probe->spend(kEffortOfAPause);
+    std::string detail = polled ? describe_bytes(polled, bytes) : "";
+    if (polled && checking())
+        detail += " (" + describe_last_write(shadow_of(polled), polled, bytes) + ")";
+    publish(polled ? "polling" : "running", detail, site("access"));
+    if (!checking()) return suspend(State::kPolling);
+
+    if (!is_any_host_at_work() && ++idle_pauses_ == kIdlePausesOfAHang) settle_all_reads();
+    pauses_to_poll_ = polled != 0;
+    set_paused(reader, true);
+    // A core that is still getting on with its work counts as one that has news.
+    if (looping.take_novelty()) give_news(reader);
+    const bool expects_news = !reader.has_news;
+    const auto began = std::chrono::steady_clock::now();
+    suspend(State::kPolling);
+    if (expects_news && reader.has_news) {
+        looping.note_news();
+        idle_pauses_ = 0;
+    } else if (expects_news && !is_any_host_at_work()) {
+        // Nothing can end this wait but its own timeout.
+        nanoseconds_ += std::chrono::nanoseconds(std::chrono::steady_clock::now() - began).count();
+    }
+    set_paused(reader, false);
+}
+
+// A wait may have few tries, and must not spend them while another core can get further.
+void Core::end_polling_pause() {
+    if (state_ != State::kPolling) return;
+    const bool others_first =
+        checking() && pauses_to_poll_ && !reader.has_news && readers().paused_with_news > 0;
+    if (others_first && ++turns_passed_up_ < kMostTurnsPassedUp) return;
+    turns_passed_up_ = 0;
+    state_ = State::kRunnable;
+}
+
+int64_t Core::nanoseconds() {
+    if (!checking())
+        return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch())
+            .count();
+    count_step();
+    int64_t look = kNanosecondsPerLook;
+    if (Probe* probe = Probe::current()) {
+        probe->see_change();
+        const int64_t doublings = probe->outcome().rereads / kLooksPerDoubling;
+        if (probe->is_outlasting())
+            look = std::min(look << std::min<int64_t>(doublings, 32), kLongestLook);
+    }
+    return nanoseconds_ += look;
+}
+
+void Core::stall(Lane lane, Stall stall) {
+    stalls_[lane].push_back(std::move(stall));
+    if (lane == kScalar) await_stalls(lane);
+}
+
+void Core::pass_ready_stalls() {
+    for (auto& stalls : stalls_) {
+        while (!stalls.empty() && stalls.front().try_pass()) stalls.pop_front();
+    }
+}
+
+void Core::await_stalls(Lane lane) {
+    auto& stalls = stalls_[lane];
+    while (!stalls.empty()) {
+        const size_t waiting = stalls.size();
+        const Stall first = stalls.front();
+        wait_until([&] { return stalls.size() < waiting; }, first.waits_for, first.site);
+    }
+}
+
+void Core::await_all_lanes() {
+    for (int lane = 0; lane < kLanes; ++lane) await_lane(Lane(lane));
+}
+
+bool Core::has_lane(Lane lane) const {
+    switch (lane) {
+        case kVector:
+            return is_vector();
+        case kCube:
+        case kMte1:
+        case kFix:
+            return !is_vector();
+        case kMte3:
+            return is_vector() || !chip().is_950();
+        default:
+            return true;
+    }
+}
+
+std::string Core::describe_local(uint64_t address, uint64_t bytes) const {
+    const Store store = Store(std::min<uint64_t>((address - local_base) / kStoreSpan,
+                                                 static_cast<int>(Store::kCount) - 1));
+    const uint64_t offset = address - base_of(store);
+    const std::string text = format("%lu bytes at %s+0x%04lx", bytes, store_name(store), offset);
+    const Buffer* buffer = buffers.holding(store, offset);
+    return buffer ? text + " (the buffer from " + at(buffer->site) + ")" : text;
+}
+
+void Core::publish(const char* state, const std::string& detail, SiteId site) {
+    publish_status(
+        process.slot, status_entry_,
+        {status_prefix_, R"(,"state":")", state, R"(","detail":)", quoted(detail), R"(,"site":)",
+         std::to_string(site), R"(,"barriers":)", std::to_string(barriers_passed),
+         R"(,"flags_set":)", std::to_string(cross_core.ids_set)});
+}
+
+}  // namespace shmemtest::model

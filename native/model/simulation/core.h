@@ -1,0 +1,146 @@
+// One core of a running kernel: a fiber, its on-chip memory, and what it waits for.
+#pragma once
+
+#include <ucontext.h>
+
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "ascendc/atomic.h"
+#include "ascendc/cross_core_flags.h"
+#include "ascendc/deferred_loads.h"
+#include "ascendc/pipe_flags.h"
+#include "ascendc/queues.h"
+#include "ascendc/registers.h"
+#include "checker/scalar_cache.h"
+#include "model/launch.h"
+#include "simulation/looping.h"
+#include "simulation/simulation.h"
+#include "simulation/sites.h"
+
+namespace shmemtest::model {
+
+struct Launch;
+
+// A wait that holds up one pipe. The core runs on until it needs that pipe.
+struct Stall {
+    std::function<bool()> try_pass;
+    std::string waits_for;
+    SiteId site;
+};
+
+class Core {
+public:
+    enum class State { kRunnable, kWaiting, kPolling, kReturned };
+
+    Core(int stream, CoreKind kind, int index);
+
+    // For the device thread.
+    void start(Launch& launch, KernelEntry entry);
+    bool can_run() const {
+        return state_ == State::kRunnable || (state_ == State::kWaiting && (*ready_)());
+    }
+    void resume();
+    void retire();
+    State state() const { return state_; }
+    void end_polling_pause();
+
+    // For the core itself. The condition is tested outside the fiber too, so it must only look.
+    void wait_until(const std::function<bool()>& ready, const std::string& waits_for, SiteId site);
+    void update_wait(const std::string& waits_for, SiteId site) {
+        publish("waiting", waits_for, site);
+    }
+    // With checks on, sometimes lets another core go first.
+    void maybe_switch();
+    // Counts an event, so that endless and polling loops give way to the other cores.
+    void count_step(uint64_t global_read = 0, uint64_t bytes = 0) {
+        if (global_read != 0) note_global_read(global_read, bytes);
+        if (++steps_ >= kStepsPerTurn) pause_loop(0, 0);
+    }
+
+    // With checks on, time passes by events, so that a seed replays and a slow run times nothing
+    // out.
+    int64_t nanoseconds();
+
+    void stall(Lane lane, Stall stall);
+    void pass_ready_stalls();
+    void await_lane(Lane lane) {
+        if (!stalls_[lane].empty()) await_stalls(lane);
+    }
+    void await_all_lanes();
+    bool is_stalled(Lane lane) const { return !stalls_[lane].empty(); }
+
+    bool has_lane(Lane lane) const;
+    bool is_vector() const { return kind == CoreKind::kVector; }
+    Launch& launch() const { return *launch_; }
+    const Module& module() const { return *module_; }
+    SiteId site(const char* call) const {
+        return host_site_ ? host_site_ : kernel_site(call, *module_, stack_, stack_ + kStackBytes);
+    }
+    bool on_stack(uint64_t address) const { return address - stack_ < kStackBytes; }
+    uint64_t stack_end() const { return stack_ + kStackBytes; }
+    bool owns(uint64_t address) const { return address - local_base < layout::kCoreSpan; }
+    uint64_t base_of(Store store) const {
+        return local_base + static_cast<int>(store) * kStoreSpan;
+    }
+    std::string describe_local(uint64_t address, uint64_t bytes) const;
+
+    const CoreKind kind;
+    const int index;
+    const uint64_t local_base;
+
+    CoreClock clock;
+    Shadow local_shadow;
+    ScalarCache cache;
+    LastEdge last_edge;
+    Looping looping;
+    Reader& reader;
+
+    Registers registers;
+    PipeFlags flags;
+    CrossCoreFlags cross_core;
+    Buffers buffers;
+    DeferredLoads deferred;
+    std::optional<Atomic> atomic_copies;  // What SetAtomicAdd and its kin have asked for.
+    SiteId atomic_copies_site = 0;
+    uint32_t barriers_passed = 0;
+
+private:
+    static constexpr uint64_t kStackBytes = 1 << 20;
+    static constexpr uint64_t kStoreSpan = 1 << 20;
+    static constexpr uint32_t kStepsPerTurn = 1 << 18;
+
+    static void run_kernel();
+    void check_atomics_are_off();
+    void suspend(State state);
+    void await_stalls(Lane lane);
+    void note_global_read(uint64_t address, uint64_t bytes);
+    void pause_loop(uint64_t polled, uint64_t bytes);
+    void publish(const char* state, const std::string& detail, SiteId site);
+
+    const int status_entry_;
+    std::string status_prefix_;
+    int status_rank_ = -1;
+    uint64_t stack_;
+    ucontext_t context_;
+    State state_ = State::kReturned;
+    const std::function<bool()>* ready_ = nullptr;
+    std::array<std::deque<Stall>, kLanes> stalls_;
+
+    Launch* launch_ = nullptr;
+    KernelEntry entry_ = nullptr;
+    const Module* module_ = nullptr;
+    SiteId host_site_ = 0;  // Set in a kernel of SHMEM's own, which has no lines of the user's.
+
+    uint32_t steps_ = 0;
+    uint32_t turns_passed_up_ = 0;
+    uint32_t idle_pauses_ = 0;
+    bool pauses_to_poll_ = false;
+    int64_t nanoseconds_ = 0;
+};
+
+// Null on host threads. The fixed model of access makes this one load in the hooks.
+inline thread_local Core* current_core __attribute__((tls_model("initial-exec"))) = nullptr;
+
+}  // namespace shmemtest::model

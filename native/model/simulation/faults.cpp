@@ -1,0 +1,73 @@
+#include "simulation/faults.h"
+
+#include <algorithm>
+#include <csignal>
+#include <sstream>
+#include <thread>
+
+#include "simulation/bulk_copy.h"
+#include "simulation/core.h"
+
+namespace shmemtest::model {
+namespace {
+
+// What a slow link or rank takes on top: 20 us, and a quarter of a gigabyte a second.
+constexpr uint64_t kSlowNanoseconds = 20'000;
+constexpr uint64_t kSlowNanosecondsPerByte = 4;
+
+const std::vector<std::string>& faults() {
+    static const auto& planted = *[] {
+        std::istringstream words(settings().faults);
+        auto* list = new std::vector<std::string>;
+        for (std::string fault; words >> fault;) list->push_back(fault);
+        return list;
+    }();
+    return planted;
+}
+
+bool is_planted(const std::string& fault) {
+    return std::find(faults().begin(), faults().end(), fault) != faults().end();
+}
+
+// Within one rank, a core's UB counts as its own memory.
+int owner(uint64_t address) {
+    return rank_of(layout::is_global(address) ? layout::slot_of(address) : process.slot);
+}
+
+bool has_link_fault(const char* kind, int from, int to) {
+    return is_planted(format("%s:%d:%d", kind, from, to)) ||
+           is_planted(format("%s:%d:*", kind, from)) || is_planted(format("%s:*:%d", kind, to));
+}
+
+}  // namespace
+
+bool has_rank_fault(const char* kind, int rank) {
+    return !faults().empty() && is_planted(format("%s:%d", kind, rank));
+}
+
+void suffer_at_launch() {
+    if (has_rank_fault("stopped-rank", process.pe)) raise(SIGSTOP);
+    if (has_rank_fault("killed-rank", process.pe)) raise(SIGKILL);
+}
+
+bool crosses_fault(uint64_t to, uint64_t from) {
+    return !faults().empty() && owner(to) != owner(from);
+}
+
+void carry(uint64_t to, uint64_t from, uint64_t bytes, uint64_t target_span) {
+    if (!crosses_fault(to, from)) return bulk_copy(to, from, bytes, target_span);
+    const auto on_link = [&](const char* kind) {
+        return has_link_fault(kind, owner(from), owner(to));
+    };
+    // The engine gives up on a dead link in silence.
+    if (on_link("dead-link")) return;
+    while (on_link("hung-link") && current_core) current_core->count_step();
+    if (on_link("slow-link") || has_rank_fault("slow-rank", process.pe)) {
+        std::this_thread::sleep_for(
+            std::chrono::nanoseconds(kSlowNanoseconds + kSlowNanosecondsPerByte * bytes));
+    }
+    bulk_copy(to, from, bytes, target_span);
+    if (on_link("corrupt-link") && bytes > 0) *pointer_to(to + bytes / 2) ^= 0x10;
+}
+
+}  // namespace shmemtest::model

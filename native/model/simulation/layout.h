@@ -1,0 +1,68 @@
+// The address space of the simulation. It is the same in every process, so an address
+// alone says whose memory it is. Shared parts lie in the simulation's memfd at (address - kBase).
+#pragma once
+
+#include <cstdint>
+
+namespace shmemtest::model::layout {
+
+constexpr uint64_t kMiB = uint64_t{1} << 20;
+constexpr uint64_t kGiB = uint64_t{1} << 30;
+
+// A slot is one process with its card.
+constexpr int kSlots = 64;
+constexpr int kStreams = 16;
+
+constexpr uint64_t kBase = uint64_t{1} << 44;
+
+// The launcher writes the control block and reads the status table: see launch/simulation.py.
+constexpr uint64_t kControl = kBase;
+constexpr uint64_t kStatusTable = kBase + kMiB;
+constexpr uint64_t kStatusBytes = 512;
+constexpr uint64_t kStatusesPerSlot = 2048;
+
+constexpr uint64_t kSimulation = kBase + 128 * kMiB;
+constexpr uint64_t kArena = kBase + 256 * kMiB;
+
+// Per slot: the shared symmetric heap, then the private memory behind aclrtMalloc.
+constexpr uint64_t kGlobal = kBase + 1024 * kGiB;
+constexpr uint64_t kHeapSpan = 64 * kGiB;
+constexpr uint64_t kSlotSpan = 2 * kHeapSpan;
+constexpr uint64_t kGlobalEnd = kGlobal + kSlots * kSlotSpan;
+
+// Per core, private. The spacing makes the low 32 bits of a UB pointer its real offset.
+constexpr uint64_t kLocal = kGlobalEnd;
+constexpr uint64_t kCoreSpan = 4 * kGiB;
+
+// A program's device pointers are this far past the memory itself, where nothing is mapped. So a
+// host that uses one faults, as it does beside a card.
+constexpr uint64_t kAlias = uint64_t{1} << 45;
+
+inline bool is_global(uint64_t address) { return address >= kGlobal && address < kGlobalEnd; }
+inline bool is_users_alias(uint64_t address) { return is_global(address - kAlias); }
+inline int slot_of(uint64_t address) { return (address - kGlobal) / kSlotSpan; }
+inline uint64_t heap_of(int slot) { return kGlobal + slot * kSlotSpan; }
+inline bool is_heap(uint64_t address) {
+    return is_global(address) && (address - kGlobal) % kSlotSpan < kHeapSpan;
+}
+
+}  // namespace shmemtest::model::layout
+
+namespace shmemtest::model {
+
+inline uint64_t address_of(const volatile void* pointer) {
+    const auto value = reinterpret_cast<uint64_t>(pointer);
+    return layout::is_users_alias(value) ? value - layout::kAlias : value;
+}
+
+template <class T = uint8_t>
+T* pointer_to(uint64_t address) {
+    return reinterpret_cast<T*>(address);
+}
+
+// What the program is given for an address.
+inline void* user_pointer(uint64_t address) {
+    return pointer_to(layout::is_global(address) ? address + layout::kAlias : address);
+}
+
+}  // namespace shmemtest::model

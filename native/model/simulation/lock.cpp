@@ -1,0 +1,83 @@
+// The simulation's lock, and sleeping and waking across processes.
+#include <linux/futex.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <chrono>
+
+#include "simulation/crash.h"
+#include "simulation/journal.h"
+#include "simulation/simulation.h"
+
+namespace shmemtest::model {
+namespace {
+
+// How often a sleeper looks for dead peers and for lost patience.
+constexpr timespec kTick = {0, 100'000'000};
+
+// Waking an idle CPU takes about as long as this, and yielding starves nobody.
+constexpr std::chrono::microseconds kYieldTime{100};
+
+thread_local int depth = 0;
+thread_local std::atomic<uint32_t>* bells_to_ring[2 * layout::kSlots];
+thread_local size_t bell_count = 0;
+
+void wake(std::atomic<uint32_t>* bell) {
+    syscall(SYS_futex, bell, FUTEX_WAKE, INT32_MAX, nullptr, nullptr, 0);
+}
+
+void acquire() {
+    if (pthread_mutex_lock(&simulation().lock) != EOWNERDEAD) return;
+    pthread_mutex_consistent(&simulation().lock);
+    if (simulation().mid_change && !std::exchange(simulation().halted, true))
+        journal(R"({"type":"halted"})");
+}
+
+// Waking after the release keeps the woken from running straight into the lock.
+void release() {
+    flush_journal();
+    simulation().mid_change = false;
+    pthread_mutex_unlock(&simulation().lock);
+    while (bell_count > 0) wake(bells_to_ring[--bell_count]);
+}
+
+[[noreturn]] void sleep_until_killed() {
+    release();
+    flush_last_output();
+    for (;;) pause();
+}
+
+}  // namespace
+
+Locked::Locked(bool wanted) : held_(wanted) {
+    if (!held_ || depth++ > 0) return;
+    acquire();
+    if (simulation().halted) sleep_until_killed();
+}
+
+Locked::~Locked() {
+    if (held_ && --depth == 0) release();
+}
+
+void Locked::ring(std::atomic<uint32_t>& bell) {
+    ++bell;
+    if (bell_count == std::size(bells_to_ring)) wake(bells_to_ring[--bell_count]);
+    bells_to_ring[bell_count++] = &bell;
+}
+
+bool Locked::sleep_on(std::atomic<uint32_t>& bell, bool yields_first) {
+    const uint32_t heard = bell;
+    release();
+    if (yields_first) {
+        const auto until = std::chrono::steady_clock::now() + kYieldTime;
+        while (bell == heard && std::chrono::steady_clock::now() < until) sched_yield();
+    }
+    if (bell == heard) syscall(SYS_futex, &bell, FUTEX_WAIT, heard, &kTick, nullptr, 0);
+    if (bell == heard) flush_output();
+    acquire();
+    if (simulation().halted) sleep_until_killed();
+    return bell != heard;
+}
+
+}  // namespace shmemtest::model

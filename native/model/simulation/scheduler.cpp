@@ -1,0 +1,301 @@
+#include "simulation/scheduler.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <fstream>
+#include <list>
+
+#include "simulation/journal.h"
+#include "simulation/status.h"
+#include "simulation/thread_census.h"
+
+namespace shmemtest::model {
+namespace {
+
+// Every so many turns, busy devices stand back, so that an endless exchange starves nobody.
+constexpr uint64_t kFairnessPeriod = 1024;
+constexpr int64_t kLivenessPeriodMs = 100;
+
+template <class Test>
+uint64_t slots_where(Test test) {
+    uint64_t found = 0;
+    for (int slot = 0; slot < simulation().slots_used; ++slot) {
+        if (test(simulation().slots[slot])) found |= uint64_t{1} << slot;
+    }
+    return found;
+}
+
+template <class Act>
+void for_each_slot(uint64_t slots, Act act) {
+    for (; slots != 0; slots &= slots - 1) act(simulation().slots[__builtin_ctzll(slots)]);
+}
+
+bool is_outside(const Slot& slot) {
+    return slot.host == HostState::kOutside || slot.host == HostState::kExpected;
+}
+
+void give_turn(Slot& slot, Turn turn) {
+    slot.turn = turn;
+    slot.has_work = false;
+    Locked::ring(slot.device_bell);
+}
+
+void give_turn_to_one(uint64_t slots, Turn turn) {
+    for (uint64_t skip = simulation().random(__builtin_popcountll(slots)); skip > 0; --skip)
+        slots &= slots - 1;
+    ++simulation().turns;
+    give_turn(simulation().slots[__builtin_ctzll(slots)], turn);
+}
+
+void wake_host(Slot& slot) {
+    if (slot.host == HostState::kGone) return;
+    slot.host = HostState::kOutside;
+    slot.pause = Pause::kNone;
+    Locked::ring(slot.host_bell);
+}
+
+// Call only when no device has anything to do.
+void declare_deadlock_if_proved() {
+    if (slots_where([](const Slot& slot) { return is_outside(slot) || slot.threaded; })) return;
+    if (!slots_where([](const Slot& slot) { return slot.host == HostState::kWaiting; })) return;
+    // A program that forks its own ranks may yet fork the one that the others wait for.
+    if (may_gain_ranks()) return;
+    settle_all_reads();
+    simulation().halted = true;
+    journal(R"({"type":"deadlock"})");
+}
+
+// A host may be waiting outside the model, in MPI say, for a kernel that is waiting for it.
+bool hold_back_for_hosts() {
+    Simulation& m = simulation();
+    const uint64_t busy =
+        slots_where([](const Slot& slot) { return is_outside(slot) && !slot.passed_over; });
+    if (busy != 0) {
+        if (m.held_back_since_ms == 0) m.held_back_since_ms = now_ms();
+        if (now_ms() - m.held_back_since_ms < settings().patience_ms) return true;
+        for_each_slot(busy, [](Slot& slot) { slot.passed_over = true; });
+    }
+    m.held_back_since_ms = 0;
+    return false;
+}
+
+void dispatch_one_at_a_time() {
+    Simulation& m = simulation();
+    if (slots_where([](const Slot& slot) { return slot.turn != Turn::kNone; })) return;
+    const uint64_t working = slots_where([](const Slot& slot) { return slot.has_work; });
+    const uint64_t ready =
+        slots_where([](const Slot& slot) { return slot.host == HostState::kReady; });
+    const uint64_t sending =
+        slots_where([](const Slot& slot) { return slot.pending_requests > 0; });
+    const uint64_t polling = slots_where([](const Slot& slot) { return slot.polling; });
+    const uint64_t paused =
+        slots_where([](const Slot& slot) { return slot.pause != Pause::kNone; });
+    if (!(working | ready | sending | polling | paused)) {
+        m.held_back_since_ms = 0;
+        return declare_deadlock_if_proved();
+    }
+    if (hold_back_for_hosts()) return;
+
+    if (m.case_number != control().case_number) {
+        m.case_number = control().case_number;
+        m.random_state = control().seed;
+        m.turns = 0;
+    }
+    const bool stand_back = (m.turns + 1) % kFairnessPeriod == 0 && (ready | polling | paused);
+    const bool pollers_are_owed = polling && slots_where([](const Slot& slot) {
+                                      return slot.pause == Pause::kBeforePollers;
+                                  });
+    if (working && !stand_back) {
+        give_turn_to_one(working, Turn::kRun);
+    } else if (ready) {
+        for_each_slot(ready, wake_host);
+    } else if (paused && !pollers_are_owed && (stand_back || !sending)) {
+        ++m.turns;
+        for_each_slot(paused, wake_host);
+    } else if (sending && !(stand_back && paused)) {
+        give_turn_to_one(sending, Turn::kDeliver);
+    } else {
+        for_each_slot(paused, [](Slot& slot) { slot.pause = Pause::kAfterPollers; });
+        give_turn_to_one(polling, Turn::kPoll);
+    }
+}
+
+void dispatch_freely() {
+    bool active = false;
+    for (int index = 0; index < simulation().slots_used; ++index) {
+        Slot& slot = simulation().slots[index];
+        if (slot.host == HostState::kReady) wake_host(slot);
+        if (slot.turn == Turn::kNone && (slot.has_work || slot.polling)) {
+            give_turn(slot, slot.has_work ? Turn::kRun : Turn::kPoll);
+        }
+        active |= slot.turn != Turn::kNone;
+    }
+    if (!active) declare_deadlock_if_proved();
+}
+
+bool is_alive(pid_t pid) {
+    std::string stat;
+    std::getline(std::ifstream(format("/proc/%d/stat", pid)), stat);
+    const size_t name_end = stat.rfind(')');
+    return name_end != std::string::npos && stat[name_end + 2] != 'Z';
+}
+
+// A process that is killed, or ends before it takes a device, cannot say so itself.
+void notice_departures() {
+    Simulation& m = simulation();
+    if (now_ms() - m.liveness_checked_ms < kLivenessPeriodMs) return;
+    m.liveness_checked_ms = now_ms();
+    for (int index = 0; index < m.slots_used; ++index) {
+        const Slot& slot = m.slots[index];
+        if (slot.host == HostState::kAbsent || slot.host == HostState::kGone) continue;
+        const bool gone =
+            slot.pid == 0 ? control().departed_slots >> index & 1 : !is_alive(slot.pid);
+        if (gone) mark_gone(index);
+    }
+}
+
+std::list<const Waiting*>& waiting_threads() {
+    static auto& all = *new std::list<const Waiting*>;
+    return all;
+}
+
+// One thread's wait is the whole host's only if no other thread could end it.
+void examine_threads() {
+    const auto may_move = [](const Slot& slot) {
+        return is_outside(slot) || slot.has_work || slot.polling || slot.turn != Turn::kNone;
+    };
+    if (!own_slot().threaded || slots_where(may_move)) return;
+    ThreadIds in_the_model;
+    for (const Waiting* waiting : waiting_threads()) {
+        if (waiting->done()) return;
+        in_the_model.insert(waiting->thread);
+    }
+    own_slot().threaded = !all_threads_sleep_but(in_the_model);
+}
+
+void sleep_on(std::atomic<uint32_t>& bell, bool yields_first = false) {
+    if (Locked::sleep_on(bell, yields_first)) return;
+    notice_departures();
+    examine_threads();
+    dispatch();
+}
+
+}  // namespace
+
+Waiting::Waiting(std::function<bool()> done, std::string waits_for, SiteId site)
+    : done(std::move(done)), thread(gettid()), waits_for_(std::move(waits_for)), site_(site) {
+    waiting_threads().push_back(this);
+    publish_host_status(process.slot, "waiting", waits_for_, site_);
+}
+
+Waiting::~Waiting() {
+    waiting_threads().remove(this);
+    if (!waiting_threads().empty()) {
+        const Waiting& other = *waiting_threads().back();
+        publish_host_status(process.slot, "waiting", other.waits_for_, other.site_);
+        // The others say again that they wait.
+        wake_host(own_slot());
+        return;
+    }
+    if (own_slot().host != HostState::kGone) own_slot().host = HostState::kOutside;
+    // After a timeout the status stays, for the report of the hang.
+    if (done()) publish_host_status(process.slot, "outside");
+}
+
+void Waiting::let_devices_run() const {
+    Slot& slot = own_slot();
+    if (slot.host == HostState::kOutside) slot.host = HostState::kWaiting;
+    slot.passed_over = false;
+    slot.threaded = slot.host != HostState::kGone;
+    dispatch();
+}
+
+int64_t now_ms() {
+    using namespace std::chrono;
+    return duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count();
+}
+
+void dispatch() {
+    if (!simulation().halted) checking() ? dispatch_one_at_a_time() : dispatch_freely();
+}
+
+void nudge_device(int slot) {
+    Slot& target = simulation().slots[slot];
+    target.has_work = target.host != HostState::kGone;
+}
+
+void nudge_host(int slot) {
+    Slot& target = simulation().slots[slot];
+    if (target.host == HostState::kWaiting) target.host = HostState::kReady;
+}
+
+void release_host(int slot) {
+    note_progress();
+    Slot& target = simulation().slots[slot];
+    if (target.host == HostState::kWaiting || target.host == HostState::kReady) wake_host(target);
+}
+
+void mark_gone(int index) {
+    Slot& slot = simulation().slots[index];
+    slot.host = HostState::kGone;
+    slot.turn = Turn::kNone;
+    slot.has_work = slot.polling = slot.threaded = false;
+    slot.pause = Pause::kNone;
+    slot.pending_requests = 0;
+    publish_host_status(index, "exited");
+}
+
+Turn await_turn() {
+    for (bool first = true; own_slot().turn == Turn::kNone; first = false) {
+        sleep_on(own_slot().device_bell, first && !checking());
+    }
+    simulation().mid_change = checking();
+    return own_slot().turn;
+}
+
+bool host_wait(const std::function<bool()>& done, const std::string& waits_for, SiteId site,
+               int64_t timeout_ms) {
+    Slot& slot = own_slot();
+    const int64_t deadline = timeout_ms < 0 ? INT64_MAX : now_ms() + timeout_ms;
+    const Waiting waiting(done, waits_for, site);
+    while (!done() && now_ms() < deadline) {
+        const uint32_t heard = slot.host_bell;
+        waiting.let_devices_run();
+        while (slot.host_bell == heard && now_ms() < deadline) sleep_on(slot.host_bell);
+    }
+    simulation().mid_change = checking();
+    return done();
+}
+
+void host_pause(SiteId site) {
+    Slot& slot = own_slot();
+    if (slot.host == HostState::kGone) return;
+    publish_host_status(process.slot, "polling", "device memory", site);
+    const uint32_t heard = slot.host_bell;
+    if (slot.host == HostState::kOutside) slot.host = HostState::kWaiting;
+    slot.passed_over = false;
+    slot.pause = Pause::kBeforePollers;
+    dispatch();
+    while (slot.host_bell == heard) sleep_on(slot.host_bell);
+    simulation().mid_change = checking();
+}
+
+void pass_over_host(bool passed_over) {
+    own_slot().passed_over = passed_over;
+    if (passed_over) dispatch();
+}
+
+bool arrive(Rendezvous& rendezvous, int pe, int pe_count, const Clock& clock) {
+    rendezvous.arrived_pes |= uint64_t{1} << pe;
+    rendezvous.gathered.join(clock);
+    if (__builtin_popcountll(rendezvous.arrived_pes) < pe_count) return false;
+    rendezvous.gathered.settle();
+    rendezvous.result = std::exchange(rendezvous.gathered, {});
+    rendezvous.arrived_pes = 0;
+    ++rendezvous.generation;
+    return true;
+}
+
+}  // namespace shmemtest::model

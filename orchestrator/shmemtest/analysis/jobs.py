@@ -1,0 +1,170 @@
+"""Sorts the processes of a wrapped command into cases: one per SHMEM job or lone program."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.launches import Launches
+from shmemtest.core.results import CaseResult, Finding
+from shmemtest.launch.channel import Message
+from shmemtest.launch.command import is_alive
+
+# What a process has said before it joins a job goes with it.
+_CARRIED = ("finding", "repeats", "note", "crash", "exit")
+
+
+@dataclass(eq=False)
+class Member:
+    """A process that has set a device."""
+
+    pid: int
+    program: str
+    process: psutil.Process | None
+    slot: int | None = None
+    rank: int | None = None
+    # It said goodbye, or we killed it.
+    accounted_for: bool = False
+    modules: set[Path] = field(default_factory=set)
+    arguments: list[Path] = field(default_factory=list)
+
+    @property
+    def is_alive(self) -> bool:
+        return self.process is not None and is_alive(self.process)
+
+    @property
+    def scripts(self) -> set[Path]:
+        """The one that it interprets, if it is a Python."""
+        found = [path for path in self.arguments if path.suffix == ".py"]
+        return set(found[:1]) if self.program.startswith("python") else set()
+
+    @property
+    def name(self) -> str:
+        return next((path.stem for path in self.scripts), self.program)
+
+
+@dataclass(eq=False)
+class WrappedJob:
+    outcome: CaseResult
+    evidence: Evidence
+    members: list[Member]
+    launches: Launches = field(default_factory=Launches)
+    # The n_pes of its latest initialisation; 0 for a program without SHMEM.
+    ranks: int = 0
+    meeting_point: str = ""
+    has_gathered: bool = False
+    was_stopped: bool = False
+    sources: set[Path] = field(default_factory=set)
+    began: float = field(default_factory=time.monotonic)
+    carried: list[Message] = field(default_factory=list)
+
+    @property
+    def is_gathering(self) -> bool:
+        return self.ranks > 0 and not self.has_gathered
+
+    @property
+    def slots(self) -> list[int]:
+        return [member.slot for member in self.members if member.slot is not None]
+
+    def banned_libraries(self) -> list[Finding]:
+        """For code that the stand-in compiler never saw."""
+        modules = {path for member in self.members for path in member.modules}
+        return [
+            Finding("lint", "hccl-link", f"{self.outcome.op} has loaded {path}")
+            for path in sorted(modules)
+            if path.name.startswith("libhccl")
+        ]
+
+    def record(self, record: Message) -> None:
+        self.has_gathered |= record["type"] == "joined"
+        if record["type"] in _CARRIED:
+            self.carried.append(record)
+        self.evidence.record(record)
+
+
+class Jobs:
+    def __init__(
+        self, new_evidence: Callable[[CaseResult], Evidence], discard: Callable[[CaseResult], None]
+    ) -> None:
+        self._new_evidence, self._discard = new_evidence, discard
+        self.open: list[WrappedJob] = []
+        self._by_pid: dict[int, tuple[Member, WrappedJob]] = {}
+        self._by_number: dict[int, WrappedJob] = {}
+
+    @property
+    def pids(self) -> set[int]:
+        return set(self._by_pid)
+
+    def job_of(self, pid: int) -> WrappedJob:
+        return self._by_pid[pid][1]
+
+    def record(self, record: Message) -> bool:
+        """Returns False if the record is from a process that has not set a device."""
+        if record["type"] == "cleared":
+            self._by_number = {}
+        elif record["type"] == "arrived":
+            self._arrive(record["pid"], record["program"])
+        elif record["pid"] in self._by_pid:
+            self._hear(*self._by_pid[record["pid"]], record)
+        else:
+            return False
+        return True
+
+    def _arrive(self, pid: int, program: str) -> None:
+        member = Member(pid, program, None)
+        with suppress(psutil.Error):
+            member.process = psutil.Process(pid)
+        outcome = CaseResult(f"{program}[ranks=1]", program, 1)
+        job = WrappedJob(outcome, self._new_evidence(outcome), [member])
+        job.launches.follow(job.evidence)
+        self.open.append(job)
+        self._by_pid[pid] = member, job
+
+    def _hear(self, member: Member, job: WrappedJob, record: Message) -> None:
+        match record["type"]:
+            case "module":
+                member.modules.add(Path(record["path"]))
+            case "argument":
+                member.arguments.append(Path(record["path"]))
+            case "seated":
+                member.slot = member.rank = record["slot"]
+                self._name(job)
+            case "left":
+                member.accounted_for = True
+            case "joining":
+                member.rank = record["rank"]
+                self._join(job, record)
+            case _:
+                member.accounted_for |= record["type"] == "crash"
+                job.record(record)
+
+    def _join(self, own: WrappedJob, record: Message) -> None:
+        job = self._by_number.setdefault(record["job"], own)
+        if job is own:
+            job.ranks, job.meeting_point, job.has_gathered = record["ranks"], record["at"], False
+            self._name(job)
+            return
+        self.open.remove(own)
+        self._discard(own.outcome)
+        job.members += own.members
+        job.sources |= own.sources
+        job.launches.absorb(own.launches)
+        self._by_pid |= {member.pid: (member, job) for member in own.members}
+        self._by_number = {n: job if j is own else j for n, j in self._by_number.items()}
+        for earlier in own.carried:
+            job.record(earlier)
+
+    @staticmethod
+    def _name(job: WrappedJob) -> None:
+        outcome = job.outcome
+        outcome.op, outcome.ranks = job.members[0].name, max(1, job.ranks)
+        outcome.id = f"{outcome.op}[ranks={outcome.ranks}]"
+
+    def close(self, job: WrappedJob) -> None:
+        self.open.remove(job)
+        self._by_pid = {pid: pair for pid, pair in self._by_pid.items() if pair[1] is not job}
+        self._by_number = {n: other for n, other in self._by_number.items() if other is not job}

@@ -1,0 +1,36 @@
+"""Follows the processes of a user's program by what the model says of them."""
+
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.launch.channel import Message
+
+
+class Presence:
+    """The supervisors hear how their own ranks end. This is for the ranks that those fork."""
+
+    def __init__(self) -> None:
+        self.seen_any = False
+        self._forked: dict[int, int | None] = {}
+
+    def follow(self, evidence: Evidence) -> None:
+        """Begin a new run of the program."""
+        self._forked = {}
+        evidence.listeners["arrived"] = self._arrived
+        evidence.listeners["seated"] = self._seated
+        evidence.listeners["left"] = self._left
+
+    def _arrived(self, record: Message) -> None:
+        self.seen_any = True
+        if record["forked"]:
+            self._forked[record["pid"]] = None
+
+    def _seated(self, record: Message) -> None:
+        if record["pid"] in self._forked:
+            self._forked[record["pid"]] = record["slot"]
+
+    def _left(self, record: Message) -> None:
+        self._forked.pop(record["pid"], None)
+
+    def report_lost(self, evidence: Evidence) -> None:
+        """Call once the program has ended."""
+        for rank in self._forked.values():
+            evidence.death(rank, None)

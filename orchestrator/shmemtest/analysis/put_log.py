@@ -1,0 +1,83 @@
+"""Feeds the model's record of each put to the audit, in terms of the harness's buffers."""
+
+from shmemtest.analysis.evidence import Evidence
+from shmemtest.core.cases import Case
+from shmemtest.core.results import Finding
+from shmemtest.launch.channel import Message
+from shmemtest.operators.loader import layout_check, load_operator
+from shmemtest.verify.puts import PutAudit, SeenPut
+
+# What else the model finds when a put goes to the wrong place.
+_SIGNS_OF_A_STRAY_PUT = {"overlapping-writes", "never-written", "global-bounds", "not-symmetric"}
+_OWN_LAYOUT = 'if the kernel has a window layout of its own, set LAYOUT_CHECK = "off" in spec.py'
+
+
+class PutLog:
+    def __init__(self, case: Case, evidence: Evidence) -> None:
+        operator = load_operator(case.folder)
+        rounds = operator.rounds(case)
+        self._audit = None if rounds is None else PutAudit(operator, case, rounds)
+        self._op = case.op
+        self._is_hint = layout_check(case.folder) == "hint"
+        self._calls = case.iteration_count
+        self._evidence = evidence
+        self._buffers: dict[int, list[tuple[str, int, int]]] = {}
+        # The journal and the ranks' messages come by different ways, in no fixed order.
+        self._early: list[Message] = []
+        evidence.listeners["put"] = self._see
+
+    def name_buffers(self, rank: int, buffers: list[tuple[str, int, int]]) -> None:
+        self._buffers[rank] = buffers
+        self._evidence.buffer_names |= {address: name for name, address, _ in buffers}
+        early, self._early = self._early, []
+        for record in early:
+            self._see(record)
+
+    def _see(self, record: Message) -> None:
+        buffers = self._buffers.get(record["rank"])
+        if buffers is None:
+            self._early.append(record)
+        elif self._audit:
+            source = record["from"]
+            name, start, _ = min(
+                buffers, key=lambda b: max(b[1] - source, source - b[1] - b[2] + 1, 0)
+            )
+            offset = record["to"] - buffers[0][1]
+            # An address far from the window is not an offset into it; the model reports those.
+            if abs(offset) < 1 << 35:
+                self._audit.see(
+                    SeenPut(
+                        record["rank"],
+                        record["peer"],
+                        offset,
+                        record["bytes"],
+                        name,
+                        source - start,
+                        record,
+                    )
+                )
+
+    def _could_explain_failure(self, wrong_output: bool) -> bool:
+        errors = {f.rule for f in self._evidence.findings() if f.severity == "error"}
+        return bool(wrong_output or errors) and errors <= _SIGNS_OF_A_STRAY_PUT
+
+    def finish(self, completed: bool, wrong_output: bool) -> None:
+        faults = self._audit.faults(self._calls if completed else 0) if self._audit else []
+        if faults and self._is_hint and not self._could_explain_failure(wrong_output):
+            self._evidence.notes.append(
+                f"{self._op}'s puts do not follow the layout in its spec.py, "
+                "so they got bounds and output checks only"
+            )
+            return
+        for fault in faults:
+            locations = self._evidence.locate(fault.record) if fault.record else []
+            finding = Finding(
+                "wrong-offset",
+                fault.rule,
+                fault.message,
+                locations=locations,
+                fix=f"{fault.fix}\n{_OWN_LAYOUT}",
+                count=fault.count,
+                window=fault.window,
+            )
+            self._evidence.add(finding, first=fault.record is not None)

@@ -1,0 +1,1 @@
+"""What every other package speaks of: results, rules, cases, options, chips, units and errors."""

@@ -1,0 +1,304 @@
+"""Runs any command in the stand-in installation, and checks each job that it starts."""
+
+import os
+import shlex
+import signal
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from shmemtest.analysis.hangs import explain_hang
+from shmemtest.analysis.jobs import Jobs, WrappedJob
+from shmemtest.core.errors import UsageError
+from shmemtest.core.options import Options
+from shmemtest.core.results import CaseResult, Finding, Result
+from shmemtest.launch.channel import Message
+from shmemtest.launch.command import Command
+from shmemtest.launch.deadline import Bound, Deadline
+from shmemtest.launch.descendants import kill_all
+from shmemtest.launch.simulation import PROGRAM_PATIENCE_SECONDS, Simulation
+from shmemtest.launch.watchdog import FLUSH_SECONDS
+from shmemtest.report.timeline import Timeline
+from shmemtest.runner.binary_audit import BinaryAudit
+from shmemtest.runner.judge import Judge
+from shmemtest.runner.reporter import Reporter
+from shmemtest.runner.schedules import Verdict
+from shmemtest.standin.installation import Installation
+
+_POLL_SECONDS = 0.05
+# With no progress for this long, it is worth looking at every process for the reason.
+_QUIET_SECONDS = 1.0
+# How long the ranks of a job that has already failed may stand still.
+_DOOMED_SECONDS = 2.0
+# How long processes that have no device may stand still once the command has ended.
+_LEFTOVER_SECONDS = 5.0
+_LAST_LINES = 5
+
+
+class CommandRun:
+    def __init__(
+        self, options: Options, result: Result, reporter: Reporter, timeline: Timeline | None = None
+    ) -> None:
+        self.options, self.result, self.reporter = options, result, reporter
+        self.judge = Judge(options, result, reporter, timeline)
+        self.audit = BinaryAudit(options.chip, result.notes)
+        self._ids: Counter[str] = Counter()
+
+    def run(self, words: Sequence[str]) -> None:
+        options, result = self.options, self.result
+        self._words = words
+        environment = Installation(options, self.reporter.building).environment(os.environ)
+        for seed in options.seeds:
+            with closing(_Watch(self, words, environment, seed)) as watch:
+                watch.to_the_end()
+            if result.exit_code:
+                break
+        if not result.cases and not watch.is_explained:
+            raise UsageError(
+                f"nothing to check: no process of `{shlex.join(words)}` set a device of the model"
+            )
+        if not options.checks:
+            result.notes.append("races were not checked: only crashes, hangs and exit statuses")
+
+    def conclude(self, outcome: CaseResult | None, verdict: Verdict) -> None:
+        if outcome:
+            self._ids[outcome.id] += 1
+            if (count := self._ids[outcome.id]) > 1:
+                outcome.id = f"{outcome.id[:-1]},job={count}]"
+            self.result.cases.append(outcome)
+        self.judge.conclude(outcome, verdict, self._rerun_command)
+
+    def _rerun_command(self, seed: int) -> str:
+        arguments = self.options.rerun_arguments(seed)
+        # There is only one back end here.
+        del arguments[arguments.index("--backend") : arguments.index("--backend") + 2]
+        # `shmemtest env` changes the default.
+        arguments += [] if "--chip" in arguments else ["--chip", self.options.chip.option]
+        return shlex.join(["shmemtest", "wrap", *arguments, "--", *self._words])
+
+
+class _Watch:
+    """One run of the command, under one seed."""
+
+    def __init__(
+        self, run: CommandRun, words: Sequence[str], environment: dict[str, str], seed: int
+    ) -> None:
+        options = run.options
+        self._run, self._seed = run, seed
+        # The HCCL ban or a hang says better than "nothing to check" why there was no job.
+        self.is_explained = False
+        self._jobs = Jobs(partial(run.judge.evidence, seed=seed), run.judge.discard)
+        # For processes that never set a device, and for the command itself.
+        self._outside = run.judge.evidence(None, seed)
+        self._last_output = ""
+        self._halt: str | None = None
+        self._rank_failed_early = False
+        self._looked = 0.0
+        self._simulation = Simulation(
+            options, 0, PROGRAM_PATIENCE_SECONDS, log_puts=False, whole_program=True, wrapped=True
+        )
+        self._simulation.begin_case(seed)
+        bound: Bound = "whole" if options.timeout_given else "stall"
+        self._deadline = Deadline(options.timeout, bound, self._simulation.progress)
+        # What a Python has printed must not die with it in a buffer.
+        environment = environment | {"PYTHONUNBUFFERED": "1"}
+        self._command = Command(words, environment, self._simulation.environment(0), self._output)
+
+    def to_the_end(self) -> None:
+        command, roll_call = self._command, 0.0
+        while not command.all_ended:
+            had_ended = command.code is not None
+            command.poll(_POLL_SECONDS, [self._simulation.journal])
+            if command.code is not None and not had_ended:
+                self._deadline.renew()
+            # A busy journal wakes us far more often than the processes need looking at.
+            if time.monotonic() >= roll_call:
+                self._close_ended_jobs()
+                roll_call = time.monotonic() + _POLL_SECONDS
+            self._read_journal()
+            if self._halt:
+                self._end_halted_jobs()
+            if self._deadline.stalled_for() > _QUIET_SECONDS:
+                self._look_into_stall()
+            if self._deadline.has_passed() and not command.all_ended:
+                self._time_out()
+            for evidence in (self._outside, *(job.evidence for job in self._jobs.open)):
+                evidence.tick()
+        self._close_ended_jobs()
+        self._report_command()
+
+    def _output(self, text: str) -> None:
+        self._last_output = (self._last_output + text)[-4096:]
+        self._run.reporter.output(None, text)
+        for job in self._jobs.open:
+            job.evidence.output(0, text)
+
+    def _read_journal(self) -> None:
+        for record in self._simulation.read_journal():
+            if record["type"] in ("deadlock", "halted"):
+                self._halt = record["type"]
+            elif record["type"] == "cleared":
+                self._halt = None
+                self._close_dead(list(self._jobs.open))
+            if record["type"] == "refused":
+                self._ban({Path(record["path"])})
+            elif not self._jobs.record(record):
+                self._hear_outsider(record)
+            elif record["type"] == "seated":
+                self._audit(self._jobs.job_of(record["pid"]))
+
+    def _hear_outsider(self, record: Message) -> None:
+        if record["type"] != "exit":
+            self._outside.record(record)
+            return
+        self._rank_failed_early = True
+        self._outside.add(_failure(f"{record['program']}, before it set a device,", record["code"]))
+
+    def _ban(self, sources: set[Path]) -> None:
+        for finding in self._run.audit.hccl_errors(sources):
+            self._outside.add(replace(finding))
+            self.is_explained = True
+
+    def _audit(self, job: WrappedJob) -> None:
+        for member in job.members:
+            job.sources |= self._run.audit.sources_of(member.modules) | member.scripts
+
+    def _close_ended_jobs(self) -> None:
+        # Whatever a dead process wrote is in the pipes already.
+        dead = {member for job in self._jobs.open for member in job.members if not member.is_alive}
+        self._read_journal()
+        for job in self._jobs.open:
+            for member in job.members:
+                if member in dead and not member.accounted_for and not job.evidence.has_death:
+                    job.evidence.death(member.rank, None)
+        self._close_dead([job for job in self._jobs.open if dead.issuperset(job.members)])
+
+    def _close_dead(self, jobs: list[WrappedJob]) -> None:
+        if jobs:
+            self._command.read_output()
+        for job in jobs:
+            self._jobs.close(job)
+            self._conclude(job)
+
+    def _conclude(self, job: WrappedJob) -> None:
+        evidence, outcome = job.evidence, job.outcome
+        for member in job.members:
+            if not member.accounted_for and not evidence.has_death:
+                evidence.death(member.rank, None)
+        if not evidence.has_death and not job.was_stopped:
+            job.launches.report_unfinished(evidence)
+        self._audit(job)
+        for finding in (*self._run.audit.hccl_errors(job.sources), *job.banned_libraries()):
+            evidence.add(replace(finding))
+        self._rank_failed_early = evidence.has_death and not job.ranks
+        outcome.output = evidence.outputs
+        outcome.wall_seconds = round(time.monotonic() - job.began, 3)
+        self._run.conclude(outcome, Verdict.of(evidence, self._seed, aborted=job.was_stopped))
+        if not job.launches.seen_any and outcome.status == "passed":
+            self._run.result.notes.append(f"{outcome.id} launched no kernel")
+
+    def _stop(self, jobs: list[WrappedJob], with_command: bool = False) -> None:
+        """End the jobs' processes. Usually the command goes on, as it would after any failure."""
+        members = [member for job in jobs for member in job.members if member.is_alive]
+        time.sleep(FLUSH_SECONDS * bool(members))
+        if with_command:
+            self._command.stop()
+        kill_all(member.process for member in members if member.process)
+        for member in members:
+            member.accounted_for = True
+        for job in jobs:
+            job.was_stopped = True
+        self._deadline.renew()
+
+    def _explain(self, job: WrappedJob, deadline: Deadline | None = None) -> None:
+        if job.evidence.has_death:
+            return
+        absent = set(range(job.ranks)) - {member.rank for member in job.members}
+        stages = dict.fromkeys(absent, f"has not joined at {job.meeting_point}")
+        statuses = self._simulation.statuses(job.slots)
+        limit = (deadline, "the command") if deadline else None
+        job.evidence.add(explain_hang(job.evidence, statuses, stages, job.ranks, limit))
+
+    def _end_halted_jobs(self) -> None:
+        """Nothing can move: all are deadlocked, or one died half-way through a change."""
+        self._close_ended_jobs()
+        jobs = [job for job in self._jobs.open if not job.was_stopped and self._halt]
+        for job in jobs:
+            if self._halt == "deadlock" and job.slots:
+                self._explain(job)
+            elif not job.evidence.has_death:
+                message = "it was stopped when another job, which ran at the same time, broke down"
+                job.evidence.add(Finding("crash", "lost", message))
+        self._stop(jobs)
+
+    def _look_into_stall(self) -> None:
+        if time.monotonic() - self._looked < _QUIET_SECONDS / 2:
+            return
+        self._looked = time.monotonic()
+        jobs, command, stalled = self._jobs.open, self._command, self._deadline.stalled_for()
+        gathering = [job for job in jobs if job.is_gathering and not job.was_stopped]
+        doomed = [job for job in jobs if job.evidence.has_death and not job.was_stopped]
+        if stalled > _DOOMED_SECONDS and doomed:
+            self._stop(doomed)
+        elif gathering and self._none_can_join():
+            for job in gathering:
+                if self._rank_failed_early:
+                    message = "its ranks were left waiting for one that failed before it joined"
+                    job.evidence.add(Finding("crash", "lost", message))
+                else:
+                    self._explain(job)
+            self._stop(gathering)
+        elif not any(job.has_gathered for job in jobs) and command.has_worked(
+            self._deadline.seconds if command.code is None else _LEFTOVER_SECONDS, self._jobs.pids
+        ):
+            self._deadline.renew()
+        elif not jobs and command.code is not None and stalled > _LEFTOVER_SECONDS:
+            self._run.result.notes.append(f"the command left {command.names()} running; ended now")
+            command.stop()
+
+    def _none_can_join(self) -> bool:
+        is_settled = self._command.only_waits_for(self._jobs.pids)
+        self._read_journal()
+        statuses = self._simulation.statuses(slot for job in self._jobs.open for slot in job.slots)
+        all_wait = all(status["state"] in ("waiting", "exited") for status in statuses)
+        return is_settled and all_wait and self._deadline.stalled_for() > _QUIET_SECONDS
+
+    def _time_out(self) -> None:
+        deadline, jobs = self._deadline, [job for job in self._jobs.open if not job.was_stopped]
+        for job in jobs:
+            self._explain(job, deadline)
+        if not jobs:
+            stages = f"still running: {self._command.names()}"
+            hang = explain_hang(self._outside, [], {}, 0, (deadline, "the command"))
+            self._outside.add(replace(hang, message=f"{hang.message}\n{stages}"))
+            self.is_explained = True
+        self._stop(jobs, with_command=not jobs or deadline.bound == "whole")
+
+    def _report_command(self) -> None:
+        self._command.read_output()
+        if self._last_output and not self._last_output.endswith("\n"):
+            self._run.reporter.output(None, "\n")
+        # After a failed case, that is no news.
+        if self._command.code and not self._run.result.count("failed"):
+            failure = _failure("the command", self._command.code)
+            last_lines = self._last_output.splitlines()[-_LAST_LINES:]
+            self._outside.add(replace(failure, message="\n".join([failure.message, *last_lines])))
+        self._run.conclude(None, Verdict.of(self._outside, self._seed))
+
+    def close(self) -> None:
+        """After an interruption, the open jobs are what was not run to its end."""
+        self._command.close()
+        self._simulation.close()
+        for job in self._jobs.open:
+            job.outcome.output = job.evidence.outputs
+            self._run.result.cases.append(job.outcome)
+
+
+def _failure(who: str, code: int) -> Finding:
+    if code > 0:
+        return Finding("crash", "exit-status", f"{who} exited with status {code}")
+    return Finding("crash", "signal", f"{who} was ended by a signal ({signal.strsignal(-code)})")
