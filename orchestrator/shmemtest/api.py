@@ -13,14 +13,14 @@ from shmemtest.core.chips import DEFAULT_CHIP
 from shmemtest.core.errors import CommandError, SetupError, UsageError, unknown_name
 from shmemtest.core.legible import for_terminal
 from shmemtest.core.options import Engine, Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Location, Result, Suppression
 from shmemtest.operators.loader import find_operator, forget_operators
-from shmemtest.operators.program import make_program
 from shmemtest.report.context import complete
 from shmemtest.report.json_report import render_json
 from shmemtest.report.text import finding_lines, finding_title, suppressed_count, suppressed_line
+from shmemtest.runner.program import make_program
 from shmemtest.runner.program_run import ProgramRun
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.suite_run import SuiteRun
 from shmemtest.suite.document import Suite, find_suite, read_suite
 from shmemtest.suite.matrix import AXES, Matrix

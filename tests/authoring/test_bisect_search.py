@@ -10,10 +10,10 @@ from shmemtest.bisect.hunt import Hunt
 from shmemtest.bisect.patch import BARRIER
 from shmemtest.bisect.search import narrow, runs_per_trial
 from shmemtest.build.builder import Builder
-from shmemtest.build.toolchain import Target
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.runner.reporter import Reporter
+from shmemtest.core.targets import Target
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -22,8 +22,8 @@ def test_it_finds_the_fewest_barriers_that_split_every_hazard(seed):
     starts = choose.sample(range(12), choose.randint(1, 4))
     hazards = [set(range(start, min(12, start + choose.randint(1, 5)))) for start in starts]
 
-    def cures(sites):
-        return all(hazard & set(sites) for hazard in hazards)
+    def cures(places):
+        return all(hazard & set(places) for hazard in hazards)
 
     found = narrow(range(12), cures)
     assert cures(found)

@@ -54,7 +54,7 @@ def test_barriers_follow_the_statements_of_device_code(marked):
     source = marked.replace(" @", "").replace(" «", "").replace(" »", "").encode()
     expected = marked.replace("«", "{").replace("»", "}").encode().replace(b"@", BARRIER)
     found = surveyed(source)
-    assert with_barriers(source, found.sites) == expected
+    assert with_barriers(source, found.places) == expected
     assert found.unread == []
 
 
@@ -62,7 +62,7 @@ def test_what_the_parser_cannot_read_is_listed_and_left_alone():
     source = in_device_code("a();\nNO_SEMICOLON(x)\nb();").encode()
     found = surveyed(source)
     assert found.unread == [2]
-    assert [site.line for site in found.sites] == [1, 3]
+    assert [place.line for place in found.places] == [1, 3]
 
 
 @pytest.mark.parametrize("tool", [["patch", "-p1"], ["git", "apply"]])
@@ -88,7 +88,7 @@ def test_the_patch_applies_and_keeps_encoding_and_line_ends(tmp_path, monkeypatc
     file.parent.mkdir()
     file.write_bytes(source)
     monkeypatch.chdir(tmp_path)
-    sites = surveyed(source, file).sites
-    assert with_tidy_barriers(source, sites) == cured
-    subprocess.run(tool, input=make_patch({file: source}, sites), check=True)
+    places = surveyed(source, file).places
+    assert with_tidy_barriers(source, places) == cured
+    subprocess.run(tool, input=make_patch({file: source}, places), check=True)
     assert file.read_bytes() == cured

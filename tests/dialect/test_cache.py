@@ -5,8 +5,8 @@ import subprocess
 import pytest
 
 from shmemtest.build.builder import Builder
-from shmemtest.build.toolchain import Target
 from shmemtest.core.options import Options
+from shmemtest.core.targets import Target
 
 
 @pytest.fixture

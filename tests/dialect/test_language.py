@@ -6,8 +6,8 @@ import pytest
 
 from command import GALLERY, run_program, write_program
 from shmemtest.build.compiler import Compiler
-from shmemtest.build.tools import ToolFailed
 from shmemtest.core.chips import CHIPS
+from shmemtest.core.tools import ToolFailed
 
 HERE = Path(__file__).parent
 

@@ -9,8 +9,8 @@ import pytest
 
 from command import GALLERY, run_program, write_program
 from shmemtest.build.compiler import Compiler
-from shmemtest.build.tools import ToolFailed
 from shmemtest.core.chips import CHIPS
+from shmemtest.core.tools import ToolFailed
 
 
 def cores_of(folder, body, chip, *flags):

@@ -10,10 +10,10 @@ from shmemtest.bench.baseline import Baseline
 from shmemtest.bench.sweep import message_bytes
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import Result
 from shmemtest.operators.loader import load_operator
 from shmemtest.runner.ranks import Ranks
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.suite_run import SuiteRun, Task
 from shmemtest.suite.matrix import Entry
 

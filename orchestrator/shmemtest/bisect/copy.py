@@ -7,11 +7,11 @@ from pathlib import Path
 
 from shmemtest.bisect.masking import learn_vocabulary
 from shmemtest.bisect.patch import with_barriers
-from shmemtest.bisect.statements import Site, survey
+from shmemtest.bisect.statements import Place, survey
 from shmemtest.build.ascend import AscendToolchain
 from shmemtest.build.builder import Builder
-from shmemtest.build.toolchain import Target
 from shmemtest.core.resources import COLLECTIVES, NATIVE
+from shmemtest.core.targets import Target
 
 
 def _library_folders(builder: Builder) -> list[Path]:
@@ -43,7 +43,7 @@ class SourceCopy:
         )
 
         vocabulary = learn_vocabulary(self.sources.values())
-        # The search prefers early sites, and a barrier in a header's helper runs for every caller.
+        # The search prefers early places, and a barrier in a header's helper runs for every caller.
         # Headers on the include path are the most widely shared, so they come last.
         shared = [Path(flag[2:]).resolve() for flag in target.compile_flags if flag[:2] == "-I"]
         files = sorted(
@@ -51,18 +51,18 @@ class SourceCopy:
             key=lambda file: (file not in target.sources, any(map(file.is_relative_to, shared))),
         )
         surveys = {file: survey(file, self.sources[file], vocabulary) for file in files}
-        self.sites = [site for found in surveys.values() for site in found.sites]
+        self.places = [place for found in surveys.values() for place in found.places]
         self.unread = [(file, line) for file, found in surveys.items() for line in found.unread]
 
     def _inside(self, path: Path) -> Path:
         return self._root / os.path.relpath(path, "/")
 
-    def write(self, sites: Sequence[Site]) -> None:
+    def write(self, places: Sequence[Place]) -> None:
         for name, file in self._files.items():
             # A name such as include/../x.h needs the folder that it passes through.
             for folder in name.absolute().parents:
                 self._inside(folder).mkdir(parents=True, exist_ok=True)
-            own = (site for site in sites if site.file == file)
+            own = (place for place in places if place.file == file)
             self._inside(name).write_bytes(with_barriers(self.sources[file], own))
 
     def as_original(self, text: str) -> str:

@@ -11,17 +11,17 @@ from pathlib import Path
 from shmemtest.bisect.copy import SourceCopy
 from shmemtest.bisect.patch import make_patch, patch_root
 from shmemtest.bisect.search import narrow, runs_per_trial
-from shmemtest.bisect.statements import Site
+from shmemtest.bisect.statements import Place
 from shmemtest.bisect.subjects import Subject
 from shmemtest.build.builder import Builder
-from shmemtest.build.tools import CompileError
 from shmemtest.core.errors import SetupError, UsageError
 from shmemtest.core.legible import decode
 from shmemtest.core.options import Options
+from shmemtest.core.paths import short_path
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import Finding, Location, Result
+from shmemtest.core.tools import CompileError
 from shmemtest.core.units import plural
-from shmemtest.report.text import short_path
-from shmemtest.runner.reporter import Reporter
 
 _FAILURES_TO_SEE = 3
 # The answer is confirmed with this many times a trial's runs.
@@ -111,32 +111,32 @@ class Hunt:
         self._say(f"it failed {failures} of {plural(runs, 'run')}; a cure must pass {needed}")
         return needed
 
-    def _try(self, copy: SourceCopy, sites: Sequence[Site], runs: int) -> list[Finding]:
-        """Return the errors that remain with barriers at the sites."""
-        copy.write(sites)
+    def _try(self, copy: SourceCopy, places: Sequence[Place], runs: int) -> list[Finding]:
+        """Return the errors that remain with barriers at the places."""
+        copy.write(places)
         (product,) = self._quiet_builder.build([copy.target])
         self._result.figures["builds"] += product not in self._products
         self._products.add(product)
         options = replace(self._options, seed=self._first_failed_seed, schedules=runs)
         errors = self._checked(self._subject.run(copy.target, options))
         verdict = f"fails ({_rules(errors)})" if errors else f"passes {plural(runs, 'run')}"
-        self._say(f"with {plural(len(sites), 'barrier')}: {verdict}")
+        self._say(f"with {plural(len(places), 'barrier')}: {verdict}")
         return errors
 
     def _try_everywhere(self, copy: SourceCopy, runs: int) -> list[Finding]:
         """Leaves out the functions in which the compiler refuses a barrier."""
-        while copy.sites:
+        while copy.places:
             try:
-                return self._try(copy, copy.sites, runs)
+                return self._try(copy, copy.places, runs)
             except CompileError as error:
                 self._result.figures["builds"] += 1
                 said = copy.as_original(str(error))
                 blamed = re.findall(r"^(.+?):(\d+):(?:\d+:)? error", said, re.MULTILINE)
                 refused = [
-                    site
-                    for site in copy.sites
+                    place
+                    for place in copy.places
                     if any(
-                        Path(f).resolve() == site.file and int(n) in site.function
+                        Path(f).resolve() == place.file and int(n) in place.function
                         for f, n in blamed
                     )
                 ]
@@ -145,8 +145,8 @@ class Hunt:
                 self._say(
                     f"the compiler refuses {plural(len(refused), 'barrier')}; leaving them out"
                 )
-                copy.sites = [site for site in copy.sites if site not in refused]
-                copy.unread += [(site.file, site.line) for site in refused]
+                copy.places = [place for place in copy.places if place not in refused]
+                copy.unread += [(place.file, place.line) for place in refused]
         raise UsageError(
             "the sources have no statement in an __aicore__ function to put a barrier after"
         )
@@ -154,11 +154,11 @@ class Hunt:
     def _search(self, copy: SourceCopy, runs: int) -> Cure | None:
         for _ in range(_MAX_SEARCHES):
             remaining = self._try_everywhere(copy, runs)
-            self._result.figures["statements"] = len(copy.sites)
+            self._result.figures["statements"] = len(copy.places)
             if remaining:
                 self._note_no_help(copy, remaining)
                 return None
-            needed = narrow(copy.sites, partial(self._cures, copy, runs))
+            needed = narrow(copy.places, partial(self._cures, copy, runs))
             runs *= _CONFIRMATION
             if self._cures(copy, runs, needed):
                 return self._record(copy, needed, runs)
@@ -166,34 +166,35 @@ class Hunt:
         self._result.notes.append("no cure was confirmed: the failure is too rare to bisect")
         return None
 
-    def _cures(self, copy: SourceCopy, runs: int, sites: Sequence[Site]) -> bool:
-        return not self._try(copy, sites, runs)
+    def _cures(self, copy: SourceCopy, runs: int, places: Sequence[Place]) -> bool:
+        return not self._try(copy, places, runs)
 
     def _note_no_help(self, copy: SourceCopy, remaining: list[Finding]) -> None:
         notes = self._result.notes
         notes.append(
-            f"barriers do not help: with one after each of {plural(len(copy.sites), 'statement')} "
+            f"barriers do not help: with one after each of {plural(len(copy.places), 'statement')} "
             f"it still fails ({_rules(remaining)}); they order only the pipes of one core"
         )
         left = {finding.rule for finding in remaining}
         if gone := [finding for finding in _errors(self._result) if finding.rule not in left]:
             notes.append(f"they did remove {_rules(gone)}; fix the rest, and bisect again")
         if copy.unread:
-            places = [f"{short_path(str(file))}:{line}" for file, line in copy.unread]
-            more = [f"and {len(places) - _PLACES_SHOWN} more"] * (len(places) > _PLACES_SHOWN)
-            notes.append(f"no barrier could be put at {', '.join(places[:_PLACES_SHOWN] + more)}")
+            lines = [f"{short_path(str(file))}:{line}" for file, line in copy.unread]
+            more = [f"and {len(lines) - _PLACES_SHOWN} more"] * (len(lines) > _PLACES_SHOWN)
+            notes.append(f"no barrier could be put at {', '.join(lines[:_PLACES_SHOWN] + more)}")
 
-    def _record(self, copy: SourceCopy, sites: list[Site], runs: int) -> Cure:
-        cure = Cure(make_patch(copy.sources, sites), patch_root(sites))
-        self._result.figures["barriers"] = len(sites)
+    def _record(self, copy: SourceCopy, places: list[Place], runs: int) -> Cure:
+        cure = Cure(make_patch(copy.sources, places), patch_root(places))
+        self._result.figures["barriers"] = len(places)
         finding = Finding(
             "race",
             "missing-barrier",
-            f"with {plural(len(sites), 'barrier')} the case passes {runs} runs; "
-            f"{len(copy.sites)} places were tried in {self._result.figures['builds']} builds",
+            f"with {plural(len(places), 'barrier')} the case passes {runs} runs; "
+            f"{len(copy.places)} places were tried in {self._result.figures['builds']} builds",
             case=self._result.cases[0].id,
             locations=[
-                Location(str(site.file), site.line, action="after the statement") for site in sites
+                Location(str(place.file), place.line, action="after the statement")
+                for place in places
             ],
             fix=decode(cure.patch),
         )

@@ -20,7 +20,7 @@ _IDLE = re.compile(rb";|(\w*::)*PipeBarrier\s*<\s*PIPE_ALL\s*>\s*\(\s*\)\s*;|con
 
 
 @dataclass(frozen=True)
-class Site:
+class Place:
     file: Path
     # Where the statement starts and ends, as offsets, and the line of its end.
     start: int
@@ -34,7 +34,7 @@ class Site:
 
 @dataclass
 class Survey:
-    sites: list[Site] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
     # Lines of device code that the parser did not understand, which get no barriers.
     unread: list[int] = field(default_factory=list)
 
@@ -92,7 +92,7 @@ class _Surveyor:
         for offset in set(self._masked.device) - self._claimed:
             if re.compile(rb"[^;{]*\{").match(code, offset):
                 self._survey.unread.append(self._line(offset))
-        self._survey.sites.sort(key=lambda site: (site.end, -site.start))
+        self._survey.places.sort(key=lambda place: (place.end, -place.start))
         self._survey.unread = sorted(set(self._survey.unread))
         return self._survey
 
@@ -127,8 +127,8 @@ class _Surveyor:
             return
         line = self._line(node.end_byte - 1)
         if _ends_cleanly(node):
-            site = Site(self._file, node.start_byte, node.end_byte, line, function, loop)
-            self._survey.sites.append(site)
+            place = Place(self._file, node.start_byte, node.end_byte, line, function, loop)
+            self._survey.places.append(place)
         else:
             self._survey.unread.append(line)
 

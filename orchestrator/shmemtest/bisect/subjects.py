@@ -6,12 +6,12 @@ from typing import Protocol
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.build.builder import Builder
-from shmemtest.build.toolchain import Target
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import Result
+from shmemtest.core.targets import Target
 from shmemtest.runner.program_run import Program, ProgramRun
 from shmemtest.runner.ranks import Ranks
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.suite_run import SuiteRun
 from shmemtest.suite.matrix import Entry
 

@@ -13,6 +13,7 @@ from shmemtest.build.builder import Builder
 from shmemtest.build.cpu import CpuToolchain
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.units import format_bytes, plural
 from shmemtest.launch.channel import Message
@@ -22,7 +23,6 @@ from shmemtest.launch.mpi import find_mpi
 from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.runner.ranks import Ranks
-from shmemtest.runner.reporter import Reporter
 
 # Only a SHMEM built without UDMA holds the text with which it refuses it.
 _REFUSES_UDMA = b"UDMA support is not enabled"

@@ -4,9 +4,9 @@ import time
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import Result
 from shmemtest.runner.ranks import Ranks
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.suite_run import SuiteRun, Task
 
 # Memory is first noted after this many rounds, when the allocators have settled.

@@ -7,10 +7,11 @@ import shutil
 from pathlib import Path
 
 from shmemtest.build.cache import digest
-from shmemtest.build.toolchain import Target, Toolchain
-from shmemtest.build.tools import ToolFailed, list_prerequisites, run_tool
+from shmemtest.build.toolchain import Toolchain
 from shmemtest.core.chips import Chip
 from shmemtest.core.errors import SetupError, UsageError
+from shmemtest.core.targets import Target
+from shmemtest.core.tools import ToolFailed, list_prerequisites, run_tool
 
 # The file that marks the installation of `shmemtest env`, and a word in its compiler's version.
 STAND_IN_MARK = "stand-in-of-shmemtest"

@@ -14,11 +14,12 @@ import ninja
 from shmemtest.build.ascend import AscendToolchain
 from shmemtest.build.cache import cache_root, digest, digest_contents, publish, workspace
 from shmemtest.build.cpu import CpuToolchain
-from shmemtest.build.toolchain import Target, Toolchain
-from shmemtest.build.tools import CompileError, ToolFailed, run_tool, started
+from shmemtest.build.toolchain import Toolchain
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
 from shmemtest.core.resources import NATIVE
+from shmemtest.core.targets import Target
+from shmemtest.core.tools import CompileError, ToolFailed, run_tool, started
 
 SESSION_LIBRARY = "libshmemtest_session.so"
 

@@ -21,9 +21,9 @@ from shmemtest.build.flags import CoreKind, Flags, sort_flags
 from shmemtest.build.instrument import instrument
 from shmemtest.build.ir import Module
 from shmemtest.build.preamble import with_preamble
-from shmemtest.build.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
 from shmemtest.core.chips import Chip
 from shmemtest.core.resources import NATIVE
+from shmemtest.core.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
 
 Pass = Literal["host", "vector", "cube"]
 

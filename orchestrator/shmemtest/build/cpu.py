@@ -5,10 +5,11 @@ from pathlib import Path
 
 from shmemtest.build.cache import digest
 from shmemtest.build.compiler import GCC_FIX, OLDEST_GCC, ZIG, Compiler
-from shmemtest.build.toolchain import Target, Toolchain
-from shmemtest.build.tools import ToolFailed, require, run_tool
+from shmemtest.build.toolchain import Toolchain
 from shmemtest.core.chips import Chip
 from shmemtest.core.errors import SetupError, UsageError
+from shmemtest.core.targets import Target
+from shmemtest.core.tools import ToolFailed, require, run_tool
 
 # As SHMEM's own build has them, and the ascend back end.
 _SHMEMS_FLAGS = ["--cce-auto-infer-kernel-type=false", "--cce-auto-set-ffts=false"]

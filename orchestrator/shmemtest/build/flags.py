@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from shmemtest.build.tools import ToolFailed
 from shmemtest.core.chips import CHIPS, Chip
+from shmemtest.core.tools import ToolFailed
 
 Language = Literal["c", "c++", "ascendc"]
 CoreKind = Literal["vector", "cube"]

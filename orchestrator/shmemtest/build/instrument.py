@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from shmemtest.build.dialect import UB
 from shmemtest.build.ir import SYMBOL, Module, debug_suffix, operands
-from shmemtest.build.tools import ToolFailed, run_tool
+from shmemtest.core.tools import ToolFailed, run_tool
 
 _HOOKS = {
     "load": "ptr, i64",

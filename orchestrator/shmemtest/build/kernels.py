@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from shmemtest.build.flags import CoreKind, Flags
 from shmemtest.build.instrument import leading_type, size_of
 from shmemtest.build.ir import SYMBOL, Module, debug_suffix
-from shmemtest.build.tools import ToolFailed
 from shmemtest.core.chips import Chip
+from shmemtest.core.tools import ToolFailed
 
 # The name that diagnostics give to the lines that instantiate launched templates.
 LAUNCHED = "<launched kernels>"

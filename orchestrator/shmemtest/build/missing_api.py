@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from shmemtest.build.ascendc_names import ASCENDC_NAMES
-from shmemtest.build.tools import ToolFailed
+from shmemtest.core.tools import ToolFailed
 
 _ERROR = re.compile(r"^(?P<at>.+?:\d+): (?:fatal )?error: (?P<text>.*)$", re.MULTILINE)
 _UNDECLARED = re.compile(

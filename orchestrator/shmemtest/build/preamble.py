@@ -5,7 +5,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from shmemtest.build.cache import cache_root, digest, workspace
-from shmemtest.build.tools import Command, ToolFailed, run_tool
+from shmemtest.core.tools import Command, ToolFailed, run_tool
 
 _MARKER = re.compile(r'^(# \d+ "(?:[^"\\\n]|\\.)*")([ \d]*)$', re.MULTILINE)
 _USERS_TEXT = re.compile(r"^(?!#pragma clang force_cuda_host_device).*\S", re.MULTILINE)

@@ -1,26 +1,11 @@
 """What the two back ends have in common: one way to ask for a build."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from pathlib import Path
 
 from shmemtest.core.chips import Chip
 from shmemtest.core.options import Backend
-
-SOURCE_SUFFIXES = (".cpp", ".cc", ".cxx", ".asc", ".cce", ".c")
-
-
-@dataclass(frozen=True)
-class Target:
-    """Sources that become one operator's library, or one program."""
-
-    name: str
-    sources: tuple[Path, ...]
-    executable: bool = False
-    compile_flags: tuple[str, ...] = ()
-    link_flags: tuple[str, ...] = ()
-    # The function that a library must define.
-    entry: str = "shmemtest_launch"
+from shmemtest.core.targets import Target
 
 
 class Toolchain(ABC):

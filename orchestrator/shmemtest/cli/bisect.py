@@ -23,9 +23,10 @@ from shmemtest.cli.outcome import (
 from shmemtest.core.chips import DEFAULT_CHIP
 from shmemtest.core.errors import UsageError
 from shmemtest.core.legible import decode
+from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding
 from shmemtest.report import kinds
-from shmemtest.report.text import location_line, short_path
+from shmemtest.report.text import location_line
 
 if TYPE_CHECKING:
     from shmemtest.bisect.hunt import Cure
@@ -144,10 +145,10 @@ def bisect(
     with command("bisect", outputs, [*(words or ()), hostfile, *(suppressions or ())]) as run:
         from shmemtest.bisect.hunt import Hunt
         from shmemtest.bisect.subjects import CaseSubject, ProgramSubject, Subject
-        from shmemtest.build.toolchain import SOURCE_SUFFIXES
+        from shmemtest.core.targets import SOURCE_SUFFIXES
         from shmemtest.operators.loader import operator_target
-        from shmemtest.operators.program import make_program
         from shmemtest.report.terminal import TerminalReporter
+        from shmemtest.runner.program import make_program
 
         result, reporter = run.result, TerminalReporter()
         run.summarise = reporter.summarise

@@ -123,8 +123,8 @@ def execute(
     words, arguments = context.obj
     reports = run_reports(json, junit, html, sarif, trace, write_baseline)
     with command("exec", reports, inputs=[*words, *arguments, hostfile]) as run:
-        from shmemtest.operators.program import make_program
         from shmemtest.report.terminal import TerminalReporter
+        from shmemtest.runner.program import make_program
         from shmemtest.runner.program_run import ProgramRun
 
         result, reporter = run.result, TerminalReporter(github)

@@ -43,9 +43,17 @@ class Interrupted(BaseException):
         self.exit_code = ExitCode(128 + signal_number)
 
 
+def nearest(given: str, valid: Iterable[str]) -> str | None:
+    """Return the name that `given` is a slip for. A guess that is not close would mislead."""
+    names = {name.lower(): name for name in valid}
+    # One wrong letter in three leaves a likeness of two thirds.
+    cutoff = 0.66 if len(given) <= 3 else 0.7
+    close = difflib.get_close_matches(given.lower(), names, n=1, cutoff=cutoff)
+    return names[close[0]] if close else None
+
+
 def unknown_name(what: str, given: str, valid: Iterable[str]) -> str:
-    """Word the complaint about a misspelt name, with the nearest valid one."""
+    """Word the complaint about a misspelt name."""
     names = list(valid)
-    nearest = difflib.get_close_matches(given.lower(), names, n=1, cutoff=0.5)
-    hint = f"did you mean {nearest[0]!r}? " if nearest else ""
+    hint = f"did you mean {meant!r}? " if (meant := nearest(given, names)) else ""
     return f"unknown {what} {given!r}; {hint}(valid: {', '.join(names)})"

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from shmemtest.core.chips import CHIPS, DEFAULT_CHIP, Chip
+from shmemtest.core.placement import Placement
 from shmemtest.core.units import parse_amount
-from shmemtest.launch.placement import Placement
 
 if TYPE_CHECKING:
     from shmemtest.accept.file import Entry

@@ -4,7 +4,7 @@ import signal
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from shmemtest.build.tools import require
+from shmemtest.core.tools import require
 from shmemtest.launch.watchdog import Aborted, Watchdog
 
 

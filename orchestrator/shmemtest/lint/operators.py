@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from shmemtest.core.paths import short_path
 from shmemtest.lint.config import Configs
 from shmemtest.lint.files import Walk, unreadable
 from shmemtest.lint.source import HEADER_SUFFIXES, Hit, ReadError, Source, language_of, read_text
-from shmemtest.report.text import short_path
 
 _OPERATOR_PARTS = ("src", "include", "inc", "kernel", "kernels", "host", "impl")
 # A copy of the SDK is not part of any operator: its own quiets and waits are nobody's partner.

@@ -10,10 +10,10 @@ from pathlib import Path
 from types import MethodType
 from typing import Literal, get_args
 
-from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
 from shmemtest.core.errors import CommandError, UsageError, unknown_name
 from shmemtest.core.options import Engine
 from shmemtest.core.resources import COLLECTIVES, NATIVE
+from shmemtest.core.targets import SOURCE_SUFFIXES, Target
 from shmemtest.operators.answers import hold_to_contract
 from shmemtest.operators.contract import Operator
 

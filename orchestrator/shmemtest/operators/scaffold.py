@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from shmemtest.build.toolchain import SOURCE_SUFFIXES
 from shmemtest.core.errors import UsageError
+from shmemtest.core.targets import SOURCE_SUFFIXES
 from shmemtest.operators.loader import find_operator, shipped_operators
 
 _LAYOUT_CHECK = """

@@ -9,11 +9,11 @@ import pytest
 
 from shmemtest.api import Settings, explain
 from shmemtest.core.errors import CommandError, ExitCode
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Result
 from shmemtest.operators.loader import forget_operators
 from shmemtest.pytest_plugin import NOTE_PROPERTY, OPTIONS, SUPPRESSED_PROPERTY
 from shmemtest.report.terminal import backend_words
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.suite_run import SuiteRun
 from shmemtest.suite.document import Suite, read_suite
 from shmemtest.suite.matrix import Entry, Matrix

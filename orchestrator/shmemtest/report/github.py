@@ -1,8 +1,8 @@
 """Findings as GitHub Actions annotations."""
 
 from shmemtest.core.legible import visible
+from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding
-from shmemtest.report.text import short_path
 
 _MESSAGE_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY_ESCAPES = _MESSAGE_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})

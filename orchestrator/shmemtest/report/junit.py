@@ -5,14 +5,9 @@ from xml.etree import ElementTree
 
 from shmemtest.core.errors import ExitCode
 from shmemtest.core.legible import visible
+from shmemtest.core.paths import short_path
 from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.report.text import (
-    finding_lines,
-    finding_title,
-    short_path,
-    suppressed_count,
-    suppressed_line,
-)
+from shmemtest.report.text import finding_lines, finding_title, suppressed_count, suppressed_line
 
 
 def _describe(findings: list[Finding]) -> str:

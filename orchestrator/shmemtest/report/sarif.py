@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding, Location, Result
 from shmemtest.lint.rules import RULES
-from shmemtest.report.text import short_path
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"

@@ -8,6 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.text import Text
 
 from shmemtest.core.legible import for_terminal, recode
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.units import plural
 from shmemtest.report.github import annotation, notice
@@ -18,7 +19,6 @@ from shmemtest.report.text import (
     suppressed_count,
     suppressed_line,
 )
-from shmemtest.runner.reporter import Reporter
 
 _STYLES = {
     "PASSED": "green",

@@ -1,9 +1,9 @@
 """Findings as plain text, shared by the terminal and the JUnit report."""
 
 import sys
-from pathlib import Path
 
 from shmemtest.core.legible import for_terminal, recode
+from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding, Location, Result
 from shmemtest.core.units import plural
 
@@ -11,12 +11,6 @@ from shmemtest.core.units import plural
 def print_error(result: Result) -> None:
     if result.error:
         print(for_terminal(f"error: {result.error}"), file=sys.stderr)
-
-
-def short_path(file: str) -> str:
-    """Show a path relative to the working folder when it lies below it."""
-    path, here = Path(file), Path.cwd()
-    return str(path.relative_to(here)) if path.is_relative_to(here) else file
 
 
 def location_line(location: Location) -> str:

@@ -15,6 +15,7 @@ from shmemtest.analysis.hangs import explain_hang
 from shmemtest.analysis.jobs import Jobs, WrappedJob
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.launch.channel import Message
 from shmemtest.launch.command import Command
@@ -25,7 +26,6 @@ from shmemtest.launch.watchdog import FLUSH_SECONDS
 from shmemtest.report.timeline import Timeline
 from shmemtest.runner.binary_audit import BinaryAudit
 from shmemtest.runner.judge import Judge
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.schedules import Verdict
 from shmemtest.standin.installation import Installation
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shmemtest.build.builder import Builder
-from shmemtest.build.toolchain import Target
 from shmemtest.core.chips import Chip
 from shmemtest.core.resources import COLLECTIVES, NATIVE
 from shmemtest.core.results import Finding
+from shmemtest.core.targets import Target
 from shmemtest.lint.api import lint_paths
 
 _SYSTEM = ("/usr/include", "/usr/lib", "/usr/lib64", "/usr/local/include", "/usr/local/Ascend")

@@ -12,11 +12,12 @@ from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.launches import Launches
 from shmemtest.analysis.presence import Presence
 from shmemtest.build.builder import Builder
-from shmemtest.build.toolchain import Target
-from shmemtest.build.tools import run_tool
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Result
+from shmemtest.core.targets import Target
+from shmemtest.core.tools import run_tool
 from shmemtest.launch.deadline import Bound
 from shmemtest.launch.debugger import debugging, under_gdb
 from shmemtest.launch.faults import check_fault_ranks
@@ -27,7 +28,6 @@ from shmemtest.report.timeline import Timeline
 from shmemtest.runner.hccl_ban import hccl_errors, hccl_errors_in_headers
 from shmemtest.runner.judge import Judge
 from shmemtest.runner.rank_environment import rank_environment
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.schedules import Verdict, try_schedules
 from shmemtest.standin.installation import CANN_LIBRARIES, SHMEM_LIBRARIES
 

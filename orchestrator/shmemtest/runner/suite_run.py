@@ -14,6 +14,8 @@ from shmemtest.build.builder import Builder
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import SetupError, UsageError
 from shmemtest.core.options import Options
+from shmemtest.core.paths import short_path
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.units import format_bytes
@@ -21,12 +23,10 @@ from shmemtest.launch.memory import RANK_OVERHEAD_BYTES, available_memory
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.operators.loader import load_operator, operator_target, spec_errors
 from shmemtest.rank.case_run import batch_size
-from shmemtest.report.text import short_path
 from shmemtest.report.timeline import Timeline
 from shmemtest.runner.hccl_ban import hccl_errors, hccl_errors_in_headers
 from shmemtest.runner.judge import Judge
 from shmemtest.runner.ranks import Ranks, bytes_per_call
-from shmemtest.runner.reporter import Reporter
 from shmemtest.runner.schedules import Verdict, try_schedules
 from shmemtest.suite.matrix import Entry
 from shmemtest.verify.layout import check_heap, check_layout, heap_needed

@@ -12,10 +12,10 @@ from shmemtest.build.ascend import STAND_IN_MARK
 from shmemtest.build.command_line import CommandLine, parse_command_line
 from shmemtest.build.compiler import Compiler
 from shmemtest.build.flags import chip_named_by
-from shmemtest.build.tools import ToolFailed, run_tool
 from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import CommandError, UsageError
 from shmemtest.core.resources import NATIVE
+from shmemtest.core.tools import ToolFailed, run_tool
 from shmemtest.standin.origin import Origin, model_version, record_origin
 
 # Projects choose their flags by the date. From this one on, the real compiler takes -xasc.

@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from shmemtest.build.cache import digest_contents
-from shmemtest.build.tools import ToolFailed, run_tool
 from shmemtest.core.resources import NATIVE
+from shmemtest.core.tools import ToolFailed, run_tool
 
 _SECTION = ".shmemtest.origin"
 _ENTRY = re.compile(r"origin:(\S+)")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shmemtest.build.command_line import CommandLine, is_built, parse_command_line
-from shmemtest.build.toolchain import SOURCE_SUFFIXES, Target
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import MAX_RANKS
+from shmemtest.core.targets import SOURCE_SUFFIXES, Target
 from shmemtest.runner.program_run import Program
 
 _NAMING_A_PATH = ("-I", "-L", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
