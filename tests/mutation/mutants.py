@@ -75,8 +75,8 @@ def hunt(trials):
             assert bench.errors() == []
             mutants = defaultdict(list)
             for site, record in list(bench.sites.records.items()):
-                if record["call"] in SYNCHRONISING and bench.sites.stack(site):
-                    mutants[Mutant(record["call"], tuple(bench.sites.stack(site)))].append(site)
+                if record.call in SYNCHRONISING and bench.sites.stack(site):
+                    mutants[Mutant(record.call, tuple(bench.sites.stack(site)))].append(site)
             for mutant, sites in mutants.items():
                 if not caught.get(mutant):
                     caught[mutant] = {finding.rule for finding in bench.errors(sites)}

@@ -1,22 +1,25 @@
 """Gathers what one case leaves behind: the model's records, deaths, and the ranks' output."""
 
-import re
 import signal
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
 
 from shmemtest.analysis.causes import distil, merge
+from shmemtest.analysis.hangs import explain_hang
 from shmemtest.analysis.sites import Sites
+from shmemtest.analysis.spelling import Spelling
 from shmemtest.core.legible import recode
 from shmemtest.core.results import Finding, Location, Suppression
-from shmemtest.launch.channel import Message
+from shmemtest.core.units import numbered
+from shmemtest.protocol.journal import Crash, Failure, Found, Note, Record, Repeats, Site
+from shmemtest.protocol.waits import Hang
 
 # Of each rank's output, the report keeps this many characters from the start and from the end.
 KEPT_OUTPUT = 1 << 19
 
-_PLACEHOLDER = re.compile(r"<site (\d+)>|<buffer (\d+) (-?\d+) (\d+)>")
-_BETWEEN = re.compile(r"between <site (\d+)> and <site (\d+)>")
+_Record = TypeVar("_Record", bound=Record)
 
 
 @dataclass
@@ -41,9 +44,6 @@ class _Output:
 class Evidence:
     sites: Sites
     on_output: Callable[[int, str], None] | None = None
-    # For record types that are not findings, such as puts and trace events.
-    listeners: dict[str, Callable[[Message], None]] = field(default_factory=dict)
-    buffer_names: dict[int, str] = field(default_factory=dict)
     has_death: bool = False
     # What was left unchecked, in words for the user.
     notes: list[str] = field(default_factory=list)
@@ -53,43 +53,56 @@ class Evidence:
     tick: Callable[[], None] = lambda: None
 
     def __post_init__(self) -> None:
-        self._found: list[Finding | Message] = []
+        self.spelling = Spelling(self.sites)
+        self._listeners: dict[type[Record], Callable[[Any], None]] = {}
+        self._found: list[Finding | Found] = []
         self._counts: Counter[tuple[object, ...]] = Counter()
         self._seen: set[tuple[object, ...]] = set()
-        self._crashes: list[Message] = []
+        self._crashes: list[Crash] = []
         self._outputs: dict[int, _Output] = {}
 
     def add(self, finding: Finding, first: bool = False) -> None:
         self._found.insert(0 if first else len(self._found), finding)
         self.on_finding(self)
 
-    def record(self, record: Message) -> None:
-        match record["type"]:
-            case "site":
+    def listen(self, kind: type[_Record], listener: Callable[[_Record], None]) -> None:
+        """For records that are not findings, such as puts and trace events."""
+        self._listeners[kind] = listener
+
+    def record(self, record: Record) -> None:
+        if listener := self._listeners.get(type(record)):
+            listener(record)
+        match record:
+            case Site():
                 self.sites.add(record)
-            case "finding":
+            case Found():
                 key = self._cause(record)
                 # A warning must not stand for a later error at the same place.
-                if (variant := (key, record["warning"], *record["behind"])) not in self._seen:
+                if (variant := (key, record.warning, *record.behind)) not in self._seen:
                     self._seen.add(variant)
                     self._found.append(record)
                     self.on_finding(self)
                 self._counts[key] += not _behind(record)
-                self.has_death |= record["kind"] == "environment"
-            case "note":
-                if (note := self.spell_out(record["text"])) not in self.notes:
+                self.has_death |= record.kind == "environment"
+            case Note():
+                if (note := self.spelling.spell_out(record.text)) not in self.notes:
                     self.notes.append(note)
-            case "repeats":
+            case Repeats():
                 # In place of a second site, the model counts warnings apart under 1.
-                sites = (site for site in record["sites"] if site > 1)
-                self._counts[(record["rule"], *sites)] += record["count"]
-            case "crash":
+                sites = (site for site in record.sites if site > 1)
+                self._counts[(record.rule, *sites)] += record.count
+            case Crash():
                 self._crashes.append(record)
-                self._add_death(record["rank"], -record["signal"], self.locate(record))
-            case "exit":
-                self._add_death(record["rank"], record["code"], [])
-            case other if other in self.listeners:
-                self.listeners[other](record)
+                self._add_death(record.rank, -record.signal, self.spelling.locate(record.place))
+            case Failure():
+                self._add_death(record.rank, record.code, [])
+
+    def hang(self, hang: Hang) -> None:
+        self.add(explain_hang(self.spelling, hang))
+
+    def silence(self, hosts: Collection[str], ranks: Collection[int]) -> None:
+        message = f"host {', '.join(hosts)} has gone silent, with {numbered('rank', list(ranks))}"
+        self.add(Finding("timeout", "host-silent", message, fix="check its power and network"))
 
     def output(self, rank: int, text: str) -> None:
         if text:
@@ -103,8 +116,8 @@ class Evidence:
 
     def death(self, rank: int | None, code: int | None) -> None:
         """Note a rank's bad end, unless the model has already told of it, and in more detail."""
-        told = any(crash["rank"] == rank for crash in self._crashes)
-        gave_up = any(isinstance(f, dict) and f["kind"] == "environment" for f in self._found)
+        told = any(crash.rank == rank for crash in self._crashes)
+        gave_up = any(isinstance(f, Found) and f.kind == "environment" for f in self._found)
         if not told and not gave_up:
             self._add_death(rank, code, [])
 
@@ -126,33 +139,6 @@ class Evidence:
             )
             message = f"{who} crashed with {name} ({signal.strsignal(-code)})"
             self.add(Finding("crash", "signal", message, locations=locations, fix=fix))
-
-    def locate(self, *places: Message) -> list[Location]:
-        sites = list(dict.fromkeys(place["site"] for place in places))
-        return [location for place in places if (location := self.sites.location(place, sites))]
-
-    def spell_out(self, text: str, beside: Sequence[int] = ()) -> str:
-        """Replace the model's placeholders with lines and buffer names.
-
-        `beside` are the sites of the finding's places, from which each line is to be told apart.
-        """
-
-        def between(match: re.Match[str]) -> str:
-            first, second = (self.sites.name(int(site), beside) for site in match.groups())
-            return f"between the two accesses at {first}" if first == second else match[0]
-
-        def replacement(match: re.Match[str]) -> str:
-            if match[1]:
-                return self.sites.name(int(match[1]), beside)
-            offset = f"{int(match[3]):+#07x}"
-            name = self.buffer_names.get(int(match[2]))
-            return (
-                name + offset
-                if name
-                else f"buffer{offset} (allocated at {self.sites.name(int(match[4]))})"
-            )
-
-        return recode(_PLACEHOLDER.sub(replacement, _BETWEEN.sub(between, text)))
 
     def findings(self) -> list[Finding]:
         """Each cause once, in the order of discovery, without those that the user has accepted."""
@@ -182,26 +168,26 @@ class Evidence:
         return distil(counting), merge(suppressed)
 
     @staticmethod
-    def _cause(record: Message) -> tuple[object, ...]:
+    def _cause(record: Found) -> tuple[object, ...]:
         """As the model counts repeats. A third place, such as a wait, only explains."""
-        return record["rule"], *_sites(record)[:2]
+        return record.rule, *_sites(record)[:2]
 
-    def _finding(self, record: Message) -> Finding:
+    def _finding(self, record: Found) -> Finding:
         return Finding(
-            record["kind"],
-            record["rule"],
-            self.spell_out(record["message"], _sites(record)),
-            "warning" if record["warning"] else "error",
-            locations=self.locate(*record["places"]),
-            fix=self.spell_out(record["fix"], _sites(record)) or None,
+            record.kind,
+            record.rule,
+            self.spelling.spell_out(record.message, _sites(record)),
+            "warning" if record.warning else "error",
+            locations=self.spelling.locate(*record.places),
+            fix=self.spelling.spell_out(record.fix, _sites(record)) or None,
             count=self._counts[self._cause(record)] or 1,
         )
 
 
-def _sites(record: Message) -> list[int]:
-    return [place["site"] for place in record["places"] if place["site"]]
+def _sites(record: Found) -> list[int]:
+    return [place.site for place in record.places if place.site]
 
 
-def _behind(found: Finding | Message) -> set[int]:
+def _behind(found: Finding | Found) -> set[int]:
     """The sites of the race that stands for this one, unless the user accepts that."""
-    return set() if isinstance(found, Finding) else set(found["behind"]) - {0}
+    return set() if isinstance(found, Finding) else set(found.behind) - {0}

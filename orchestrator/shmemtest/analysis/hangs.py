@@ -1,16 +1,14 @@
 """Words a hang as a chain: who waits for what, and what those who could end the wait are doing."""
 
-import re
 from collections import defaultdict
 
-from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.spelling import Spelling, sites_in
 from shmemtest.core.results import Finding, Location
 from shmemtest.core.units import numbered, plural
-from shmemtest.launch.channel import Message
-from shmemtest.launch.deadline import Deadline
+from shmemtest.protocol.journal import Place
+from shmemtest.protocol.waits import Hang, State, Status
 
 _SHOWN_LINES = 24
-_SITE = re.compile(r"<site (\d+)>")
 # By what is waited for, most telling first: the rule, and the fix.
 _WAITS = (
     (" id ", "unset-flag", "set the flag before waiting for it, with the same edge and id"),
@@ -42,29 +40,29 @@ _WAITS = (
 _OTHER = ("stuck", None)
 
 
-def _telling(status: Message) -> int:
+def _telling(status: Status) -> int:
     """Those who are not waiting come first: they are why the others are."""
-    if status["state"] != "waiting":
+    if status.state != State.WAITING:
         return -1
-    return next((i for i, wait in enumerate(_WAITS) if wait[0] in status["detail"]), len(_WAITS))
+    return next((i for i, wait in enumerate(_WAITS) if wait[0] in status.detail), len(_WAITS))
 
 
-def _doing(evidence: Evidence, status: Message, show_barriers: bool) -> str:
-    has_line = evidence.sites.stack(status["site"])
-    at = f" at {evidence.sites.name(status['site'])}" if has_line else ""
-    detail = evidence.spell_out(status["detail"])
+def _doing(spelling: Spelling, status: Status, show_barriers: bool) -> str:
+    has_line = spelling.sites.stack(status.site)
+    at = f" at {spelling.sites.name(status.site)}" if has_line else ""
+    detail = spelling.spell_out(status.detail)
     doing = {
-        "waiting": f"waiting for {detail}{at}",
-        "polling": f"polling {detail}{at}",
-        "running": f"still running{at and ', last seen' + at}",
-        "queued": "not started yet",
-        "returned": "returned",
-        "outside": "busy outside ACL and SHMEM",
-        "exited": "exited",
-    }[status["state"]]
-    if show_barriers and "barriers" in status:
-        doing += f", after {plural(status['barriers'], 'barrier')}"
-    if ids := [bit for bit in range(32) if status.get("flags_set", 0) >> bit & 1]:
+        State.WAITING: f"waiting for {detail}{at}",
+        State.POLLING: f"polling {detail}{at}",
+        State.RUNNING: f"still running{at and ', last seen' + at}",
+        State.QUEUED: "not started yet",
+        State.RETURNED: "returned",
+        State.OUTSIDE: "busy outside ACL and SHMEM",
+        State.EXITED: "exited",
+    }[status.state]
+    if show_barriers and status.barriers is not None:
+        doing += f", after {plural(status.barriers, 'barrier')}"
+    if ids := [bit for bit in range(32) if status.flags_set >> bit & 1]:
         doing += f", having set cross-core {numbered('flag', ids)}"
     return doing
 
@@ -78,11 +76,11 @@ def _who(cores: tuple[str, ...]) -> str:
     return " and ".join(numbered(kind, numbers) for kind, numbers in kinds.items()) or "host"
 
 
-def _chain(evidence: Evidence, statuses: list[Message]) -> list[str]:
-    show_barriers = any("SHMEM barrier" in status["detail"] for status in statuses)
+def _chain(spelling: Spelling, statuses: list[Status]) -> list[str]:
+    show_barriers = any("SHMEM barrier" in status.detail for status in statuses)
     cores: dict[tuple[str, int], list[str]] = defaultdict(list)
     for status in statuses:
-        cores[_doing(evidence, status, show_barriers), status["rank"]].append(status["core"])
+        cores[_doing(spelling, status, show_barriers), status.rank].append(status.core)
     ranks: dict[tuple[str, tuple[str, ...]], list[int]] = defaultdict(list)
     for (doing, rank), names in cores.items():
         ranks[doing, tuple(names)].append(rank)
@@ -95,47 +93,39 @@ def _chain(evidence: Evidence, statuses: list[Message]) -> list[str]:
     )
 
 
-def _absentees(statuses: list[Message], stages: dict[int, str], ranks: int) -> list[int]:
+def _absentees(statuses: list[Status], stages: dict[int, str], ranks: int) -> list[int]:
     """The ranks that the others are waiting for."""
     if not statuses:
         return list(stages)
     for shared_wait in ("SHMEM barrier", "the other ranks"):
-        there = {s["rank"] for s in statuses if shared_wait in s["detail"]}
+        there = {s.rank for s in statuses if shared_wait in s.detail}
         if there:
-            cores = (
-                s for s in statuses if "vector" in s["core"] and shared_wait not in s["detail"]
-            )
-            everyone = {s["rank"] for s in statuses} | set(range(ranks))
-            return sorted(everyone - there | {s["rank"] for s in cores})
-    busy = {status["rank"] for status in statuses if status["state"] in ("running", "polling")}
-    outside = {status["rank"] for status in statuses if status["state"] == "outside"}
+            cores = (s for s in statuses if "vector" in s.core and shared_wait not in s.detail)
+            everyone = {s.rank for s in statuses} | set(range(ranks))
+            return sorted(everyone - there | {s.rank for s in cores})
+    busy = {status.rank for status in statuses if status.state in (State.RUNNING, State.POLLING)}
+    outside = {status.rank for status in statuses if status.state == State.OUTSIDE}
     # A rank that has done its part is outside too. Those that a program forks have no stage.
     return sorted(busy | {rank for rank in outside if rank in stages or rank >= ranks})
 
 
-def _named_writes(evidence: Evidence, statuses: list[Message]) -> list[Location]:
+def _named_writes(spelling: Spelling, statuses: list[Status]) -> list[Location]:
     """A wait's detail names the write that left the value which it sees."""
-    sites = dict.fromkeys(int(n) for status in statuses for n in _SITE.findall(status["detail"]))
-    places = ({"site": site, "rank": None, "core": None, "action": "write"} for site in sites)
-    return list({(at.file, at.line): at for at in evidence.locate(*places)}.values())
+    sites = dict.fromkeys(site for status in statuses for site in sites_in(status.detail))
+    places = (Place(site=site, action="write") for site in sites)
+    return list({(at.file, at.line): at for at in spelling.locate(*places)}.values())
 
 
-def explain_hang(
-    evidence: Evidence,
-    statuses: list[Message],
-    stages: dict[int, str],
-    ranks: int,
-    limit: tuple[Deadline, str] | None = None,
-) -> Finding:
-    """`limit` is the deadline that passed, and on what. Without one, the model has proved it."""
-    with_cores = {status["rank"] for status in statuses if not status["core"].startswith("host")}
+def explain_hang(spelling: Spelling, hang: Hang) -> Finding:
+    statuses, stages, ranks, limit = hang.statuses, hang.stages, hang.ranks, hang.limit
+    with_cores = {status.rank for status in statuses if not status.core.startswith("host")}
     # A host that waits for its own kernel adds nothing to the kernel's story.
-    shown = [s for s in statuses if s["detail"] != "its stream" or s["rank"] not in with_cores]
-    waiting = sorted((s for s in shown if s["state"] == "waiting"), key=_telling)
-    moving = [status for status in shown if status["state"] in ("running", "polling")]
-    stopped = [s for s in shown if s["state"] not in ("waiting", "running", "polling")]
-    lines = _chain(evidence, moving + waiting + stopped)
-    if unseen := set(range(ranks)) - {status["rank"] for status in statuses}:
+    shown = [s for s in statuses if s.detail != "its stream" or s.rank not in with_cores]
+    waiting = sorted((s for s in shown if s.state == State.WAITING), key=_telling)
+    moving = [status for status in shown if status.state in (State.RUNNING, State.POLLING)]
+    stopped = [s for s in shown if s.state not in (State.WAITING, State.RUNNING, State.POLLING)]
+    lines = _chain(spelling, moving + waiting + stopped)
+    if unseen := set(range(ranks)) - {status.rank for status in statuses}:
         by_stage: dict[str, list[int]] = defaultdict(list)
         for rank in sorted(unseen):
             by_stage[stages.get(rank, "finished")].append(rank)
@@ -143,19 +133,22 @@ def explain_hang(
 
     absent = _absentees(statuses, stages, ranks)
     blame = f"; {numbered('rank', absent)} never arrived" if absent else ""
-    located = {(at.file, at.line): at for at in reversed(evidence.locate(*moving, *waiting))}
+    located = {
+        (at.file, at.line): at
+        for at in reversed(spelling.locate(*(s.place for s in moving + waiting)))
+    }
     locations = list(reversed(located.values()))
     locations += [
-        at for at in _named_writes(evidence, moving + waiting) if (at.file, at.line) not in located
+        at for at in _named_writes(spelling, moving + waiting) if (at.file, at.line) not in located
     ]
     if limit:
-        deadline, phase = limit
-        if deadline.bound == "whole":
-            headline = f"{phase} had not ended after {deadline.seconds:g} s, and was stopped here"
+        phase = limit.phase
+        if limit.whole:
+            headline = f"{phase} had not ended after {limit.seconds:g} s, and was stopped here"
             fix = f"--timeout SECONDS bounds {phase.replace('the', 'the whole', 1)}; "
             fix += "if it is only slow, raise that or leave it out"
         else:
-            headline = f"{phase} made no progress for {deadline.seconds:g} s{blame}"
+            headline = f"{phase} made no progress for {limit.seconds:g} s{blame}"
             fix = "if it is only slow, raise --timeout"
         return Finding(
             "timeout", "timeout", "\n".join([headline, *lines]), locations=locations, fix=fix

@@ -11,11 +11,26 @@ import psutil
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.launches import Launches
 from shmemtest.core.results import CaseResult, Finding
-from shmemtest.launch.channel import Message
 from shmemtest.launch.command import is_alive
+from shmemtest.protocol.journal import (
+    Argument,
+    Arrived,
+    Cleared,
+    Crash,
+    Failure,
+    Found,
+    Joined,
+    Joining,
+    Left,
+    Loaded,
+    Note,
+    Record,
+    Repeats,
+    Seated,
+)
 
 # What a process has said before it joins a job goes with it.
-_CARRIED = ("finding", "repeats", "note", "crash", "exit")
+_CARRIED = (Found, Repeats, Note, Crash, Failure)
 
 
 @dataclass(eq=False)
@@ -60,7 +75,7 @@ class WrappedJob:
     was_stopped: bool = False
     sources: set[Path] = field(default_factory=set)
     began: float = field(default_factory=time.monotonic)
-    carried: list[Message] = field(default_factory=list)
+    carried: list[Record] = field(default_factory=list)
 
     @property
     def is_gathering(self) -> bool:
@@ -79,9 +94,9 @@ class WrappedJob:
             if path.name.startswith("libhccl")
         ]
 
-    def record(self, record: Message) -> None:
-        self.has_gathered |= record["type"] == "joined"
-        if record["type"] in _CARRIED:
+    def record(self, record: Record) -> None:
+        self.has_gathered |= isinstance(record, Joined)
+        if isinstance(record, _CARRIED):
             self.carried.append(record)
         self.evidence.record(record)
 
@@ -102,14 +117,14 @@ class Jobs:
     def job_of(self, pid: int) -> WrappedJob:
         return self._by_pid[pid][1]
 
-    def record(self, record: Message) -> bool:
+    def record(self, record: Record) -> bool:
         """Returns False if the record is from a process that has not set a device."""
-        if record["type"] == "cleared":
+        if isinstance(record, Cleared):
             self._by_number = {}
-        elif record["type"] == "arrived":
-            self._arrive(record["pid"], record["program"])
-        elif record["pid"] in self._by_pid:
-            self._hear(*self._by_pid[record["pid"]], record)
+        elif isinstance(record, Arrived):
+            self._arrive(record.pid, record.program)
+        elif record.pid in self._by_pid:
+            self._hear(*self._by_pid[record.pid], record)
         else:
             return False
         return True
@@ -124,28 +139,28 @@ class Jobs:
         self.open.append(job)
         self._by_pid[pid] = member, job
 
-    def _hear(self, member: Member, job: WrappedJob, record: Message) -> None:
-        match record["type"]:
-            case "module":
-                member.modules.add(Path(record["path"]))
-            case "argument":
-                member.arguments.append(Path(record["path"]))
-            case "seated":
-                member.slot = member.rank = record["slot"]
+    def _hear(self, member: Member, job: WrappedJob, record: Record) -> None:
+        match record:
+            case Loaded():
+                member.modules.add(Path(record.path))
+            case Argument():
+                member.arguments.append(Path(record.path))
+            case Seated():
+                member.slot = member.rank = record.slot
                 self._name(job)
-            case "left":
+            case Left():
                 member.accounted_for = True
-            case "joining":
-                member.rank = record["rank"]
+            case Joining():
+                member.rank = record.rank
                 self._join(job, record)
             case _:
-                member.accounted_for |= record["type"] == "crash"
+                member.accounted_for |= isinstance(record, Crash)
                 job.record(record)
 
-    def _join(self, own: WrappedJob, record: Message) -> None:
-        job = self._by_number.setdefault(record["job"], own)
+    def _join(self, own: WrappedJob, record: Joining) -> None:
+        job = self._by_number.setdefault(record.job, own)
         if job is own:
-            job.ranks, job.meeting_point, job.has_gathered = record["ranks"], record["at"], False
+            job.ranks, job.meeting_point, job.has_gathered = record.ranks, record.at, False
             self._name(job)
             return
         self.open.remove(own)

@@ -1,7 +1,7 @@
 """Follows the processes of a user's program by what the model says of them."""
 
 from shmemtest.analysis.evidence import Evidence
-from shmemtest.launch.channel import Message
+from shmemtest.protocol.journal import Arrived, Left, Seated
 
 
 class Presence:
@@ -14,21 +14,21 @@ class Presence:
     def follow(self, evidence: Evidence) -> None:
         """Begin a new run of the program."""
         self._forked = {}
-        evidence.listeners["arrived"] = self._arrived
-        evidence.listeners["seated"] = self._seated
-        evidence.listeners["left"] = self._left
+        evidence.listen(Arrived, self._arrived)
+        evidence.listen(Seated, self._seated)
+        evidence.listen(Left, self._left)
 
-    def _arrived(self, record: Message) -> None:
+    def _arrived(self, record: Arrived) -> None:
         self.seen_any = True
-        if record["forked"]:
-            self._forked[record["pid"]] = None
+        if record.forked:
+            self._forked[record.pid] = None
 
-    def _seated(self, record: Message) -> None:
-        if record["pid"] in self._forked:
-            self._forked[record["pid"]] = record["slot"]
+    def _seated(self, record: Seated) -> None:
+        if record.pid in self._forked:
+            self._forked[record.pid] = record.slot
 
-    def _left(self, record: Message) -> None:
-        self._forked.pop(record["pid"], None)
+    def _left(self, record: Left) -> None:
+        self._forked.pop(record.pid, None)
 
     def report_lost(self, evidence: Evidence) -> None:
         """Call once the program has ended."""

@@ -3,8 +3,9 @@
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.core.cases import Case
 from shmemtest.core.results import Finding
-from shmemtest.launch.channel import Message
 from shmemtest.operators.loader import layout_check, load_operator
+from shmemtest.protocol.journal import Put
+from shmemtest.protocol.orders import Allocated
 from shmemtest.verify.puts import PutAudit, SeenPut
 
 # What else the model finds when a put goes to the wrong place.
@@ -21,39 +22,42 @@ class PutLog:
         self._is_hint = layout_check(case.folder) == "hint"
         self._calls = case.iteration_count
         self._evidence = evidence
-        self._buffers: dict[int, list[tuple[str, int, int]]] = {}
+        self._buffers: dict[int, Allocated] = {}
         # The journal and the ranks' messages come by different ways, in no fixed order.
-        self._early: list[Message] = []
-        evidence.listeners["put"] = self._see
+        self._early: list[Put] = []
+        evidence.listen(Put, self._see)
 
-    def name_buffers(self, rank: int, buffers: list[tuple[str, int, int]]) -> None:
+    def name_buffers(self, rank: int, buffers: Allocated) -> None:
         self._buffers[rank] = buffers
-        self._evidence.buffer_names |= {address: name for name, address, _ in buffers}
+        self._evidence.spelling.buffer_names |= {
+            buffer.address: buffer.name for buffer in (buffers.window, *buffers.others)
+        }
         early, self._early = self._early, []
         for record in early:
             self._see(record)
 
-    def _see(self, record: Message) -> None:
-        buffers = self._buffers.get(record["rank"])
+    def _see(self, record: Put) -> None:
+        buffers = self._buffers.get(record.rank)
         if buffers is None:
             self._early.append(record)
         elif self._audit:
-            source = record["from"]
-            name, start, _ = min(
-                buffers, key=lambda b: max(b[1] - source, source - b[1] - b[2] + 1, 0)
+            source = record.source
+            nearest = min(
+                (buffers.window, *buffers.others),
+                key=lambda b: max(b.address - source, source - b.address - b.bytes + 1, 0),
             )
-            offset = record["to"] - buffers[0][1]
+            offset = record.target - buffers.window.address
             # An address far from the window is not an offset into it; the model reports those.
             if abs(offset) < 1 << 35:
                 self._audit.see(
                     SeenPut(
-                        record["rank"],
-                        record["peer"],
+                        record.rank,
+                        record.peer,
                         offset,
-                        record["bytes"],
-                        name,
-                        source - start,
-                        record,
+                        record.bytes,
+                        nearest.name,
+                        source - nearest.address,
+                        record.place,
                     )
                 )
 
@@ -70,7 +74,7 @@ class PutLog:
             )
             return
         for fault in faults:
-            locations = self._evidence.locate(fault.record) if fault.record else []
+            locations = self._evidence.spelling.locate(fault.place) if fault.place else []
             finding = Finding(
                 "wrong-offset",
                 fault.rule,
@@ -80,4 +84,4 @@ class PutLog:
                 count=fault.count,
                 window=fault.window,
             )
-            self._evidence.add(finding, first=fault.record is not None)
+            self._evidence.add(finding, first=fault.place is not None)

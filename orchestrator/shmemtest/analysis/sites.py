@@ -11,8 +11,8 @@ from shmemtest.analysis.chains import Chain
 from shmemtest.analysis.debug_lines import Frame, Module
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.results import Location
-from shmemtest.launch.channel import Message
-from shmemtest.launch.shipping import original
+from shmemtest.protocol.journal import Place, Site
+from shmemtest.protocol.shipping import original
 
 Line = tuple[str, int]
 
@@ -42,19 +42,19 @@ class Sites:
     """Methods that take `beside` tell a site from those others, the finding's other places."""
 
     def __init__(self) -> None:
-        self.records: dict[int, Message] = {}
+        self.records: dict[int, Site] = {}
         # A stack comes in parts, each within one module.
         self._parts: dict[int, dict[int, tuple[Module, list[int]]]] = {}
         self._chains: dict[int, Chain] = {}
         self._modules: dict[str, tuple[object, Module]] = {}
 
-    def add(self, record: Message) -> None:
-        site, module = record["site"], self._module(original(record["module"]))
-        module.expect(record["offsets"])
+    def add(self, record: Site) -> None:
+        site, module = record.site, self._module(original(record.module))
+        module.expect(record.offsets)
         self.records[site] = record
-        part, parts = (module, record["offsets"]), self._parts.setdefault(site, {})
-        if parts.get(record["part"]) != part:
-            parts[record["part"]] = part
+        part, parts = (module, record.offsets), self._parts.setdefault(site, {})
+        if parts.get(record.part) != part:
+            parts[record.part] = part
             self._chains.pop(site, None)
 
     def _module(self, path: str) -> Module:
@@ -78,7 +78,7 @@ class Sites:
             }
             shown = tuple(frames.values())
             # The innermost frame of a <<<>>> is the kernel's closing brace, where its host stub is.
-            if len(shown) > 1 and self.records[site]["call"] == "launch":
+            if len(shown) > 1 and self.records[site].call == "launch":
                 shown = shown[1:]
             self._chains[site] = Chain(shown)
         return self._chains[site]
@@ -95,8 +95,8 @@ class Sites:
         """The lines that lead to the site, innermost first, without the model's own."""
         return [(frame.file, frame.line) for frame in self._chain(site).frames]
 
-    def location(self, place: Message, beside: Iterable[int] = ()) -> Location | None:
-        site = place["site"]
+    def location(self, place: Place, beside: Iterable[int] = ()) -> Location | None:
+        site = place.site
         frames = self._chain(site).frames
         if not frames:
             return None
@@ -104,10 +104,10 @@ class Sites:
         return Location(
             frames[lead].file,
             frames[lead].line,
-            rank=place["rank"],
-            core=place["core"],
-            pipe=place.get("pipe") or None,
-            action=place.get("action") or self.records[site]["call"],
+            rank=place.rank,
+            core=place.core,
+            pipe=place.pipe or None,
+            action=place.action or self.records[site].call,
             callers=_long(frames[lead + 1 :]),
             callees=_long(reversed(frames[:lead])),
         )

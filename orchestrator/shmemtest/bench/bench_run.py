@@ -1,7 +1,6 @@
 """Runs a sweep: like a suite, but timed, and with the checker off."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -13,18 +12,10 @@ from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import Result
 from shmemtest.operators.loader import load_operator
+from shmemtest.protocol.orders import Timing
 from shmemtest.runner.ranks import Ranks
 from shmemtest.runner.suite_run import SuiteRun, Task
 from shmemtest.suite.matrix import Entry
-
-
-@dataclass(frozen=True)
-class Timing:
-    warmup: int
-    calls: int
-    # Verified calls with fresh inputs. The last timed call is verified in any case.
-    checks: int
-    vs_mpi: bool
 
 
 class BenchRun(SuiteRun):
@@ -54,10 +45,8 @@ class BenchRun(SuiteRun):
     def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
         case, outcome = task.case, task.outcome
         library, operator = self.libraries[case.folder], load_operator(case.folder)
-        results = ranks.run(
-            case, library, seed, evidence, extra={"timing": asdict(self._timing), "batch": 1}
-        )
-        times = np.array([result["times_us"] for result in results])
+        results = ranks.run(case, library, seed, evidence, timing=self._timing)
+        times = np.array([result.measured.times_us for result in results])
         microseconds = max(float(times.mean(axis=1).max()), 1e-3)
         p50, p99 = np.percentile(times.max(axis=0), (50, 99))
         outcome.bytes, outcome.time_us = message_bytes(case), round(microseconds, 2)
@@ -68,14 +57,12 @@ class BenchRun(SuiteRun):
             "p99_us": p99,
             "algbw_gb_s": algbw,
             "busbw_gb_s": algbw * operator.bus_factor(case.ranks),
-            "wrong": sum(
-                result["mismatch"]["wrong_elements"] for result in results if result["mismatch"]
-            ),
+            "wrong": sum(result.mismatch.wrong_elements for result in results if result.mismatch),
         }
         if flops := operator.flops(case):
             figures["tflop_s"] = flops / microseconds / 1e6
-        if results[0].get("mpi_us"):
-            figures["mpi_time_us"] = max(result["mpi_us"] for result in results)
+        if results[0].measured.mpi_us:
+            figures["mpi_time_us"] = max(result.measured.mpi_us or 0 for result in results)
         outcome.figures = {name: round(value, 4) for name, value in figures.items()}
         if self._baseline and (regression := self._baseline.judge(outcome)):
             evidence.add(regression)

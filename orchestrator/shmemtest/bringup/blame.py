@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from shmemtest.bringup.links import Link
 from shmemtest.core.results import Finding, Kind
-from shmemtest.launch.channel import Message
+from shmemtest.launch.devices import DeviceRow
 
 _KINDS: dict[str, Kind] = {"hung": "timeout", "failed": "crash"}
 _ADJECTIVES = {"corrupt": "corrupts data", "hung": "hangs", "failed": "fails"}
@@ -22,7 +22,7 @@ def _finding(
     )
 
 
-def blame(links: Sequence[Link], table: Sequence[Message]) -> list[Finding]:
+def blame(links: Sequence[Link], table: Sequence[DeviceRow]) -> list[Finding]:
     def card(rank: int) -> str:
         return f"rank {rank} (device {table[rank]['physical_device']} on {table[rank]['host']})"
 

@@ -16,12 +16,12 @@ from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.units import format_bytes, plural
-from shmemtest.launch.channel import Message
 from shmemtest.launch.devices import check_chip
 from shmemtest.launch.memory import RANK_OVERHEAD_BYTES, available_memory
 from shmemtest.launch.mpi import find_mpi
 from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.launch.watchdog import Aborted
+from shmemtest.protocol.orders import Started
 from shmemtest.runner.ranks import Ranks
 
 # Only a SHMEM built without UDMA holds the text with which it refuses it.
@@ -87,7 +87,7 @@ class Doctor:
         return max(2, len(self._options.placement.hosts))
 
     @cached_property
-    def _seen(self) -> list[Message]:
+    def _seen(self) -> list[Started]:
         evidence = Evidence(Sites())
         options = replace(self._options, placement=self._options.placement.evenly(), faults=())
         with closing(Ranks(self._probes, options, evidence)) as ranks:
@@ -151,16 +151,16 @@ class Doctor:
         return address
 
     def _mpi_library(self) -> str:
-        library = " ".join(self._seen[0]["mpi"].split()[:3])
+        library = " ".join(self._seen[0].mpi.split()[:3])
         return f"{library}, of the launcher's family"
 
     def _chip(self) -> str:
         for seen in self._seen:
             check_chip(seen, self._options)
-        return ", ".join(sorted({seen["soc"] for seen in self._seen}))
+        return ", ".join(sorted({seen.soc for seen in self._seen}))
 
     def _count_devices(self) -> str:
-        self.devices = {seen["host"]: seen["devices"] for seen in self._seen}
+        self.devices = {seen.host: seen.devices for seen in self._seen}
         counts = ", ".join(f"{plural(n, 'device')} on {host}" for host, n in self.devices.items())
         if not all(self.devices.values()) or sum(self.devices.values()) < (self._ranks or 1):
             raise SetupError(

@@ -11,8 +11,18 @@ from shmemtest.build.builder import Builder
 from shmemtest.core.options import Options
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.units import round_up
-from shmemtest.launch.channel import Message
 from shmemtest.operators.loader import operator_target
+from shmemtest.protocol.links import (
+    BeginLinks,
+    CheckPutFrom,
+    EndLinks,
+    ExpectPut,
+    GetFrom,
+    LinkAnswer,
+    LinkStep,
+    PutTo,
+)
+from shmemtest.protocol.orders import Stage
 from shmemtest.runner.ranks import Ranks
 from shmemtest.verify.layout import HEAP_GRANULE
 
@@ -59,7 +69,7 @@ class LinkTest:
             for link, detail in self._slow_links():
                 link.state, link.detail = "slow", detail
             if self._ranks:
-                self._ranks.tell_all({"type": "links done"}, "the end of the link test")
+                self._ranks.tell_all(EndLinks(), Stage.TESTING_LINK, "the end of the link test")
                 self._ranks.tear_down(evidence)
         finally:
             self._close()
@@ -78,49 +88,51 @@ class LinkTest:
             self._ranks.join(
                 self._builder, round_up(2 * self._size, HEAP_GRANULE), {str(folder): library}
             )
-            order = {"type": "links", "library": str(library), "bytes": self._size}
-            self._ranks.tell_all(
-                order | {"seed": options.seed, "timeout": options.timeout}, "the link test"
+            order = BeginLinks(
+                library=str(library), bytes=self._size, seed=options.seed, timeout=options.timeout
             )
+            self._ranks.tell_all(order, Stage.TESTING_LINK, "the link test")
         return self._ranks
 
     def _measure(self, link: Link, tries: int, evidence: Evidence) -> None:
         ranks, source, target = self._open(evidence), link.source, link.target
 
-        def ask(rank: int, step: str, **arguments: int) -> Message:
-            return ranks.ask(
-                rank,
-                {"type": step, "arguments": arguments},
-                f"the test of link {source} -> {target}",
-            )
+        def ask(rank: int, step: LinkStep) -> LinkAnswer:
+            phase = f"the test of link {source} -> {target}"
+            return ranks.ask({rank: step}, LinkAnswer, Stage.TESTING_LINK, phase)[rank]
 
-        ask(target, "expect")
-        answers = {"put": ask(source, "put", peer=target, tries=tries)}
-        if "error" not in answers["put"]:
-            answers["put"] |= ask(target, "check", peer=source)
-            answers["get"] = ask(target, "get", peer=source, tries=tries)
+        ask(target, ExpectPut())
+        answers = {"put": ask(source, PutTo(peer=target, tries=tries))}
+        if not answers["put"].failure:
+            check = ask(target, CheckPutFrom(peer=source))
+            answers["put"] = LinkAnswer(
+                speed=answers["put"].speed, arrival=check.arrival, failure=check.failure
+            )
+            answers["get"] = ask(target, GetFrom(peer=source, tries=tries))
         link.state = "good"
         for operation, answer in reversed(answers.items()):
             self._judge(link, operation, answer)
         # A kernel that hung has cost its rank the device, so the other links need new ranks.
-        if any("error" in answer for answer in answers.values()):
+        if any(answer.failure for answer in answers.values()):
             self._close()
 
-    def _judge(self, link: Link, operation: str, answer: Message) -> None:
-        if "error" in answer:
-            link.state = "hung" if answer["hung"] else "failed"
-            link.detail = f"the {operation} never completed ({answer['error']})"
-        elif not answer["arrived"]:
+    def _judge(self, link: Link, operation: str, answer: LinkAnswer) -> None:
+        if answer.failure:
+            link.state = "hung" if answer.failure.hung else "failed"
+            link.detail = f"the {operation} never completed ({answer.failure.message})"
+            return
+        assert answer.arrival and answer.speed
+        if not answer.arrival.arrived:
             link.state, link.detail = "dead", f"nothing of the {operation} arrived"
-        elif answer["wrong_bytes"]:
+        elif answer.arrival.wrong_bytes:
             link.state = "corrupt"
             link.detail = (
-                f"{answer['wrong_bytes']} of the {operation}'s {self._size} bytes were wrong"
+                f"{answer.arrival.wrong_bytes} of the {operation}'s {self._size} bytes were wrong"
             )
         else:
-            link.gb_s[operation] = max(answer["gb_s"], link.gb_s.get(operation, 0))
+            link.gb_s[operation] = max(answer.speed.gb_s, link.gb_s.get(operation, 0))
             link.latency_us[operation] = min(
-                answer["latency_us"], link.latency_us.get(operation, float("inf"))
+                answer.speed.latency_us, link.latency_us.get(operation, float("inf"))
             )
 
     def _slow_links(self) -> list[tuple[Link, str]]:

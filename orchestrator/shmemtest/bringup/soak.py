@@ -27,6 +27,8 @@ class SoakRun(SuiteRun):
             task.seed = seed + int(figures["rounds"])
             results = ranks.run(task.case, self.libraries[task.case.folder], task.seed, evidence)
             figures["rounds"] += 1
-            figures["resident_bytes_last"] = max(result["resident_bytes"] for result in results)
+            figures["resident_bytes_last"] = max(
+                result.measured.resident_bytes for result in results
+            )
             if figures["rounds"] <= _WARM_ROUNDS:
                 figures["resident_bytes_first"] = figures["resident_bytes_last"]

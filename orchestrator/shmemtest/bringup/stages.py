@@ -16,7 +16,7 @@ from shmemtest.build.builder import Builder
 from shmemtest.core.cases import Case
 from shmemtest.core.options import MAX_RANKS, Options
 from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.launch.channel import Message
+from shmemtest.launch.devices import DeviceRow
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.report.bringup_text import BringupReporter
 from shmemtest.runner.ranks import Ranks
@@ -47,7 +47,7 @@ class Bringup:
     ) -> None:
         self._plan, self._options, self._result, self._reporter = plan, options, result, reporter
         self._ranks = plan.ranks or _MODEL_RANKS
-        self._table: list[Message] = []
+        self._table: list[DeviceRow] = []
 
     def run(self) -> None:
         stages: dict[str, Callable[[], None]] = {

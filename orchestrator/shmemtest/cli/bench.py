@@ -103,9 +103,10 @@ def bench(
     ]
     with command("bench", reports, [baseline, hostfile, *(suppressions or ())]) as run:
         from shmemtest.bench.baseline import Baseline
-        from shmemtest.bench.bench_run import BenchRun, Timing
+        from shmemtest.bench.bench_run import BenchRun
         from shmemtest.bench.sweep import sized, sizes
         from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
+        from shmemtest.protocol.orders import Timing
         from shmemtest.report.bench_table import BenchReporter
         from shmemtest.suite.document import Suite
         from shmemtest.suite.matrix import MAX_COUNT, Matrix, whole_number
@@ -150,6 +151,5 @@ def bench(
         earlier = Baseline(baseline, threshold, result) if baseline else None
         reporter.expect([entry.case for entry in entries])
         run.summarise = reporter.summarise
-        BenchRun(options, result, reporter, Timing(warmup, iters, check, vs_mpi), earlier).run(
-            entries
-        )
+        timing = Timing(warmup=warmup, calls=iters, checks=check, vs_mpi=vs_mpi)
+        BenchRun(options, result, reporter, timing, earlier).run(entries)

@@ -13,7 +13,8 @@ from pathlib import Path
 import psutil
 
 from shmemtest.core.errors import UsageError
-from shmemtest.launch.channel import Lines, encode
+from shmemtest.protocol.supervision import Exit, Reply, Start, Unstartable
+from shmemtest.protocol.wire import Lines, encode
 
 # The most that a pipe can be made to hold, so that one read empties it.
 _PIPE_BYTES = 1 << 20
@@ -63,7 +64,7 @@ class Command:
         # The command's exit status, once it has one. What it started may outlive it.
         self.code: int | None = None
         self.all_ended = False
-        self._lines = Lines()
+        self._lines = Lines(Reply)
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._work: tuple[float, object] = (0, None)
         self._output, self._writer = os.pipe2(os.O_CLOEXEC)
@@ -78,7 +79,7 @@ class Command:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        order = {"command": list(words), "environment": environment | settings}
+        order = Start(command=list(words), environment=environment | settings, folder=".", files={})
         self._socket.sendall(encode(order))
 
     def poll(self, seconds: float, others: Sequence[int] = ()) -> None:
@@ -98,9 +99,10 @@ class Command:
             data = self._socket.recv(1 << 16)
         self.all_ended = not data
         for message in self._lines.feed(data):
-            if message["type"] == "unstartable":
-                raise UsageError(f"cannot run {self._name}: {message['reason']}{_hint(self._name)}")
-            self.code = message["code"]
+            if isinstance(message, Unstartable):
+                raise UsageError(f"cannot run {self._name}: {message.reason}{_hint(self._name)}")
+            if isinstance(message, Exit):
+                self.code = message.code
 
     def processes(self, apart_from: Collection[int] = ()) -> list[psutil.Process]:
         with suppress(psutil.Error):

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Literal
 
+from shmemtest.protocol.waits import Limit
+
 # What the seconds bound: a time without progress, the whole run, or nothing.
 Bound = Literal["stall", "whole", "none"]
 
@@ -34,3 +36,6 @@ class Deadline:
             "none": -math.inf,
         }
         return spent[self.bound] >= self.seconds + grace
+
+    def as_limit_on(self, phase: str) -> Limit:
+        return Limit(seconds=self.seconds, phase=phase, whole=self.bound == "whole")

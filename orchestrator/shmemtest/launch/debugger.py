@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from shmemtest.core.tools import require
 from shmemtest.launch.watchdog import Aborted, Watchdog
+from shmemtest.protocol.supervision import Interrupt, Role
 
 
 def under_gdb(command: Sequence[str]) -> list[str]:
@@ -16,7 +17,7 @@ def under_gdb(command: Sequence[str]) -> list[str]:
 def debugging(watchdog: Watchdog, rank: int) -> Iterator[None]:
     """Ctrl-C goes to gdb, and a failure leaves the ranks there to be looked at until gdb ends."""
     before = signal.signal(
-        signal.SIGINT, lambda *_: watchdog.job.send("supervisor", rank, {"type": "interrupt"})
+        signal.SIGINT, lambda *_: watchdog.job.send(Role.SUPERVISOR, rank, Interrupt())
     )
     try:
         yield

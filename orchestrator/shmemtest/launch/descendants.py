@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from shmemtest.launch.mpi_files import mpi_files
+from shmemtest.protocol.mpi_files import mpi_files
 
 if TYPE_CHECKING:
     import psutil

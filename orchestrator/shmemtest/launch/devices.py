@@ -2,37 +2,48 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypedDict
 
 from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
 from shmemtest.core.units import plural
-from shmemtest.launch.channel import Message
+from shmemtest.protocol.orders import Started
 
 
-def check_chip(seen: Message, options: Options) -> None:
-    if not seen["soc"].lower().startswith(f"ascend{options.chip.name}"):
+class DeviceRow(TypedDict):
+    """A rank's line in the reports."""
+
+    rank: int
+    host: str
+    logical_device: int
+    physical_device: int
+    soc: str
+
+
+def check_chip(seen: Started, options: Options) -> None:
+    if not seen.soc.lower().startswith(f"ascend{options.chip.name}"):
         raise SetupError(
-            f"{seen['host']} has an {seen['soc'] or 'unknown chip'}, but --chip is "
+            f"{seen.host} has an {seen.soc or 'unknown chip'}, but --chip is "
             f"{options.chip.name}; pass the chip that it has"
         )
-    if (cores := find_chip(seen["soc"]).vector_cores) < options.chip.vector_cores:
+    if (cores := find_chip(seen.soc).vector_cores) < options.chip.vector_cores:
         raise SetupError(
-            f"{seen['host']} has an {seen['soc']} with {cores} vector cores, but --chip is "
-            f"{options.chip.option}, with {options.chip.vector_cores}; pass --chip {seen['soc']}"
+            f"{seen.host} has an {seen.soc} with {cores} vector cores, but --chip is "
+            f"{options.chip.option}, with {options.chip.vector_cores}; pass --chip {seen.soc}"
         )
 
 
-def assign_devices(started: Sequence[Message], options: Options) -> list[Message]:
+def assign_devices(started: Sequence[Started], options: Options) -> list[DeviceRow]:
     """Logical ids count from 0 through the devices in ASCEND_RT_VISIBLE_DEVICES."""
-    on_host = Counter(seen["host"] for seen in started)
+    on_host = Counter(seen.host for seen in started)
     taken: Counter[str] = Counter()
-    table = []
+    table: list[DeviceRow] = []
     for seen in started:
-        host, visible = seen["host"], seen["visible"] if options.backend == "ascend" else None
+        host, visible = seen.host, seen.visible if options.backend == "ascend" else None
         limit = f" with ASCEND_RT_VISIBLE_DEVICES={visible}" if visible is not None else ""
-        has = f"{host} has {plural(seen['devices'], 'device')}{limit}"
-        usable = options.placement.devices or range(seen["devices"])
+        has = f"{host} has {plural(seen.devices, 'device')}{limit}"
+        usable = options.placement.devices or range(seen.devices)
         if len(usable) < on_host[host]:
             why = f"--devices names {len(usable)}" if options.placement.devices else has
             raise SetupError(
@@ -40,7 +51,7 @@ def assign_devices(started: Sequence[Message], options: Options) -> list[Message
                 "use fewer --ranks"
             )
         logical = usable[taken[host]]
-        if logical >= seen["devices"]:
+        if logical >= seen.devices:
             raise SetupError(f"--devices names device {logical}, but {has}")
         check_chip(seen, options)
         taken[host] += 1
@@ -50,11 +61,11 @@ def assign_devices(started: Sequence[Message], options: Options) -> list[Message
         )
         table.append(
             {
-                "rank": seen["rank"],
+                "rank": seen.rank,
                 "host": host,
                 "logical_device": logical,
                 "physical_device": physical,
-                "soc": seen["soc"],
+                "soc": seen.soc,
             }
         )
     return table

@@ -13,18 +13,14 @@ from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
-from shmemtest.launch.channel import (
-    ADDRESS_VARIABLE,
-    SECRET_VARIABLE,
-    Lines,
-    Message,
-    encode,
-    keep_alive,
-)
 from shmemtest.launch.mpi import find_mpi, mismatch
+from shmemtest.protocol.channel import ADDRESS_VARIABLE, SECRET_VARIABLE, keep_alive
+from shmemtest.protocol.supervision import Disconnected, Hello, Order, Reply, Role
+from shmemtest.protocol.wire import Lines, encode
 
 _HELLO_BYTES = 4096
 _GRACE_SECONDS = 10
@@ -40,11 +36,17 @@ _RANK_ENVIRONMENT = {
 }
 
 
+class Received(NamedTuple):
+    rank: int
+    role: Role
+    message: Reply
+
+
 @dataclass
 class _Peer:
     socket: socket.socket
-    lines: Lines = field(default_factory=Lines)
-    role: str | None = None
+    lines: Lines[Reply] = field(default_factory=lambda: Lines(Reply))
+    role: Role | None = None
     rank: int = 0
 
 
@@ -53,13 +55,13 @@ class Job:
         self.ranks = ranks
         self.spans_hosts = options.placement.spans_hosts
         # Each rank's host and memory domain, as its supervisor gave them.
-        self.hellos: dict[int, Message] = {}
+        self.hellos: dict[int, Hello] = {}
         mpi = self._mpi = find_mpi(options, ranks, mpi_payload)
         self.rank_environment = _RANK_ENVIRONMENT | mpi.environment
         self._secret = secrets.token_hex(16)
-        self._peers: dict[tuple[str, int], _Peer] = {}
+        self._peers: dict[tuple[Role, int], _Peer] = {}
         self._sockets: list[socket.socket] = []
-        self._inbox: list[Message] = []
+        self._inbox: list[Received] = []
         self._launcher_output = b""
         self._selector = selectors.DefaultSelector()
 
@@ -92,17 +94,16 @@ class Job:
     def unwatch(self, descriptor: int) -> None:
         self._selector.unregister(descriptor)
 
-    def poll(self, seconds: float) -> list[Message]:
-        """Return what has arrived, each message marked with its sender's rank and role."""
+    def poll(self, seconds: float) -> list[Received]:
         for key, _ in self._selector.select(seconds):
             key.data()
         messages, self._inbox = self._inbox, []
         return messages
 
-    def connected(self, role: str) -> set[int]:
+    def connected(self, role: Role) -> set[int]:
         return {rank for peer_role, rank in self._peers if peer_role == role}
 
-    def send(self, role: str, rank: int, message: Message, files: Sequence[int] = ()) -> None:
+    def send(self, role: Role, rank: int, message: Order, files: Sequence[int] = ()) -> None:
         """Open `files` go with the message, on one host only."""
         connection, data = self._peers[role, rank].socket, encode(message)
         # A rank that has died is reported by its supervisor.
@@ -122,36 +123,34 @@ class Job:
         try:
             data = peer.socket.recv(1 << 20)
             messages = peer.lines.feed(data)
-        except (OSError, ValueError, RecursionError) as error:
+        except (OSError, ValueError) as error:
             data, messages = b"", []
             silent = not isinstance(error, ConnectionResetError)
         if peer.role is None and messages:
             self._admit(peer, messages[0])
         if peer.role:
-            ended: list[Message] = [] if data else [{"type": "disconnected", "silent": silent}]
-            self._inbox += [m | {"rank": peer.rank, "role": peer.role} for m in messages + ended]
+            ended = [] if data else [Disconnected(silent=silent)]
+            self._inbox += [Received(peer.rank, peer.role, m) for m in [*messages, *ended]]
         stranger = peer.role is None and (messages or len(peer.lines.unfinished) > _HELLO_BYTES)
         if stranger or not data:
             self.unwatch(peer.socket.fileno())
             peer.socket.close()
 
-    def _admit(self, peer: _Peer, hello: object) -> None:
-        if not isinstance(hello, dict):
+    def _admit(self, peer: _Peer, hello: Reply) -> None:
+        if not isinstance(hello, Hello):
             return
-        if not hmac.compare_digest(ascii(hello.get("secret")), ascii(self._secret)):
+        if not hmac.compare_digest(ascii(hello.secret), ascii(self._secret)):
             return
-        role, rank = hello["role"], hello["rank"]
-        if hello.get("size", self.ranks) != self.ranks:
-            raise mismatch(
-                f"{self.ranks} ranks were started, but MPI made worlds of {hello['size']}:"
-            )
+        role, rank = hello.role, hello.rank
+        if hello.size not in (None, self.ranks):
+            raise mismatch(f"{self.ranks} ranks were started, but MPI made worlds of {hello.size}:")
         if rank is None and self.ranks == 1:
             rank = 0
-        if rank not in range(self.ranks) or (role, rank) in self._peers:
+        if rank is None or rank not in range(self.ranks) or (role, rank) in self._peers:
             raise mismatch(f"the {self.ranks} processes were not given distinct ranks:")
         peer.role, peer.rank = role, rank
         self._peers[role, rank] = peer
-        if role == "supervisor":
+        if role is Role.SUPERVISOR:
             self.hellos[rank] = hello
 
     def _read_launcher(self) -> None:
@@ -160,7 +159,7 @@ class Job:
         if data:
             return
         self.unwatch(self._output.fileno())
-        if len(self.connected("supervisor")) < self.ranks:
+        if len(self.connected(Role.SUPERVISOR)) < self.ranks:
             said = self._launcher_output.decode(errors="replace").strip()
             raise SetupError(
                 f"mpiexec ended before it had started {self.ranks} ranks\n{said}".strip()
@@ -170,8 +169,8 @@ class Job:
         """Hanging up tells each supervisor to kill its rank and leave. The silent may not."""
         self._selector.close()
         self._listener.close()
-        heard = self.connected("supervisor") - set(silent)
-        supervisors = [self._peers["supervisor", rank].socket for rank in heard]
+        heard = self.connected(Role.SUPERVISOR) - set(silent)
+        supervisors = [self._peers[Role.SUPERVISOR, rank].socket for rank in heard]
         for connection in supervisors:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_WR)

@@ -1,6 +1,5 @@
 """Runs a wrapped command, and kills all that it started once the launcher has gone."""
 
-import json
 import os
 import select
 import signal
@@ -9,27 +8,28 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from shmemtest.launch.channel import encode
 from shmemtest.launch.descendants import (
     adopt_orphans,
     child_signals,
     kill_descendants,
     prepare_child,
 )
+from shmemtest.protocol.supervision import Exit, Start, Unstartable
+from shmemtest.protocol.wire import decode, encode
 
 
 def _keep(launcher: socket.socket) -> None:
-    order, signals = json.loads(launcher.makefile("rb").readline()), child_signals()
+    order, signals = decode(launcher.makefile("rb").readline(), Start), child_signals()
     try:
         command = subprocess.Popen(
-            order["command"],
-            env=order["environment"],
+            order.command,
+            env=order.environment,
             preexec_fn=prepare_child,
             # A script's `kill 0` is for its own processes.
             start_new_session=True,
         )
     except OSError as error:
-        launcher.sendall(encode({"type": "unstartable", "reason": error.strerror}))
+        launcher.sendall(encode(Unstartable(reason=str(error.strerror))))
         return
     while launcher.fileno() not in select.select([signals, launcher.fileno()], [], [])[0]:
         os.read(signals, 1 << 16)
@@ -37,7 +37,7 @@ def _keep(launcher: socket.socket) -> None:
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 if ended[0] == command.pid:
                     command.returncode = os.waitstatus_to_exitcode(ended[1])
-                    launcher.sendall(encode({"type": "exit", "code": command.returncode}))
+                    launcher.sendall(encode(Exit(code=command.returncode)))
         except ChildProcessError:
             return
 
@@ -49,7 +49,7 @@ def main() -> None:
         signal.signal(number, lambda *_: sys.exit(0))
     with socket.socket(fileno=int(sys.argv[1])) as launcher:
         try:
-            with suppress(ConnectionError, json.JSONDecodeError):
+            with suppress(ConnectionError, ValueError):
                 _keep(launcher)
         finally:
             for number in stops:

@@ -13,7 +13,7 @@ from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
 from shmemtest.core.placement import Placement
 from shmemtest.core.units import format_bytes
-from shmemtest.launch.channel import ADDRESS_VARIABLE, SECRET_VARIABLE
+from shmemtest.protocol.channel import ADDRESS_VARIABLE, SECRET_VARIABLE
 
 # What the embedded MPICH keeps in /dev/shm, with its default of 64 cells of 16 KiB a rank.
 _CELL_BYTES = 17 << 10

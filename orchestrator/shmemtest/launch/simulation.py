@@ -15,7 +15,9 @@ from dataclasses import asdict
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import MAX_RANKS, Options
 from shmemtest.core.units import parse_amount
-from shmemtest.launch.channel import Lines, Message
+from shmemtest.protocol.journal import Record
+from shmemtest.protocol.waits import Status
+from shmemtest.protocol.wire import Lines, decode
 
 _DEPARTED_OFFSET = 16
 _REMOVED_SITES_OFFSET = 24
@@ -61,7 +63,7 @@ class Simulation:
         os.set_blocking(self.journal, False)
         with suppress(OSError):
             fcntl.fcntl(self.journal, fcntl.F_SETPIPE_SZ, 1 << 20)
-        self._lines = Lines()
+        self._lines = Lines(Record)
         self._departed = 0
         self._cases = 0
         facts = {k: v for k, v in asdict(options.chip).items() if not isinstance(v, tuple)}
@@ -103,14 +105,16 @@ class Simulation:
         """Changes whenever a host or a core gets further. Polling leaves it alone."""
         return os.pread(self._memory, 8, _PROGRESS_OFFSET)
 
-    def read_journal(self) -> list[Message]:
+    def read_journal(self) -> list[Record]:
         """Return all that has been written so far, which the pipe's size bounds."""
         try:
-            return self._lines.feed(os.read(self.journal, 1 << 20))
+            data = os.read(self.journal, 1 << 20)
+            data = data.replace(b',"to":', b',"target":').replace(b',"from":', b',"source":')
+            return self._lines.feed(data)
         except BlockingIOError:
             return []
 
-    def statuses(self, slots: Iterable[int] = range(MAX_RANKS)) -> list[Message]:
+    def statuses(self, slots: Iterable[int] = range(MAX_RANKS)) -> list[Status]:
         """What each host, and each core of a running kernel, is doing."""
         found = []
         for slot in slots:
@@ -125,7 +129,11 @@ class Simulation:
                         found.append(json.loads(text))
                         break
                     text = os.pread(self._memory, _STATUS_BYTES, offset).partition(b"\0")[0]
-        return [status for status in found if status]
+        return [
+            decode(json.dumps(s | {"type": "status", "state": s["state"].upper()}).encode(), Status)
+            for s in found
+            if s
+        ]
 
     def close(self) -> None:
         for descriptor in (self._memory, self.journal, self._journal_writer):

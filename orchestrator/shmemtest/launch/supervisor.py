@@ -8,13 +8,11 @@ import codecs
 import os
 import select
 import signal
-import socket
 import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
-from shmemtest.launch.channel import Channel, Message, memory_domain
 from shmemtest.launch.descendants import (
     adopt_orphans,
     child_signals,
@@ -22,7 +20,9 @@ from shmemtest.launch.descendants import (
     prepare_child,
 )
 from shmemtest.launch.ports import free_bootstrap_address
-from shmemtest.launch.shipping import ROOT_NAME, ROOT_VARIABLE, unpack
+from shmemtest.protocol.channel import Channel
+from shmemtest.protocol.shipping import ROOT_NAME, ROOT_VARIABLE, unpack
+from shmemtest.protocol.supervision import Exit, Interrupt, Order, Output, Ping, Pong, Role, Start
 
 _RANK_VARIABLES = ("PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "SLURM_PROCID")
 # The most that a pipe can be made to hold, so that one read empties it.
@@ -42,21 +42,21 @@ class _Supervisor:
         while True:
             self._answer(self._channel.receive())
 
-    def _answer(self, order: Message) -> None:
-        if order["type"] == "ping":
+    def _answer(self, order: Order) -> None:
+        if isinstance(order, Ping):
             self._drain()
-            self._channel.send("pong", bootstrap=free_bootstrap_address(self._channel.own_address))
-        elif order["type"] == "interrupt":
+            self._channel.send(Pong(bootstrap=free_bootstrap_address(self._channel.own_address)))
+        elif isinstance(order, Interrupt):
             if self.busy:
                 os.kill(self._child.pid, signal.SIGINT)
-        else:
+        elif isinstance(order, Start):
             self._run(order)
 
-    def _prepare(self, order: Message) -> tuple[list[str], dict[str, str]]:
-        command, environment = order["command"], os.environ | order["environment"]
+    def _prepare(self, order: Start) -> tuple[list[str], dict[str, str]]:
+        command, environment = order.command, os.environ | order.environment
         with suppress(OSError):
-            os.chdir(order["folder"])
-        if files := order["files"]:
+            os.chdir(order.folder)
+        if files := order.files:
             import tempfile
 
             root = f"{self.cleanup.enter_context(tempfile.TemporaryDirectory())}/{ROOT_NAME}"
@@ -67,7 +67,7 @@ class _Supervisor:
             command = [root + word if word in files else word for word in command]
         return command, environment
 
-    def _run(self, order: Message) -> None:
+    def _run(self, order: Start) -> None:
         """Run the command until it, and all that it started, has ended."""
         command, environment = self._prepare(order)
         self.busy = True
@@ -96,7 +96,7 @@ class _Supervisor:
             with suppress(BlockingIOError):
                 if output in watched:
                     data = os.read(output, _PIPE_BYTES)
-                    self._channel.send("output", text=decoder.decode(data, final=not data))
+                    self._channel.send(Output(text=decoder.decode(data, final=not data)))
                     if not data:
                         watched.remove(output)
 
@@ -116,7 +116,7 @@ class _Supervisor:
                     self.busy = False
         os.close(output)
         child.returncode = status
-        self._channel.send("exit", code=status)
+        self._channel.send(Exit(code=status))
 
     def _reap(self, status: int) -> int:
         """Return the first failure among the processes that have ended."""
@@ -135,7 +135,7 @@ def main() -> None:
     rank = next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
     # The launcher hanging up, or going silent, is the normal way out.
     with suppress(ConnectionError, TimeoutError):
-        channel = Channel("supervisor", rank, host=socket.gethostname(), memory=memory_domain())
+        channel = Channel(Role.SUPERVISOR, rank)
         supervisor = _Supervisor(channel)
         try:
             supervisor.serve()

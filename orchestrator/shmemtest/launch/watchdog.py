@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from shmemtest.analysis.evidence import Evidence
-from shmemtest.analysis.hangs import explain_hang
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
-from shmemtest.core.results import Finding
 from shmemtest.core.units import numbered
-from shmemtest.launch.channel import SILENCE_SECONDS, Message, memory_domain
 from shmemtest.launch.deadline import Bound, Deadline
-from shmemtest.launch.job import Job
-from shmemtest.launch.shipping import pack
+from shmemtest.launch.job import Job, Received
 from shmemtest.launch.simulation import Simulation
+from shmemtest.launch.witness import Witness
+from shmemtest.protocol.channel import SILENCE_SECONDS, memory_domain
+from shmemtest.protocol.journal import Broken, Crash, Deadlock, Failure, Halt
+from shmemtest.protocol.orders import Abandoned
+from shmemtest.protocol.shipping import pack
+from shmemtest.protocol.supervision import Disconnected, Exit, Output, Ping, Pong, Role, Start
+from shmemtest.protocol.waits import Hang, State
 
 # Starting Python and MPI can take long on a busy machine, whatever the cases' timeout.
 _START_SECONDS = 30
@@ -32,7 +34,7 @@ _FORWARDED = ("ASCEND_", "ACL", "SHMEM_", "LD_LIBRARY_PATH", "MPI4PY_LIBMPI")
 
 
 class Aborted(Exception):
-    """The ranks cannot go on. The reason is among the evidence's findings."""
+    """The ranks cannot go on. The witness has been told why."""
 
 
 def start_seconds(timeout: float, ranks: int) -> float:
@@ -40,15 +42,15 @@ def start_seconds(timeout: float, ranks: int) -> float:
 
 
 class Watchdog:
-    def __init__(self, job: Job, evidence: Evidence) -> None:
+    def __init__(self, job: Job, evidence: Witness) -> None:
         self.job = job
         self.evidence = evidence
         self.simulation: Simulation | None = None
         self.exited: set[int] = set()
-        self._halt: str | None = None
+        self._halt: Halt | None = None
         self._failed = False
         self.silent: set[int] = set()
-        self._pongs: dict[int, Message] = {}
+        self._pongs: dict[int, Pong] = {}
         self._abandoned: set[int] = set()
         self._hung_up: set[int] = set()
         self._printed = 0
@@ -57,12 +59,12 @@ class Watchdog:
         """Wait for the supervisors."""
         job = self.job
         deadline = time.monotonic() + start_seconds(options.timeout, job.ranks)
-        while missing := set(range(job.ranks)) - job.connected("supervisor"):
+        while missing := set(range(job.ranks)) - job.connected(Role.SUPERVISOR):
             if time.monotonic() > deadline:
                 raise SetupError(f"mpiexec did not start {numbered('rank', list(missing))} in time")
             job.poll(0.1)
         apart = {
-            hello["host"] for hello in job.hellos.values() if hello["memory"] != memory_domain()
+            hello.host for hello in job.hellos.values() if hello.memory_domain != memory_domain()
         }
         if apart and options.backend == "cpu":
             raise SetupError(
@@ -74,8 +76,7 @@ class Watchdog:
         """A free port on rank 0's host, where SHMEM's ranks are to meet."""
         if self._unanswered([0], SILENCE_SECONDS):
             self._report_silence({0})
-        address: str = self._pongs[0]["bootstrap"]
-        return address
+        return self._pongs[0].bootstrap
 
     def start(
         self,
@@ -95,15 +96,16 @@ class Watchdog:
             self.job.watch(simulation.journal, self._read_journal)
         forwarded = {name: text for name, text in os.environ.items() if name.startswith(_FORWARDED)}
         environment = forwarded | self.job.rank_environment | environment
-        order = {
-            "type": "start",
-            "folder": str(Path.cwd()),
-            "files": pack(files) if self.job.spans_hosts else {},
-        }
+        shipped = pack(files) if self.job.spans_hosts else {}
         for rank in range(self.job.ranks):
             settings = environment | (simulation.environment(rank) if simulation else {})
-            own = {"command": command_of(rank), "environment": settings}
-            self.job.send("supervisor", rank, order | own, [0, 1, 2] * (rank == at_terminal))
+            order = Start(
+                command=list(command_of(rank)),
+                environment=settings,
+                folder=str(Path.cwd()),
+                files=shipped,
+            )
+            self.job.send(Role.SUPERVISOR, rank, order, [0, 1, 2] * (rank == at_terminal))
 
     def messages(
         self,
@@ -113,7 +115,7 @@ class Watchdog:
         grace: float = 0,
         bound: Bound = "stall",
         output_is_progress: bool = False,
-    ) -> Iterator[Message]:
+    ) -> Iterator[Received]:
         """Yield the ranks' messages until `waiting_for` names no rank. Each counts as progress.
 
         `waiting_for` says, of each rank that is not done, how far it has got.
@@ -143,8 +145,9 @@ class Watchdog:
         silent = self.collect_output()
         if silent and self.job.spans_hosts:
             self._report_silence(silent)
-        self.evidence.add(
-            explain_hang(self.evidence, statuses, stages, self.job.ranks, (deadline, phase))
+        limit = deadline.as_limit_on(phase)
+        self.evidence.hang(
+            Hang(statuses=statuses, stages=stages, ranks=self.job.ranks, limit=limit)
         )
         raise Aborted
 
@@ -157,19 +160,14 @@ class Watchdog:
         """Ping supervisors, which answer whatever state their ranks are in."""
         asked, self._pongs = set(ranks), {}
         for rank in asked:
-            self.job.send("supervisor", rank, {"type": "ping"})
+            self.job.send(Role.SUPERVISOR, rank, Ping())
         self.linger(seconds, lambda: asked <= self._pongs.keys() | self.silent | self._hung_up)
         return asked - self._pongs.keys() - self._hung_up
 
     def _report_silence(self, ranks: set[int]) -> NoReturn:
-        hosts = sorted({self.job.hellos[rank]["host"] for rank in ranks})
-        self.silent = {rank for rank, hello in self.job.hellos.items() if hello["host"] in hosts}
-        message = (
-            f"host {', '.join(hosts)} has gone silent, with {numbered('rank', list(self.silent))}"
-        )
-        self.evidence.add(
-            Finding("timeout", "host-silent", message, fix="check its power and network")
-        )
+        hosts = sorted({self.job.hellos[rank].host for rank in ranks})
+        self.silent = {rank for rank, hello in self.job.hellos.items() if hello.host in hosts}
+        self.evidence.silence(hosts, self.silent)
         raise Aborted
 
     def linger(self, seconds: float, until: Callable[[], bool]) -> None:
@@ -186,15 +184,15 @@ class Watchdog:
         if self.silent:
             self._report_silence(self.silent)
         statuses = self.simulation.statuses() if self.simulation else []
-        gone = {status["rank"] for status in statuses if status["state"] == "exited"}
-        if self._halt == "halted" or gone:
+        gone = {status.rank for status in statuses if status.state is State.EXITED}
+        if isinstance(self._halt, Broken) or gone:
             self.linger(_NEWS_SECONDS, lambda: self._failed or bool(gone and gone <= self.exited))
         if self._failed:
             self.linger(
                 _LAST_WORDS_SECONDS, lambda: bool(self._halt) or len(self.exited) == self.job.ranks
             )
-        if self._halt == "deadlock" and not self.evidence.has_death:
-            self.evidence.add(explain_hang(self.evidence, statuses, waiting_for(), self.job.ranks))
+        if isinstance(self._halt, Deadlock) and not self.evidence.has_death:
+            self.evidence.hang(Hang(statuses=statuses, stages=waiting_for(), ranks=self.job.ranks))
         elif not self.evidence.has_death:
             self.evidence.death(None, None)
         if self._halt and self.simulation and self.simulation.whole_program:
@@ -202,27 +200,30 @@ class Watchdog:
         self.collect_output()
         raise Aborted
 
-    def _poll(self, seconds: float) -> list[Message]:
+    def _poll(self, seconds: float) -> list[Received]:
         """Deal with the supervisors' messages, and return the ranks' own."""
         from_ranks = []
-        for message in self.job.poll(seconds):
-            rank = message["rank"]
-            if message["type"] == "abandoned":
-                self._abandoned.add(rank)
-            elif message["type"] == "pong":
-                self._pongs[rank] = message
-            elif message.get("silent"):
-                self.silent.add(rank)
-            elif message["role"] == "rank":
-                from_ranks.append(message)
-            elif message["type"] == "output":
-                self.evidence.output(rank, message["text"])
-                self._printed += len(message["text"])
-            elif message["type"] in ("exit", "disconnected"):
-                if message["type"] == "disconnected":
-                    self._hung_up.add(rank)
-                self._note_exit(rank, message.get("code"))
-        return [message for message in from_ranks if message["type"] != "disconnected"]
+        for received in self.job.poll(seconds):
+            rank = received.rank
+            match received.message:
+                case Abandoned():
+                    self._abandoned.add(rank)
+                case Pong() as pong:
+                    self._pongs[rank] = pong
+                case Output(text=text):
+                    self.evidence.output(rank, text)
+                    self._printed += len(text)
+                case Exit(code=code):
+                    self._note_exit(rank, code)
+                case Disconnected(silent=True):
+                    self.silent.add(rank)
+                case Disconnected():
+                    if received.role is Role.SUPERVISOR:
+                        self._hung_up.add(rank)
+                        self._note_exit(rank, None)
+                case _ if received.role is Role.RANK:
+                    from_ranks.append(received)
+        return from_ranks
 
     def _note_exit(self, rank: int, code: int | None) -> None:
         self._read_journal()
@@ -236,12 +237,12 @@ class Watchdog:
 
     def _read_journal(self) -> None:
         for record in self.simulation.read_journal() if self.simulation else ():
-            if record["type"] in ("deadlock", "halted"):
-                self._halt = record["type"]
+            if isinstance(record, Halt):
+                self._halt = record
             else:
                 self.evidence.record(record)
                 # No supervisor hears how a rank that the program forked has ended.
-                self._failed |= record["type"] in ("exit", "crash")
+                self._failed |= isinstance(record, Failure | Crash)
 
     def _release_simulation(self) -> None:
         if self.simulation:

@@ -7,8 +7,24 @@ import sys
 from contextlib import suppress
 
 from shmemtest.core.errors import CommandError, ExitCode, SetupError
-from shmemtest.launch.channel import Channel, Message
-from shmemtest.launch.shipping import local_copy
+from shmemtest.protocol.channel import Channel
+from shmemtest.protocol.links import BeginLinks
+from shmemtest.protocol.orders import (
+    Abandoned,
+    CallFailed,
+    Closed,
+    Join,
+    Load,
+    Reached,
+    Ready,
+    Refused,
+    RunCase,
+    Stage,
+    Started,
+    Stop,
+)
+from shmemtest.protocol.shipping import local_copy
+from shmemtest.protocol.supervision import Role
 from shmemtest.rank.case_run import CaseRun
 from shmemtest.rank.link_probe import serve_links
 from shmemtest.rank.session import NativeError, Session
@@ -17,47 +33,50 @@ from shmemtest.rank.world import World
 
 
 def _start(session: Session, world: World, channel: Channel) -> None:
-    channel.send(
-        "started",
+    started = Started(
+        rank=world.rank,
         host=socket.gethostname(),
         devices=session.start_runtime(),
         visible=os.environ.get("ASCEND_RT_VISIBLE_DEVICES"),
         soc=session.soc_name(),
         mpi=world.mpi.Get_library_version().partition("\n")[0].strip("\0"),
     )
+    channel.send(started)
 
 
-def _join(session: Session, world: World, channel: Channel, order: Message) -> None:
-    session.call("open_device", order["devices"][world.rank], math.ceil(order["timeout"]))
-    channel.send("stage", stage="joining SHMEM")
-    seconds = math.ceil(order["join_timeout"])
-    address, udma = order["address"].encode(), order["engine"] == "udma"
-    session.call("join", world.rank, world.size, address, order["heap"], seconds, udma)
-    channel.send("ready")
+def _join(session: Session, world: World, channel: Channel, order: Join) -> None:
+    session.call("open_device", order.devices[world.rank], math.ceil(order.timeout))
+    channel.send(Reached(stage=Stage.JOINING))
+    seconds = math.ceil(order.join_timeout)
+    address, udma = order.address.encode(), order.udma
+    session.call("join", world.rank, world.size, address, order.heap, seconds, udma)
+    channel.send(Ready())
 
 
 def _serve(world: World, channel: Channel) -> None:
-    library = local_copy(channel.receive()["library"])
+    library = local_copy(channel.expect(Load).library)
     try:
         session = Session(library)
     except OSError as error:
         raise SetupError(f"cannot load the native library: {error}") from error
     try:
         _start(session, world, channel)
-        _join(session, world, channel, channel.receive())
-        while (order := channel.receive())["type"] != "stop":
-            if order["type"] == "links":
+        _join(session, world, channel, channel.expect(Join))
+        while not isinstance(order := channel.receive(), Stop):
+            if isinstance(order, BeginLinks):
                 serve_links(session, world.rank, channel, order)
-            else:
-                (TimedRun if "timing" in order else CaseRun)(session, world, channel, order).run()
+            elif isinstance(order, RunCase):
+                (TimedRun if order.timing else CaseRun)(session, world, channel, order).run()
         session.call("close")
     except NativeError as error:
-        channel.send("failed", message=str(error), call=error.call, timeout=error.is_timeout)
+        channel.send(
+            CallFailed(message=str(error), is_timeout=error.is_timeout, in_launch=error.in_launch)
+        )
         with suppress(NativeError):
             session.call("abandon")
-        channel.send("abandoned")
+        channel.send(Abandoned())
         channel.receive()
-    channel.send("closed")
+    channel.send(Closed())
 
 
 def main() -> None:
@@ -66,16 +85,16 @@ def main() -> None:
     except (ImportError, RuntimeError) as error:
         sys.exit(f"cannot start MPI: {error}")
     with suppress(ConnectionError, TimeoutError):
-        channel = Channel("rank", world.rank, size=world.size)
+        channel = Channel(Role.RANK, world.rank, size=world.size)
         world.drop_files()
         try:
             _serve(world, channel)
             world.barrier()
             return
         except CommandError as error:
-            channel.send("error", message=str(error), code=error.exit_code)
+            channel.send(Refused(message=str(error), code=error.exit_code))
         except MemoryError:
-            channel.send("error", message="out of memory", code=ExitCode.ENVIRONMENT)
+            channel.send(Refused(message="out of memory", code=ExitCode.ENVIRONMENT))
         channel.receive()
     # The launcher has hung up, and the other ranks will never join MPI's finalisation.
     os._exit(1)

@@ -4,7 +4,7 @@ import hashlib
 import inspect
 import mmap
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +13,22 @@ from shmemtest.core.cases import Case
 from shmemtest.core.dtypes import Array
 from shmemtest.core.errors import UsageError
 from shmemtest.core.units import numbered
-from shmemtest.launch.channel import Channel, Message
-from shmemtest.launch.shipping import local_copy
 from shmemtest.operators.answers import defined_at
 from shmemtest.operators.collective import Collective
 from shmemtest.operators.contract import Mismatch
 from shmemtest.operators.loader import load_operator, spec_errors
+from shmemtest.protocol.channel import Channel
+from shmemtest.protocol.orders import (
+    Allocated,
+    Buffer,
+    CaseDone,
+    Measured,
+    Reached,
+    RunCase,
+    Stage,
+    WrongOutput,
+)
+from shmemtest.protocol.shipping import local_copy
 from shmemtest.rank.session import Session
 from shmemtest.rank.world import World
 from shmemtest.verify.inputs import POISON
@@ -52,25 +62,26 @@ class Buffers:
 
 
 class CaseRun:
-    def __init__(self, session: Session, world: World, channel: Channel, order: Message) -> None:
+    def __init__(self, session: Session, world: World, channel: Channel, order: RunCase) -> None:
         self.session, self.world, self.channel, self.order = session, world, channel, order
-        self.case = Case(**order["case"] | {"folder": local_copy(order["case"]["folder"])})
+        self.case = replace(order.case, folder=local_copy(order.case.folder))
         self.operator = load_operator(self.case.folder)
         self.input_bytes = self.operator.input_bytes(self.case, world.rank)
         self.output_bytes = self.operator.output_bytes(self.case, world.rank)
         self.window_bytes = self.operator.window_bytes(self.case)
         self.window = 0
         self.mismatch: Mismatch | None = None
-        self._stage = ("", 0.0)
+        self._stage = (Stage.ALLOCATING, 0.0)
 
     def run(self) -> None:
-        slots = self.allocate(self.order["batch"])
+        slots = self.allocate(self.order.batch)
         measured = self.exercise(slots)
         self.release(slots)
         self.require_a_check_that_can_fail()
-        self.channel.send("result", mismatch=self.mismatch and asdict(self.mismatch), **measured)
+        mismatch = WrongOutput(**asdict(self.mismatch)) if self.mismatch else None
+        self.channel.send(CaseDone(mismatch=mismatch, measured=measured))
 
-    def exercise(self, slots: list[Buffers]) -> Message:
+    def exercise(self, slots: list[Buffers]) -> Measured:
         total, microseconds = self.case.iteration_count, 0.0
         for first in range(0, total, len(slots)):
             batch = dict(zip(range(first, total), slots, strict=False))
@@ -78,14 +89,14 @@ class CaseRun:
             microseconds += sum(self.call_back_to_back(list(batch.values())))
             for (iteration, buffers), digest in zip(batch.items(), digests, strict=True):
                 self.verify(iteration, buffers, digest)
-        return {"time_us": microseconds / total, "resident_bytes": _resident_bytes()}
+        return Measured(time_us=microseconds / total, resident_bytes=_resident_bytes())
 
-    def report_stage(self, stage: str) -> None:
+    def report_stage(self, stage: Stage) -> None:
         """A heartbeat. It also tells the watchdog how far this rank has got."""
         last, when = self._stage
         if stage != last or time.monotonic() - when > _HEARTBEAT_SECONDS:
             self._stage = stage, time.monotonic()
-            self.channel.send("stage", stage=stage)
+            self.channel.send(Reached(stage=stage))
 
     def allocate(self, count: int) -> list[Buffers]:
         session = self.session
@@ -95,15 +106,16 @@ class CaseRun:
             Buffers(session.allocate(self.input_bytes), session.allocate(guarded))
             for _ in range(count)
         ]
-        named = [("window", self.window, self.window_bytes)]
+        window = Buffer(name="window", address=self.window, bytes=self.window_bytes)
+        named = []
         for buffers in slots:
             named += [
-                ("input", buffers.input, self.input_bytes),
-                ("output", buffers.output, self.output_bytes),
+                Buffer(name="input", address=buffers.input, bytes=self.input_bytes),
+                Buffer(name="output", address=buffers.output, bytes=self.output_bytes),
             ]
-            if self.order["model_checks"]:
+            if self.order.model_checks:
                 session.tell_model_of_guards(buffers.guarded_output, GUARD_BYTES, self.output_bytes)
-        self.channel.send("buffers", buffers=named)
+        self.channel.send(Allocated(window=window, others=named))
         return slots
 
     def release(self, slots: list[Buffers]) -> None:
@@ -114,9 +126,7 @@ class CaseRun:
 
     def make_input(self, iteration: int) -> Array:
         with spec_errors(self.case.folder):
-            data = self.operator.make_input(
-                self.case, self.order["seed"], iteration, self.world.rank
-            )
+            data = self.operator.make_input(self.case, self.order.seed, iteration, self.world.rank)
             if data.nbytes != self.input_bytes:
                 raise ValueError(f"make_input gives {data.nbytes} bytes, not {self.input_bytes}")
         return np.ascontiguousarray(data)
@@ -129,12 +139,12 @@ class CaseRun:
             self.session.call("fill", guard, _GUARD, GUARD_BYTES)
         if self.output_bytes:
             self.session.call("fill", buffers.output, POISON, self.output_bytes)
-        self.report_stage("preparing its inputs")
+        self.report_stage(Stage.PREPARING)
         return _digest(data)
 
     def call_back_to_back(self, calls: list[Buffers]) -> list[float]:
         """Return the microseconds that each took."""
-        session, library = self.session, local_copy(self.order["library"])
+        session, library = self.session, local_copy(self.order.library)
         session.call("barrier")
         session.call("mark")
         for buffers in calls:
@@ -142,9 +152,9 @@ class CaseRun:
                 library, self.case, buffers.input, buffers.output, self.window, self.window_bytes
             )
             session.call("mark")
-        self.report_stage("in the kernel")
-        microseconds = session.synchronise(self.order["timeout"], len(calls))
-        self.report_stage("past the kernel")
+        self.report_stage(Stage.IN_KERNEL)
+        microseconds = session.synchronise(self.order.timeout, len(calls))
+        self.report_stage(Stage.PAST_KERNEL)
         # Inside SHMEM, so that the model sees this rank wait and can prove a peer's deadlock.
         session.call("barrier")
         return microseconds
@@ -164,9 +174,9 @@ class CaseRun:
         shared = self.operator.same_on_every_rank and not others
         with spec_errors(self.case.folder):
             found = self.operator.check_output(
-                self.case, self.order["seed"], iteration, rank, output, shared
+                self.case, self.order.seed, iteration, rank, output, shared
             )
-        self.report_stage("checking its output")
+        self.report_stage(Stage.CHECKING)
         if damage := self._check_guards(guarded):
             return damage
         if _digest(self.session.download(buffers.input, self.input_bytes)) != input_digest:
@@ -185,7 +195,7 @@ class CaseRun:
         try:
             with np.errstate(all="ignore"):
                 accepts = not self.mismatch and not check(
-                    self.case, self.order["seed"], 0, self.world.rank, untouched, False
+                    self.case, self.order.seed, 0, self.world.rank, untouched, False
                 )
         except UsageError:
             raise

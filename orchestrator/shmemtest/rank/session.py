@@ -14,6 +14,7 @@ from shmemtest.operators.loader import load_operator, spec_errors
 
 # The runtime's codes for a stream, a cube core and a vector core that ran out of time.
 _TIMEOUT_CODES = (507046, 507014, 507034)
+_LAUNCHER = "shmemtest_launch"
 
 _SIGNATURES: dict[str, list[Any]] = {
     "start_runtime": [POINTER(c_uint32)],
@@ -38,7 +39,7 @@ class NativeError(Exception):
     def __init__(self, call: str, code: int, detail: bytes | None = None) -> None:
         said = f": {detail.decode(errors='replace').strip()}" if detail else ""
         super().__init__(f"{call} returned {code}{said}")
-        self.call = call
+        self.in_launch = call == _LAUNCHER
         self.is_timeout = code in _TIMEOUT_CODES
 
 
@@ -70,7 +71,7 @@ def _parameters(case: Case, soc_name: str) -> "ctypes.Array[c_uint64]":
 
 @cache
 def _launcher(library: str) -> Any:
-    return ctypes.CDLL(library).shmemtest_launch
+    return ctypes.CDLL(library)[_LAUNCHER]
 
 
 class Session:
@@ -140,7 +141,7 @@ class Session:
         )
         self._settle_errors(were_checked=True)
         if code := _launcher(library)(byref(call)):
-            raise NativeError("shmemtest_launch", code)
+            raise NativeError(_LAUNCHER, code)
         self._settle_errors(were_checked=False)
 
     def _settle_errors(self, were_checked: bool) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shmemtest.core.dtypes import Array
-from shmemtest.launch.mpi_files import mpi_files
+from shmemtest.protocol.mpi_files import mpi_files
 
 _NAP_SECONDS = 0.0002
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from shmemtest.bringup.links import Link
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.units import format_bytes
-from shmemtest.launch.channel import Message
+from shmemtest.launch.devices import DeviceRow
 from shmemtest.report.terminal import TerminalReporter, backend_words
 
 # Wider tables would wrap; the reports have every link.
@@ -34,7 +34,7 @@ class BringupReporter(TerminalReporter):
         self.line(f"{case.id}  {remark}".rstrip(), case.status.upper())
         self.advance()
 
-    def rank_table(self, table: Sequence[Message]) -> None:
+    def rank_table(self, table: Sequence[DeviceRow]) -> None:
         width = max(len("host"), *(len(row["host"]) for row in table))
         self.line(f"  rank  {'host':{width}}  logical  physical  chip")
         for row in table:

@@ -17,12 +17,21 @@ from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.launch.channel import Message
 from shmemtest.launch.command import Command
 from shmemtest.launch.deadline import Bound, Deadline
 from shmemtest.launch.descendants import kill_all
 from shmemtest.launch.simulation import PROGRAM_PATIENCE_SECONDS, Simulation
 from shmemtest.launch.watchdog import FLUSH_SECONDS
+from shmemtest.protocol.journal import (
+    Cleared,
+    Deadlock,
+    Failure,
+    Halt,
+    Record,
+    RefusedSource,
+    Seated,
+)
+from shmemtest.protocol.waits import Hang, State
 from shmemtest.report.timeline import Timeline
 from shmemtest.runner.binary_audit import BinaryAudit
 from shmemtest.runner.judge import Judge
@@ -95,7 +104,7 @@ class _Watch:
         # For processes that never set a device, and for the command itself.
         self._outside = run.judge.evidence(None, seed)
         self._last_output = ""
-        self._halt: str | None = None
+        self._halt: Halt | None = None
         self._rank_failed_early = False
         self._looked = 0.0
         self._simulation = Simulation(
@@ -139,24 +148,24 @@ class _Watch:
 
     def _read_journal(self) -> None:
         for record in self._simulation.read_journal():
-            if record["type"] in ("deadlock", "halted"):
-                self._halt = record["type"]
-            elif record["type"] == "cleared":
+            if isinstance(record, Halt):
+                self._halt = record
+            elif isinstance(record, Cleared):
                 self._halt = None
                 self._close_dead(list(self._jobs.open))
-            if record["type"] == "refused":
-                self._ban({Path(record["path"])})
+            if isinstance(record, RefusedSource):
+                self._ban({Path(record.path)})
             elif not self._jobs.record(record):
                 self._hear_outsider(record)
-            elif record["type"] == "seated":
-                self._audit(self._jobs.job_of(record["pid"]))
+            elif isinstance(record, Seated):
+                self._audit(self._jobs.job_of(record.pid))
 
-    def _hear_outsider(self, record: Message) -> None:
-        if record["type"] != "exit":
+    def _hear_outsider(self, record: Record) -> None:
+        if not isinstance(record, Failure):
             self._outside.record(record)
             return
         self._rank_failed_early = True
-        self._outside.add(_failure(f"{record['program']}, before it set a device,", record["code"]))
+        self._outside.add(_failure(f"{record.program}, before it set a device,", record.code))
 
     def _ban(self, sources: set[Path]) -> None:
         for finding in self._run.audit.hccl_errors(sources):
@@ -220,15 +229,15 @@ class _Watch:
         absent = set(range(job.ranks)) - {member.rank for member in job.members}
         stages = dict.fromkeys(absent, f"has not joined at {job.meeting_point}")
         statuses = self._simulation.statuses(job.slots)
-        limit = (deadline, "the command") if deadline else None
-        job.evidence.add(explain_hang(job.evidence, statuses, stages, job.ranks, limit))
+        limit = deadline.as_limit_on("the command") if deadline else None
+        job.evidence.hang(Hang(statuses=statuses, stages=stages, ranks=job.ranks, limit=limit))
 
     def _end_halted_jobs(self) -> None:
         """Nothing can move: all are deadlocked, or one died half-way through a change."""
         self._close_ended_jobs()
         jobs = [job for job in self._jobs.open if not job.was_stopped and self._halt]
         for job in jobs:
-            if self._halt == "deadlock" and job.slots:
+            if isinstance(self._halt, Deadlock) and job.slots:
                 self._explain(job)
             elif not job.evidence.has_death:
                 message = "it was stopped when another job, which ran at the same time, broke down"
@@ -264,7 +273,7 @@ class _Watch:
         is_settled = self._command.only_waits_for(self._jobs.pids)
         self._read_journal()
         statuses = self._simulation.statuses(slot for job in self._jobs.open for slot in job.slots)
-        all_wait = all(status["state"] in ("waiting", "exited") for status in statuses)
+        all_wait = all(status.state in (State.WAITING, State.EXITED) for status in statuses)
         return is_settled and all_wait and self._deadline.stalled_for() > _QUIET_SECONDS
 
     def _time_out(self) -> None:
@@ -273,7 +282,10 @@ class _Watch:
             self._explain(job, deadline)
         if not jobs:
             stages = f"still running: {self._command.names()}"
-            hang = explain_hang(self._outside, [], {}, 0, (deadline, "the command"))
+            limit = deadline.as_limit_on("the command")
+            hang = explain_hang(
+                self._outside.spelling, Hang(statuses=[], stages={}, ranks=0, limit=limit)
+            )
             self._outside.add(replace(hang, message=f"{hang.message}\n{stages}"))
             self.is_explained = True
         self._stop(jobs, with_command=not jobs or deadline.bound == "whole")

@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from pathlib import Path
+from typing import TypeVar
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.put_log import PutLog
@@ -12,21 +12,39 @@ from shmemtest.core.cases import Case
 from shmemtest.core.errors import ExitCode, SetupError, UsageError
 from shmemtest.core.options import MAX_TIMEOUT, Options
 from shmemtest.core.results import Finding
-from shmemtest.launch.channel import Message
 from shmemtest.launch.deadline import Deadline
-from shmemtest.launch.devices import assign_devices
+from shmemtest.launch.devices import DeviceRow, assign_devices
 from shmemtest.launch.faults import check_fault_ranks
-from shmemtest.launch.job import Job
+from shmemtest.launch.job import Job, Received
 from shmemtest.launch.mpi import mismatch
 from shmemtest.launch.simulation import Simulation
 from shmemtest.launch.watchdog import Aborted, Watchdog, start_seconds
 from shmemtest.operators.loader import load_operator
+from shmemtest.protocol.orders import (
+    Allocated,
+    CallFailed,
+    CaseDone,
+    Closed,
+    Join,
+    Load,
+    Reached,
+    Ready,
+    Refused,
+    RunCase,
+    Stage,
+    Started,
+    Stop,
+    Timing,
+)
+from shmemtest.protocol.supervision import Hello, Order, Reply, Role
 from shmemtest.rank.case_run import batch_size
 from shmemtest.runner.rank_environment import rank_environment
 
 # The runtime's own timeout comes first, so that a rank can still take its device back.
 _RUNTIME_GRACE_SECONDS = 2
 _ABANDON_SECONDS = 10
+
+_Reply = TypeVar("_Reply", bound=Reply)
 
 
 def bytes_per_call(case: Case) -> int:
@@ -46,13 +64,14 @@ class Ranks:
         self._count = count
         self._options = options
         check_fault_ranks(options.faults, count)
+        self._evidence = evidence
         self._watchdog = Watchdog(Job(options, count, mpi_payload), evidence)
 
     @property
     def lost_a_host(self) -> bool:
         return bool(self._watchdog.silent)
 
-    def start(self, builder: Builder, operators: Mapping[str, Path] | None = None) -> list[Message]:
+    def start(self, builder: Builder, operators: Mapping[str, Path] | None = None) -> list[Started]:
         """Start MPI and ACL, but take no device. Return what each rank sees.
 
         `operators` gives the library of each folder that will be run.
@@ -71,49 +90,49 @@ class Ranks:
         command = [sys.executable, "-m", "shmemtest.rank"]
         watchdog.start(lambda _: command, rank_environment(builder), files, simulation)
         try:
-            self._replies(None, "hello", "starting MPI", "the launch")
+            self._replies(None, Hello, Stage.STARTING_MPI, "the launch")
         except Aborted:
-            if not options.mpiexec or not watchdog.evidence.has_death:
+            if not options.mpiexec or not self._evidence.has_death:
                 raise
-            said = next(iter(watchdog.evidence.outputs.values()), "").strip()
+            said = next(iter(self._evidence.outputs.values()), "").strip()
             raise mismatch(f"{said}\nMPI did not start; most likely") from None
-        order = {"library": str(builder.runtime / SESSION_LIBRARY)}
-        return self._replies(order, "started", "starting ACL", "the launch")
+        order = Load(library=str(builder.runtime / SESSION_LIBRARY))
+        return self._replies(order, Started, Stage.STARTING_ACL, "the launch")
 
     def join(
         self, builder: Builder, heap: int, operators: Mapping[str, Path] | None = None
-    ) -> list[Message]:
+    ) -> list[DeviceRow]:
         """Start, take a device each and join SHMEM. Return each rank's host and device."""
         options = self._options
         table = assign_devices(self.start(builder, operators), options)
-        order = {
-            "type": "join",
-            "devices": [row["logical_device"] for row in table],
-            "address": self._address,
-            "heap": heap,
-            "engine": options.engine,
-            "timeout": options.timeout,
-            "join_timeout": start_seconds(options.timeout, self._count),
-        }
-        self._replies(order, "ready", "opening its device", "initialisation")
+        order = Join(
+            devices=[row["logical_device"] for row in table],
+            address=self._address,
+            heap=heap,
+            udma=options.engine == "udma",
+            timeout=options.timeout,
+            join_timeout=start_seconds(options.timeout, self._count),
+        )
+        self.tell_all(order, Stage.OPENING_DEVICE, "initialisation")
         return table
 
-    def _replies(self, order: Message | None, reply: str, stage: str, phase: str) -> list[Message]:
+    def _replies(
+        self, order: Order | None, reply: type[_Reply], stage: Stage, phase: str
+    ) -> list[_Reply]:
         """For the steps around the cases, which get longer than a case does."""
         seconds = start_seconds(self._options.timeout, self._count)
-        messages = [
-            m for m in self._exchange(order, reply, stage, seconds, phase) if m["type"] == reply
-        ]
-        return sorted(messages, key=lambda message: message["rank"])
+        orders = dict.fromkeys(range(self._count), order)
+        return list(self._gather(orders, reply, stage, seconds, phase).values())
 
-    def tell_all(self, order: Message, phase: str) -> None:
-        self._replies(order, "answer", phase, phase)
+    def tell_all(self, order: Order, stage: Stage, phase: str) -> None:
+        self._replies(order, Ready, stage, phase)
 
-    def ask(self, rank: int, order: Message, stage: str) -> Message:
-        """Have one rank do something alone."""
+    def ask(
+        self, orders: Mapping[int, Order], reply: type[_Reply], stage: Stage, phase: str
+    ) -> dict[int, _Reply]:
+        """Give some ranks an order each, and return their replies."""
         seconds = self._options.timeout + _RUNTIME_GRACE_SECONDS
-        *_, answer = self._exchange(order, "answer", stage, seconds, stage, [rank])
-        return answer
+        return self._gather(orders, reply, stage, seconds, phase)
 
     def run(
         self,
@@ -122,112 +141,125 @@ class Ranks:
         seed: int,
         evidence: Evidence,
         removed_sites: Sequence[int] = (),
-        extra: Message | None = None,
-    ) -> list[Message]:
+        timing: Timing | None = None,
+    ) -> list[CaseDone]:
         """Return each rank's result; what was wrong is in the evidence."""
         options, watchdog = self._options, self._watchdog
-        watchdog.evidence = evidence
+        self._evidence = watchdog.evidence = evidence
         if watchdog.simulation:
             watchdog.simulation.begin_case(seed, removed_sites)
         puts = PutLog(case, evidence) if options.model_checks else None
-        order = {
-            "type": "case",
-            "case": asdict(case),
-            "library": str(library),
-            "seed": seed,
+        order = RunCase(
+            case=case,
+            library=str(library),
+            seed=seed,
             # The model shows its progress, so there only the watchdog keeps time.
-            "timeout": MAX_TIMEOUT if watchdog.simulation else options.timeout,
-            "batch": batch_size(case, bytes_per_call(case)),
-            "model_checks": options.model_checks,
-        } | (extra or {})
-        results = {}
+            timeout=MAX_TIMEOUT if watchdog.simulation else options.timeout,
+            batch=1 if timing else batch_size(case, bytes_per_call(case)),
+            model_checks=options.model_checks,
+            timing=timing,
+        )
+        orders = dict.fromkeys(range(self._count), order)
+        done: dict[int, CaseDone] = {}
         try:
-            for message in self._exchange(
-                order, "result", "allocating", options.timeout, "the case"
+            for rank, _, message in self._exchange(
+                orders, CaseDone, Stage.ALLOCATING, options.timeout, "the case"
             ):
-                if message["type"] == "result":
-                    results[message["rank"]] = message
-                elif message["type"] == "buffers" and puts:
-                    puts.name_buffers(message["rank"], message["buffers"])
+                if isinstance(message, CaseDone):
+                    done[rank] = message
+                elif isinstance(message, Allocated) and puts:
+                    puts.name_buffers(rank, message)
         finally:
             if puts:
-                wrong_output = any(result["mismatch"] for result in results.values())
-                puts.finish(len(results) == self._count, wrong_output)
-        mismatches = [
-            results[rank]["mismatch"] for rank in sorted(results) if results[rank]["mismatch"]
-        ]
-        if mismatches:
+                puts.finish(len(done) == self._count, any(d.mismatch for d in done.values()))
+        results = [done[rank] for rank in sorted(done)]
+        if mismatches := [result.mismatch for result in results if result.mismatch]:
             # Ranks that only differ from a wrong one have nothing of their own to tell.
-            first = min(mismatches, key=lambda wrong: wrong["rule"] == "ranks-differ")
-            evidence.add(
-                Finding(first["kind"], first["rule"], first["message"], count=len(mismatches))
-            )
-        return [results[rank] for rank in sorted(results)]
+            first = min(mismatches, key=lambda wrong: wrong.rule == "ranks-differ")
+            evidence.add(Finding(first.kind, first.rule, first.message, count=len(mismatches)))
+        return results
 
     def tear_down(self, evidence: Evidence) -> None:
-        self._watchdog.evidence = evidence
+        self._evidence = self._watchdog.evidence = evidence
         seconds = start_seconds(self._options.timeout, self._count)
-        self._replies({"type": "stop"}, "closed", "tearing down", "teardown")
+        self._replies(Stop(), Closed, Stage.TEARING_DOWN, "teardown")
         list(self._watchdog.messages(seconds, "teardown", self._still_alive))
 
     def close(self) -> None:
         self._watchdog.close()
 
     def _still_alive(self) -> dict[int, str]:
-        return dict.fromkeys(set(range(self._count)) - self._watchdog.exited, "leaving MPI")
+        alive = set(range(self._count)) - self._watchdog.exited
+        return _in_words(dict.fromkeys(alive, Stage.LEAVING_MPI))
+
+    def _gather(
+        self,
+        orders: Mapping[int, Order | None],
+        reply: type[_Reply],
+        stage: Stage,
+        seconds: float,
+        phase: str,
+    ) -> dict[int, _Reply]:
+        heard = self._exchange(orders, reply, stage, seconds, phase)
+        replies = {rank: message for rank, _, message in heard if isinstance(message, reply)}
+        return {rank: replies[rank] for rank in sorted(replies)}
 
     def _exchange(
         self,
-        order: Message | None,
-        reply: str,
-        stage: str,
+        orders: Mapping[int, Order | None],
+        reply: type[Reply],
+        stage: Stage,
         seconds: float,
         phase: str,
-        only: Sequence[int] = (),
-    ) -> Iterator[Message]:
-        """Send the order to every rank, and yield messages until all have replied."""
+    ) -> Iterator[Received]:
+        """Send each rank its order, and yield messages until all of them have replied."""
         watchdog = self._watchdog
-        stages = dict.fromkeys(only or range(self._count), stage)
-        for rank in stages if order else ():
-            watchdog.job.send("rank", rank, order or {})
+        stages = dict.fromkeys(orders, stage)
+        for rank, order in orders.items():
+            if order:
+                watchdog.job.send(Role.RANK, rank, order)
 
         def waiting_for() -> dict[int, str]:
             # Until it is told to stop, even a rank that exits with status 0 has failed.
-            if reply != "closed" and not watchdog.evidence.has_death and watchdog.exited:
-                watchdog.evidence.death(min(watchdog.exited), 0)
+            if reply is not Closed and not self._evidence.has_death and watchdog.exited:
+                self._evidence.death(min(watchdog.exited), 0)
                 watchdog.collect_output()
                 raise Aborted
-            return stages
+            return _in_words(stages)
 
         grace = _RUNTIME_GRACE_SECONDS if self._options.backend == "ascend" else 0
-        for message in watchdog.messages(seconds, phase, waiting_for, grace):
-            rank = message["rank"]
-            if message["type"] == reply:
+        for received in watchdog.messages(seconds, phase, waiting_for, grace):
+            rank, _, message = received
+            if isinstance(message, reply):
                 del stages[rank]
-            elif message["type"] == "stage":
-                stages[rank] = message["stage"]
-            elif message["type"] == "error":
-                error = UsageError if message["code"] == ExitCode.USAGE else SetupError
-                raise error(f"rank {rank}: {message['message']}")
-            elif message["type"] == "failed":
-                self._fail(message, seconds, phase, stages)
-            yield message
+            elif isinstance(message, Reached):
+                stages[rank] = message.stage
+            elif isinstance(message, Refused):
+                error = UsageError if message.code is ExitCode.USAGE else SetupError
+                raise error(f"rank {rank}: {message.message}")
+            elif isinstance(message, CallFailed):
+                self._fail(rank, message, seconds, phase, stages)
+            yield received
 
-    def _fail(self, message: Message, seconds: float, phase: str, stages: dict[int, str]) -> None:
+    def _fail(
+        self, rank: int, failure: CallFailed, seconds: float, phase: str, stages: dict[int, Stage]
+    ) -> None:
         watchdog = self._watchdog
+        in_kernel = {other for other, stage in stages.items() if stage is Stage.IN_KERNEL}
         try:
-            if message["timeout"]:
-                watchdog.time_out(Deadline(seconds), phase, stages)
-            in_kernel = (
-                stages[message["rank"]] == "in the kernel" or message["call"] == "shmemtest_launch"
-            )
-            text = f"rank {message['rank']}: {message['message']} during {phase}"
-            watchdog.evidence.add(
-                Finding("crash" if in_kernel else "environment", "call-failed", text)
+            if failure.is_timeout:
+                watchdog.time_out(Deadline(seconds), phase, _in_words(stages))
+            by_kernel = rank in in_kernel or failure.in_launch
+            text = f"rank {rank}: {failure.message} during {phase}"
+            self._evidence.add(
+                Finding("crash" if by_kernel else "environment", "call-failed", text)
             )
             raise Aborted
         finally:
             if self._options.backend == "ascend":
-                hung = [rank for rank, stage in stages.items() if stage == "in the kernel"]
-                watchdog.await_abandoned({message["rank"], *hung}, _ABANDON_SECONDS)
+                watchdog.await_abandoned({rank, *in_kernel}, _ABANDON_SECONDS)
             watchdog.collect_output()
+
+
+def _in_words(stages: dict[int, Stage]) -> dict[int, str]:
+    return {rank: stage.value for rank, stage in stages.items()}

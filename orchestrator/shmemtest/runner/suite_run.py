@@ -183,7 +183,7 @@ class SuiteRun:
 
     def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
         results = ranks.run(task.case, self.libraries[task.case.folder], seed, evidence)
-        task.outcome.time_us = round(max(result["time_us"] for result in results), 1)
+        task.outcome.time_us = round(max(result.measured.time_us for result in results), 1)
 
     def _run_task(self, ranks: Ranks, task: Task) -> bool:
         """Return whether the ranks are still there."""

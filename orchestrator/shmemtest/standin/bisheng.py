@@ -1,6 +1,5 @@
 """Plays `bisheng` and `ccec`: takes the real command line, and builds for the CPU model."""
 
-import json
 import os
 import subprocess
 import sys
@@ -16,6 +15,8 @@ from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import CommandError, UsageError
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.tools import ToolFailed, run_tool
+from shmemtest.protocol.journal import RefusedSource
+from shmemtest.protocol.wire import encode
 from shmemtest.standin.origin import Origin, model_version, record_origin
 
 # Projects choose their flags by the date. From this one on, the real compiler takes -xasc.
@@ -44,9 +45,9 @@ def _tell_wrap(source: Path) -> None:
     """A source that needs HCCL does not compile here, and `wrap` can name that as the cause."""
     journal = os.environ.get("SHMEMTEST_MODEL_JOURNAL")
     if journal and not set(_CMAKE_PROBES) & set(Path.cwd().parts):
-        record = {"type": "refused", "pid": os.getpid(), "path": str(source.resolve())}
-        with suppress(OSError), Path(journal).open("a") as pipe:
-            pipe.write(json.dumps(record) + "\n")
+        record = RefusedSource(pid=os.getpid(), path=str(source.resolve()))
+        with suppress(OSError), Path(journal).open("ab") as pipe:
+            pipe.write(encode(record))
 
 
 class _Driver:

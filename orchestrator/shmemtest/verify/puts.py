@@ -3,11 +3,11 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from shmemtest.core.cases import Case
 from shmemtest.core.results import WindowPicture
 from shmemtest.operators.contract import Operator, Put
+from shmemtest.protocol.journal import Place
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,7 @@ class SeenPut:
     bytes: int
     source_buffer: str
     source_offset: int
-    # The model's record, which has the core and the call site.
-    record: dict[str, Any]
+    place: Place
 
 
 @dataclass
@@ -27,7 +26,7 @@ class PutFault:
     rule: str
     message: str
     fix: str
-    record: dict[str, Any] | None
+    place: Place | None
     count: int = 1
     window: WindowPicture | None = None
 
@@ -100,12 +99,12 @@ class PutAudit:
             planned = min(matches, key=lambda p: p.bytes_seen // p.put.bytes)
             planned.bytes_seen += seen.bytes
             planned.last_seen = seen
-        elif seen.record["site"] in self._faults:
-            self._faults[seen.record["site"]].count += 1
+        elif seen.place.site in self._faults:
+            self._faults[seen.place.site].count += 1
         else:
             due = link.next_due()
-            self._strays[seen.record["site"]] = due.round_index if due else 0, seen
-            self._faults[seen.record["site"]] = PutFault(*self._explain(link, seen), seen.record)
+            self._strays[seen.place.site] = due.round_index if due else 0, seen
+            self._faults[seen.place.site] = PutFault(*self._explain(link, seen), seen.place)
 
     def faults(self, completed_calls: int) -> list[PutFault]:
         """The puts that broke the layout or, if there are none, the first bytes never sent."""
@@ -127,11 +126,11 @@ class PutAudit:
         what = f"{_block(put, pair[1])} has {put.bytes} bytes in round {planned.round_index}"
         if planned.last_seen:
             message = f"{what}, but only {sent} are put; {put.bytes - sent} are dropped"
-            fix, record = "send the tail too", planned.last_seen.record
+            fix, place = "send the tail too", planned.last_seen.place
         else:
             message = f"{what}, for window+{put.offset:#06x}, but they are never put"
-            fix, record = "check that some core owns each peer, and every round is run", None
-        return [PutFault("put-missing", message, fix, record, len(short))]
+            fix, place = "check that some core owns each peer, and every round is run", None
+        return [PutFault("put-missing", message, fix, place, len(short))]
 
     def _picture(self, round_index: int, stray: SeenPut) -> WindowPicture:
         """The window that the put went to: what it should hold, and what was seen to reach it."""

@@ -1,35 +1,19 @@
-"""The one protocol between the launcher and the ranks: JSON objects, a line each, on a socket.
+"""The socket between the launcher and a rank or its supervisor."""
 
-The first line carries the run's secret; a connection without it is dropped unheard.
-"""
-
-import json
 import os
 import socket
 from collections import deque
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-Message = dict[str, Any]
+from shmemtest.protocol.supervision import Hello, Order, Reply, Role
+from shmemtest.protocol.wire import Lines, encode
 
 ADDRESS_VARIABLE = "SHMEMTEST_CHANNEL"
 SECRET_VARIABLE = "SHMEMTEST_SECRET"
 SILENCE_SECONDS = 10
 
-
-class Lines:
-    """Reassembles messages from whatever pieces a stream delivers."""
-
-    def __init__(self) -> None:
-        self.unfinished = b""
-
-    def feed(self, data: bytes) -> list[Message]:
-        *lines, self.unfinished = (self.unfinished + data).split(b"\n")
-        return [json.loads(os.fsdecode(line)) for line in lines]
-
-
-def encode(message: Message) -> bytes:
-    return json.dumps(message).encode() + b"\n"
+_Order = TypeVar("_Order", bound=Order)
 
 
 def keep_alive(connection: socket.socket) -> None:
@@ -53,20 +37,29 @@ def memory_domain() -> str:
 class Channel:
     """The rank's end."""
 
-    def __init__(self, role: str, rank: int | None, **details: Any) -> None:
+    def __init__(self, role: Role, rank: int | None, size: int | None = None) -> None:
         host, is_tcp, port = os.environ[ADDRESS_VARIABLE].partition(":")
         self.socket = socket.socket(socket.AF_INET if is_tcp else socket.AF_UNIX)
         if is_tcp:
             keep_alive(self.socket)
         self.socket.connect((host, int(port)) if is_tcp else f"\0{host}")
         self.own_address: str = self.socket.getsockname()[0] if is_tcp else "127.0.0.1"
-        self._lines = Lines()
-        self._received: deque[Message] = deque()
+        self._lines = Lines(Order)
+        self._received: deque[Order] = deque()
         self._descriptors: list[int] = []
-        self.send("hello", secret=os.environ[SECRET_VARIABLE], role=role, rank=rank, **details)
+        self.send(
+            Hello(
+                secret=os.environ[SECRET_VARIABLE],
+                role=role,
+                rank=rank,
+                size=size,
+                host=socket.gethostname(),
+                memory_domain=memory_domain(),
+            )
+        )
 
-    def send(self, kind: str, **details: Any) -> None:
-        self.socket.sendall(encode({"type": kind, **details}))
+    def send(self, reply: Reply) -> None:
+        self.socket.sendall(encode(reply))
 
     @property
     def has_message(self) -> bool:
@@ -78,7 +71,7 @@ class Channel:
         taken, self._descriptors = self._descriptors, []
         return taken
 
-    def receive(self) -> Message:
+    def receive(self) -> Order:
         """Raises OSError once the launcher has gone."""
         while not self._received:
             data, descriptors, _, _ = socket.recv_fds(self.socket, 1 << 16, 3)
@@ -87,3 +80,8 @@ class Channel:
                 raise ConnectionResetError
             self._received += self._lines.feed(data)
         return self._received.popleft()
+
+    def expect(self, kind: type[_Order]) -> _Order:
+        order = self.receive()
+        assert isinstance(order, kind), order
+        return order

@@ -8,17 +8,15 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from shmemtest.launch.channel import Message
-
 ROOT_VARIABLE = "SHMEMTEST_SHIPPED"
 ROOT_NAME = "shmemtest-shipped"
 
 
-def pack(files: Iterable[Path]) -> Message:
+def pack(files: Iterable[Path]) -> dict[str, str]:
     return {str(file): base64.b64encode(file.read_bytes()).decode() for file in files}
 
 
-def unpack(files: Message, root: str) -> None:
+def unpack(files: dict[str, str], root: str) -> None:
     for name, content in files.items():
         path = Path(root + name)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,1 @@
+"""What processes say to each other: the launcher, supervisors, ranks and the model."""

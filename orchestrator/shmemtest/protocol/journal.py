@@ -1,0 +1,170 @@
+"""The records that the model writes to the launcher.
+
+A site stands for a call stack. In a text, the placeholders of `analysis/spelling.py` stand for
+lines and buffers.
+"""
+
+from shmemtest.core.results import Kind
+from shmemtest.protocol.wire import Message
+
+
+class Record(Message):
+    # The writer. Only a whole program's processes give it.
+    pid: int = 0
+
+
+class Site(Record, tag="site"):
+    """One part of a call stack: the frames that lie in one module."""
+
+    site: int
+    call: str
+    part: int
+    module: str
+    offsets: list[int]
+
+
+class Place(Message):
+    """A site, and who was there."""
+
+    site: int
+    rank: int | None = None
+    core: str | None = None
+    pipe: str = ""
+    # By default, the name of the call.
+    action: str = ""
+
+
+class AtPlace(Record):
+    site: int
+    rank: int
+    core: str
+
+    @property
+    def place(self) -> Place:
+        return Place(site=self.site, rank=self.rank, core=self.core)
+
+
+class Found(Record, tag="finding"):
+    kind: Kind
+    rule: str
+    warning: bool
+    message: str
+    fix: str
+    places: list[Place]
+    # The sites of the race that stands for this one, unless the user accepts that; or zeros.
+    behind: tuple[int, int]
+
+
+class Repeats(Record, tag="repeats"):
+    """How much more often a finding's cause came up."""
+
+    rule: str
+    sites: tuple[int, int]
+    count: int
+
+
+class Note(Record, tag="note"):
+    """What the model assumed, or could not decide."""
+
+    text: str
+
+
+class Put(AtPlace, tag="put"):
+    peer: int
+    target: int
+    source: int
+    bytes: int
+
+
+class Event(AtPlace, tag="event"):
+    """For the trace. One event `starts` an arrow, and another `ends` it, by the same number."""
+
+    turn: int
+    pipe: str
+    name: str
+    starts: int
+    ends: int
+    bytes: str
+
+
+class Launched(AtPlace, tag="launched"):
+    launch: str
+    kernel: str
+
+
+class Finished(Record, tag="finished"):
+    launch: str
+
+
+class Halt(Record):
+    """The simulation has stopped for good."""
+
+
+class Deadlock(Halt, tag="deadlock"):
+    """Everything waits, and nothing is pending."""
+
+
+class Broken(Halt, tag="halted"):
+    """A process died half-way through a change to the shared state."""
+
+
+class Cleared(Record, tag="cleared"):
+    """All earlier processes are gone, and the simulation starts afresh."""
+
+
+class Crash(AtPlace, tag="crash"):
+    signal: int
+
+
+class Failure(Record, tag="exit"):
+    """A process that no supervisor watches has ended badly."""
+
+    # None before it has set a device.
+    rank: int | None
+    code: int
+    program: str
+
+
+class Arrived(Record, tag="arrived"):
+    """A process is setting its first device."""
+
+    program: str
+    forked: bool
+
+
+class Loaded(Record, tag="module"):
+    """The program itself, or one of its libraries."""
+
+    path: str
+
+
+class Argument(Record, tag="argument"):
+    """A file that is named on the command line."""
+
+    path: str
+
+
+class Seated(Record, tag="seated"):
+    slot: int
+
+
+class Joining(Record, tag="joining"):
+    job: int
+    rank: int
+    ranks: int
+    # The meeting point.
+    at: str
+
+
+class Joined(Record, tag="joined"):
+    ranks: int
+
+
+class Left(Record, tag="left"):
+    """The process is ending of its own accord."""
+
+
+class RefusedSource(Record, tag="refused"):
+    """From the stand-in compiler: the source uses HCCL."""
+
+    path: str
