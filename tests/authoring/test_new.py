@@ -82,7 +82,7 @@ def test_a_misspelt_layout_check_is_refused(folder):
 def test_a_compiler_error_names_the_users_line(folder):
     edit(folder / "kernel.cpp", {"sender.Quiet(peer)": "sender.Quiet(pear)"})
     line = line_of(folder / "kernel.cpp", "pear")
-    with pytest.raises(api.UsageError, match=rf"my_op/kernel\.cpp:{line}: error: .*'pear'"):
+    with pytest.raises(api.UsageError, match=rf"my_op/kernel\.cpp:{line}:\d+: error: .*'pear'"):
         api.run(op=folder)
 
 

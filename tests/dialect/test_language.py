@@ -1,5 +1,6 @@
 """The dialect that bisheng takes builds and runs, and what it refuses is an error at its line."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -47,9 +48,27 @@ def test_the_language_gives_right_values():
 )
 def test_a_kernels_mistake_is_an_error_at_its_line(tmp_path, statement, words):
     (error,) = refusal(tmp_path, f"VECTOR_KERNEL kernel(Buffers b) {{\n{statement}\n}}")
-    assert error.startswith("3: error: ")
+    assert re.match(r"3:\d+: error: ", error)
     assert words in error
     assert "lacks" not in error
+
+
+def test_an_error_has_the_column_of_the_users_line(tmp_path):
+    line = "\t/* 注释 */ __gm__   int* at = (__gm__ int*)b.input + missing;"
+    (error,) = refusal(tmp_path, f"VECTOR_KERNEL kernel(Buffers b) {{\n{line}\n}}")
+    assert error.startswith(f"3:{line.index('missing') + 1}: error: use of undeclared")
+
+
+def test_a_c_style_cast_may_not_drop_gm_in_device_code(tmp_path):
+    (error,) = refusal(
+        tmp_path,
+        "VECTOR_KERNEL kernel(Buffers b, uint8_t* plain) {\n"
+        "    *(__gm__ int*)b.input = (uint64_t)b.output + *(__gm__ int*)plain;\n"
+        "    *(int*)b.input = 1;\n"
+        "}\n"
+        "void* Host(Buffers b) { return (void*)b.input; }",
+    )
+    assert error.startswith("4: error: this cast drops __gm__")
 
 
 def test_one_build_has_the_mistakes_of_both_sides_even_without_a_kernel(tmp_path):

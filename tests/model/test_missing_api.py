@@ -1,13 +1,15 @@
 """What the model lacks is named in one line; a user's own mistakes are left to the compiler."""
 
+import re
+
 from command import run_program, write_program
 
 
 def errors(run):
     assert run.code == 2, run.text
-    return [
-        line.rpartition("program.cpp:")[2] for line in run.text.splitlines() if ": error: " in line
-    ]
+    lines = [line for line in run.text.splitlines() if ": error: " in line]
+    # By line, without the column.
+    return [re.sub(r"^(\d+):\d+:", r"\1:", line.rpartition("program.cpp:")[2]) for line in lines]
 
 
 def test_one_build_lists_the_headers_and_names_of_both_sides_and_all_sources(tmp_path):

@@ -29,6 +29,12 @@ Progress = Callable[[str, int, int], None]
 Unit = tuple[Target, Path]
 
 
+def front_end_files() -> list[Path]:
+    """The Python that decides what a source compiles to."""
+    package = Path(__file__).parents[1]
+    return sorted(file for part in ("build", "cxx") for file in (package / part).glob("*.py"))
+
+
 class Builder:
     def __init__(self, options: Options, progress: Progress) -> None:
         kind = CpuToolchain if options.backend == "cpu" else AscendToolchain
@@ -119,7 +125,7 @@ class Builder:
 
     @cached_property
     def _recipe(self) -> str:
-        front_end = digest_contents(sorted(Path(__file__).parent.glob("*.py")))
+        front_end = digest_contents(front_end_files())
         return digest(self.toolchain.identity, self.toolchain.chip, front_end)
 
     def _cached_object(self, unit: Unit) -> Path:

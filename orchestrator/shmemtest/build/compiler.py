@@ -24,6 +24,7 @@ from shmemtest.build.preamble import with_preamble
 from shmemtest.core.chips import Chip
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
+from shmemtest.cxx.lexer import LexError
 
 Pass = Literal["host", "vector", "cube"]
 
@@ -33,7 +34,9 @@ MODEL_HEADERS = NATIVE / "model" / "include"
 ZIG = Path(str(files("ziglang")))
 
 _CORE_KINDS: tuple[CoreKind, ...] = ("vector", "cube")
-_MESSAGES = ["-Qunused-arguments", "-fno-caret-diagnostics", "-fno-show-column", "-ferror-limit=0"]
+_MESSAGES = ["-Qunused-arguments", "-ferror-limit=0", "-fno-diagnostics-fixit-info"]
+# Clang's columns are of the prepared text. The line that it quotes leads to the source's.
+_MESSAGES += ["-fno-show-column", "-fcaret-diagnostics-max-lines=1"]
 _MESSAGES += ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"]
 _CODE = ["-fPIC", "-fno-strict-aliasing", "-fno-omit-frame-pointer", "-fno-optimize-sibling-calls"]
 # The model learns from these hooks how a host's threads are ordered by their atomics.
@@ -152,6 +155,8 @@ class Compiler:
             unit = _Unit(self, source, sort_flags(source, flags, self.chip), Path(scratch))
             try:
                 unit.build(output)
+            except LexError as error:
+                raise ToolFailed(f"{source}: error: {error}") from error
             except ToolFailed as failure:
                 said = diagnostics.tidy([*unit.messages, failure.output])
                 raise missing_api.explain(said, self._models_text()) from failure

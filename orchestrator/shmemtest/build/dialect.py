@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from shmemtest.build.declarations import Declaration, Tokens, declarations
+from shmemtest.cxx.heads import Head
+from shmemtest.cxx.keywords import ADDRESS_SPACES
+from shmemtest.cxx.lexer import lex
+from shmemtest.cxx.outline import Outline
 
-GM, UB = 1, 6
-ADDRESS_SPACES = {"__gm__": GM, "__cbuf__": 2, "__ca__": 3, "__cb__": 4, "__cc__": 5}
-ADDRESS_SPACES |= {"__ubuf__": UB, "__fbuf__": 7, "__ssbuf__": 8, "__biasbuf__": 9}
 _DEVICE = "__attribute__((device))"
 _SPELLINGS = {name: f"__attribute__((address_space({n})))" for name, n in ADDRESS_SPACES.items()}
 # `leaf` shows in the IR, and so tells a user's undefined function from a library's.
@@ -80,8 +80,9 @@ def prepare(source: str, model_folder: Path, view: View) -> Prepared:
         if "3" not in region.marker[2]
         or _ANY_DIALECT.search(source, region.marker.end(), region.end)
     }
-    tokens = Tokens(source, [(r.marker.end(), r.end) for r in regions if r.file in users])
-    editor = _Editor(source, tokens, view)
+    spans = [(region.marker.end(), region.end) for region in regions if region.file in users]
+    outline = Outline((start, lex(source[start:end]).code) for start, end in spans)
+    editor = _Editor(source, outline, view)
     text = _open_to_both_sides(editor.run(), model_headers, view.has_gm)
     return Prepared(text, editor.has_kernels, editor.has_device_code)
 
@@ -106,27 +107,27 @@ def _open_to_both_sides(source: str, model_headers: str, has_gm: bool) -> str:
 
 
 class _Editor:
-    def __init__(self, source: str, tokens: Tokens, view: View) -> None:
+    def __init__(self, source: str, tokens: Outline, view: View) -> None:
         self._source, self._tokens, self._view = source, tokens, view
         self._for_host = view.for_host
         # The other side's functions whose bodies may give a type or a constant.
-        self._kept_if_named: list[Declaration] = []
+        self._kept_if_named: list[Head] = []
         # What replaces the token at an index, and where a run of dropped tokens ends.
         self._new: dict[int, str] = {}
         self._dropped_until: dict[int, int] = {}
         self.has_kernels = self.has_device_code = False
 
     def run(self) -> str:
-        texts = self._tokens.texts
+        texts = self._tokens.words
         for index, text in enumerate(texts):
             if text == "[":
                 self._respell_brackets(index)
             elif text in _SPELLINGS:
                 self._new[index] = _SPELLINGS[text] * (self._view.has_gm or text != "__gm__")
-        for declaration in declarations(self._tokens):
+        for declaration in self._tokens.heads:
             if declaration.parameters is not None:
                 self._function(declaration)
-            elif declaration.is_class and self._tokens.text(declaration.end) == "{":
+            elif declaration.class_key is not None and self._tokens.word(declaration.end) == "{":
                 self._keep_gm(declaration)
             else:
                 self._variable(declaration)
@@ -136,7 +137,7 @@ class _Editor:
     def _drop_unnamed(self) -> None:
         if not self._kept_if_named:
             return
-        texts, index = self._tokens.texts, 0
+        texts, index = self._tokens.words, 0
         mentions: Counter[str] = Counter()
         while index < len(texts):
             mentions[texts[index]] += 1
@@ -148,7 +149,7 @@ class _Editor:
                 self._replace(head.start, self._tokens.closer(head.end), "")
 
     def _edited(self) -> str:
-        starts, texts = self._tokens.starts, self._tokens.texts
+        starts, texts = self._tokens.offsets, self._tokens.words
         pieces, copied = [], 0
         for index in sorted(self._new):
             if starts[index] >= copied:
@@ -164,9 +165,9 @@ class _Editor:
 
     def _respell_brackets(self, opener: int) -> None:
         """[host, aicore], [[bisheng::core_ratio(0, 1)]] and their kin."""
-        texts, closer = self._tokens.texts, self._tokens.closer(opener)
+        texts, closer = self._tokens.words, self._tokens.closer(opener)
         inside = texts[opener + 1 : min(closer, opener + 6)]
-        after = self._tokens.text(closer + 1)
+        after = self._tokens.word(closer + 1)
         if inside[:4] == ["[", "bisheng", "::", "core_ratio"]:
             self._replace(opener, opener + 5, '__attribute__((annotate("mix", ')
             self._replace(closer - 1, closer, "))")
@@ -183,18 +184,18 @@ class _Editor:
             for index in range(opener + 1, closer):
                 self._new[index] = _SPELLINGS.get(f"__{texts[index]}__", " ")
 
-    def _is_marked(self, head: Declaration, keyword: str) -> list[int]:
+    def _is_marked(self, head: Head, keyword: str) -> list[int]:
         spelling = _SPELLINGS[keyword]
         return [i for i in range(head.start, head.end) if self._new.get(i) == spelling]
 
-    def _keep_gm(self, head: Declaration) -> None:
+    def _keep_gm(self, head: Head) -> None:
         """Where it may be all that tells two overloads or specialisations apart."""
         for index in range(head.start, head.end):
-            if self._tokens.texts[index] == "__gm__" and self._for_host:
+            if self._tokens.words[index] == "__gm__" and self._for_host:
                 self._new[index] = _SPELLINGS["__gm__"]
 
-    def _function(self, head: Declaration) -> None:
-        texts = self._tokens.texts
+    def _function(self, head: Head) -> None:
+        texts = self._tokens.words
         words = texts[head.start : head.parameters]
         for_cores = self._is_marked(head, "__aicore__")
         if "__global__" in words:
@@ -230,21 +231,21 @@ class _Editor:
         else:
             self._replace(head.start, last, "")
 
-    def _kernel(self, head: Declaration, keyword: int) -> None:
+    def _kernel(self, head: Head, keyword: int) -> None:
         tokens = self._tokens
         notes = ["global"]
-        if tokens.text(head.end) == "{":
+        if tokens.word(head.end) == "{":
             self.has_kernels = True
             notes.append(f'annotate("kernel {head.namespace}")')
             for index in range(head.end, tokens.closer(head.end)):
-                if tokens.texts[index] == "KERNEL_TASK_TYPE_DEFAULT":
-                    value = " ".join(tokens.texts[index + 1 : tokens.closer(index + 1) + 1])
+                if tokens.words[index] == "KERNEL_TASK_TYPE_DEFAULT":
+                    value = " ".join(tokens.words[index + 1 : tokens.closer(index + 1) + 1])
                     notes.append(f'annotate("task", int{value})')
         self._new[keyword] = f"__attribute__(({', '.join(notes)}))"
 
-    def _variable(self, head: Declaration) -> None:
+    def _variable(self, head: Head) -> None:
         """A global that kernels use gets a copy on the device, which the host cannot reach."""
-        texts = self._tokens.texts
+        texts = self._tokens.words
         words = texts[head.start : head.equals or head.end]
         if "template" in words:
             self._keep_gm(head)
@@ -269,5 +270,5 @@ class _Editor:
             self._new[end] = (
                 f"; static {_DEVICE} {qualified} {texts[name]} = ({qualified}){storage};"
             )
-        first = head.specifiers + 2 * (words[:2] == ["extern", '"C"'])
+        first = head.specifiers + 2 * (words[0] == "extern" and words[1][0] == '"')
         self._new[first] = f"{_DEVICE} {self._new.get(first, texts[first])}"

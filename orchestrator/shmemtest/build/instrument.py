@@ -5,11 +5,12 @@ each access of the source is still there, on its own line.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
-from shmemtest.build.dialect import UB
 from shmemtest.build.ir import SYMBOL, Module, debug_suffix, operands
+from shmemtest.core.resources import NATIVE
 from shmemtest.core.tools import ToolFailed, run_tool
+from shmemtest.cxx.keywords import ADDRESS_SPACES
 
 _HOOKS = {
     "load": "ptr, i64",
@@ -22,7 +23,10 @@ _HOOKS = {
     "memset": "ptr, i8, i64",
 }
 _BLOCK_NUMBERS = ("@shmemtest_block_idx", "@shmemtest_block_num")
-_UB_POINTER = f"ptr addrspace({UB})"
+_UB_POINTER = f"ptr addrspace({ADDRESS_SPACES['__ubuf__']})"
+_LOSES_GM = re.compile(
+    rf"= addrspacecast ptr addrspace\({ADDRESS_SPACES['__gm__']}\) \S+ to ptr, !dbg .*"
+)
 _LINKAGE = re.compile(
     r"^(define|@\S+ =)(?: (?:private|internal|linkonce(?:_odr)?|weak(?:_odr)?|common"
     r"|available_externally|dso_local|hidden|protected|thread_local(?:\(\w+\))?))*"
@@ -53,7 +57,9 @@ def size_of(kind: str) -> str:
 def instrument(module: Module, entries: Iterable[str]) -> None:
     """Keep only what the entries need, private to this pass and hooked."""
     entries = set(entries)
-    _refuse_undefined(module, module.reached_from(sorted(entries)))
+    run = module.reached_from(sorted(entries))
+    if errors := [*_undefined_calls(module, run), *_casts_from_gm(module, run)]:
+        raise ToolFailed("\n".join(errors))
     reached = module.reached_from([*entries, *module.named_in_debug_records()])
     module.symbols = {name: text for name, text in module.symbols.items() if name in reached}
     heads = {name: text.partition("\n")[0] for name, text in module.symbols.items()}
@@ -69,19 +75,27 @@ def instrument(module: Module, entries: Iterable[str]) -> None:
         module.symbols[f"@shmemtest_{hook}"] = f"declare ptr @shmemtest_{hook}({parameters})"
 
 
-def _refuse_undefined(module: Module, reached: dict[str, str]) -> None:
-    errors = []
+def _undefined_calls(module: Module, reached: dict[str, str]) -> Iterator[str]:
     for symbol, user in reached.items():
         is_declared = module.symbols[symbol].startswith("declare") and "@llvm." not in symbol
         if is_declared and module.has_attribute(symbol, "nocallback"):
             call = next(line for line in module.symbols[user].split("\n") if symbol in line)
             name = run_tool(["c++filt", "--no-params", symbol[1:]]).strip()
-            errors.append(
+            yield (
                 f"{module.place(call)}: error: a kernel calls {name}, which this source file "
                 "does not define; move it to a header, as an inline function"
             )
-    if errors:
-        raise ToolFailed("\n".join(errors))
+
+
+def _casts_from_gm(module: Module, reached: Iterable[str]) -> Iterator[str]:
+    """Clang lets a C-style cast drop __gm__, but bisheng does not in a function for the cores."""
+    for symbol in reached:
+        for cast in _LOSES_GM.findall(module.symbols[symbol]):
+            if not (place := module.place(cast)).startswith(f"{NATIVE}/"):
+                yield (
+                    f"{place}: error: this cast drops __gm__, which device code may not do; "
+                    "write __gm__ in the cast, or cast to uint64_t to print the address"
+                )
 
 
 class _Function:

@@ -1,6 +1,6 @@
-"""C++ lexing without a preprocessor, so macro bodies and every #if branch stay visible.
+"""Tells code from comments and literals, in a source as written or in a preprocessor's output.
 
-Ascend C's extensions (`__gm__`, `<<<>>>`) are ordinary tokens at this level.
+Macro bodies and every #if branch stay visible. `tokens.py` splits the code that is left.
 """
 
 import re
@@ -9,21 +9,19 @@ from typing import NamedTuple
 
 _NOT_CODE = re.compile(
     # A backslash after a non-ASCII character is the second byte of a GBK one, not a splice.
-    r"//[^\n]*(?:(?<=[\x00-\x7f]\\)\n[^\n]*)*"
+    r"//[^\n]*(?:(?:(?<=[\x00-\x7f]\\)|(?<=[\x00-\x7f]\\\r))\n[^\n]*)*"
     r"|/\*.*?(?:\*/|(?P<open_comment>\Z))"
     r'|"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))'
     r'(?P<fence>[^\s()\\"]{0,16})\(.*?(?:\)(?P=fence)"|(?P<open_raw_string>\Z))'
-    r'|"[^"\\\n]*(?:\\.[^"\\\n]*)*(?:"|(?P<open_string>))'
+    r'|"[^"\\\n]*(?:\\\r?.[^"\\\n]*)*(?:"|(?P<open_string>))'
     # After a digit, an apostrophe is a digit separator.
-    r"|'(?<![0-9a-fA-F]')(?:[^'\\\n]|\\.){1,10}'"
+    r"|'(?:(?<![0-9a-fA-F]')|(?<=\Wu8')|(?<=\Wcase')|(?<=\Welse'))(?:[^'\\\n]|\\.){1,10}'"
     r"|\\(?<=\w\\)(?P<split_word>\n\w+(?:\\\n\w+)*)"
-    r"|\\[ \t]*\n",
+    r"|\\[ \t\r]*\n",
     re.DOTALL,
 )
 _DIAGNOSTIC = re.compile(r"^[ \t]*#[ \t]*(?:error|warning)\b.*", re.MULTILINE)
 _INCLUDE = re.compile(r'#[ \t]*(?:include_next|include|import)[ \t]*[<"]([^>"\n]{1,1024})[>"]')
-_TOKEN = re.compile(r"#[ \t]*(?P<directive>\w+).*|\w+|::|->|\S")
-_MACRO_TOKEN = re.compile(r"\w+|::|->|\S")
 
 
 class LexError(Exception):
@@ -42,6 +40,7 @@ class Lexed(NamedTuple):
     code: str
     comments: list[Span]
     strings: list[Span]
+    characters: list[Span]
     includes: list[Span]
 
 
@@ -52,6 +51,7 @@ def blank(match: re.Match[str]) -> str:
 def lex(text: str) -> Lexed:
     comments: list[Span] = []
     strings: list[Span] = []
+    characters: list[Span] = []
 
     def replace(match: re.Match[str]) -> str:
         start, end = match.span()
@@ -66,29 +66,15 @@ def lex(text: str) -> Lexed:
             return '"'.ljust(end - start - 1) + '"'
         if text[start] == "/":
             comments.append(Span(start, end))
+        elif text[start] == "'":
+            characters.append(Span(start, end))
         return " " * (end - start)
 
     code = _NOT_CODE.sub(replace, text)
     if "#error" in code or "#warning" in code:
         code = _DIAGNOSTIC.sub(blank, code)
-    return Lexed(code, comments, strings, [Span(*m.span(1)) for m in _INCLUDE.finditer(code)])
-
-
-def tokens(code: str) -> Iterator[tuple[str, int]]:
-    """Yield each token and its offset. A directive is one token, such as `#ifdef`.
-
-    A macro's name, parameters and body follow its `#define`, and `#end` closes them.
-    """
-    for match in _TOKEN.finditer(code):
-        if not match.lastgroup:
-            yield match[0], match.start()
-            continue
-        if match["directive"] != "end":
-            yield "#" + match["directive"], match.start()
-        if match["directive"] == "define":
-            for inner in _MACRO_TOKEN.finditer(code, match.end("directive"), match.end()):
-                yield inner[0], inner.start()
-            yield "#end", match.end()
+    includes = [Span(*match.span(1)) for match in _INCLUDE.finditer(code)]
+    return Lexed(code, comments, strings, characters, includes)
 
 
 def find_words(pattern: re.Pattern[str], code: str) -> Iterator[re.Match[str]]:

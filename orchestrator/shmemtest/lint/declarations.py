@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shmemtest.cxx.outline import MAX_TEMPLATE_TOKENS, Block, Outline
+from shmemtest.cxx.keywords import Role, keywords
+from shmemtest.cxx.outline import Block, Outline
+from shmemtest.cxx.tokens import MAX_TEMPLATE_TOKENS
 from shmemtest.lint.source import Source
 
 _QUALIFIERS = {
     *("const", "volatile", "static", "extern", "inline", "constexpr", "mutable", "typename"),
     *("struct", "class", "thread_local", "public", "protected", "private", "virtual", "final"),
-    *("__gm__", "__ubuf__", "__restrict__", "__restrict", "__aicore__", "*", "&"),
+    *("__restrict__", "__restrict", "*", "&"),
+    *keywords(Role.ADDRESS_SPACE, Role.ON_CORE, Role.WITHOUT_PIPES, Role.SPECIFIER),
 }
 _NOT_TYPES = {
     *("return", "else", "do", "case", "goto", "new", "delete", "throw", "sizeof", "using"),
@@ -116,11 +119,10 @@ def _expression_end(outline: Outline, at: int) -> int:
         word = outline.word(at)
         if word in ("", ";", ",", ")", ":", "#end"):
             break
-        if word == "{" and at not in outline.partner:
-            if outline.blocks[at].kind != "other":
-                break
-            at = outline.blocks[at].end
-        at = max(at + 1, outline.partner.get(at, 0) + 1, outline.across_template(at))
+        opens_block = word == "{" and outline.blocks[at].end == outline.closer(at)
+        if opens_block and outline.blocks[at].kind != "other":
+            break
+        at = max(outline.closer(at) + 1, outline.across_template(at))
     return at
 
 

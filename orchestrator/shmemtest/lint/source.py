@@ -89,10 +89,13 @@ class Source:
     @cached_property
     def outline(self) -> Outline:
         try:
-            return Outline(self.code)
+            outline = Outline([(0, self.code)])
+            # Found now, so that nesting past the limit is this file's failure.
+            _ = outline.blocks
+            return outline
         except LexError as error:
             self.failure = error
-            return Outline("")
+            return Outline([])
 
     @cached_property
     def _line_starts(self) -> list[int]:
