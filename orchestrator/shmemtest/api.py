@@ -19,9 +19,10 @@ from shmemtest.operators.loader import find_operator, forget_operators
 from shmemtest.report.context import complete
 from shmemtest.report.json_report import render_json
 from shmemtest.report.text import finding_lines, finding_title, suppressed_count, suppressed_line
+from shmemtest.runner.pipeline import Pipeline
 from shmemtest.runner.program import make_program
-from shmemtest.runner.program_run import ProgramRun
-from shmemtest.runner.suite_run import SuiteRun
+from shmemtest.runner.program_run import WholeProgram
+from shmemtest.runner.suite_run import Cases
 from shmemtest.suite.document import Suite, find_suite, read_suite
 from shmemtest.suite.matrix import AXES, Matrix
 from shmemtest.suite.selection import expand, matrix_from_options, select
@@ -129,7 +130,9 @@ def run(
         loaded = read_suite(find_suite(os.fspath(suite or "smoke")))
     result = Result("run")
     options = (settings or Settings()).options(result, loaded)
-    SuiteRun(options, result, Reporter()).run(select(expand(loaded, overrides), keyword, shard))
+    Pipeline(options, result, Reporter()).run(
+        Cases(select(expand(loaded, overrides), keyword, shard))
+    )
     complete(result)
     return result
 
@@ -158,7 +161,7 @@ def run_program(
         [Path(folder) for folder in _texts(library_folders)],
         _texts(libraries),
     )
-    ProgramRun(options, result, Reporter()).run(program)
+    Pipeline(options, result, Reporter()).run(WholeProgram(program))
     complete(result)
     return result
 

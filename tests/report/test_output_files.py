@@ -18,7 +18,7 @@ from shmemtest.report.html import render_html
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
 from shmemtest.report.sarif import render_sarif
-from shmemtest.report.timeline import Timeline
+from shmemtest.report.trace import render_trace
 
 RESULT = Result("plan ub")
 PATCH = b"--- a/k.cpp\n+++ b/k.cpp\n@@ -1,2 +1,3 @@\n Copy();\n+%s\n Add();\n"
@@ -27,7 +27,7 @@ OURS = {
     kinds.JUNIT: render_junit(RESULT).encode(),
     kinds.HTML: render_html(RESULT).encode(),
     kinds.SARIF: render_sarif(RESULT).encode(),
-    kinds.TRACE: Timeline(RESULT).render(RESULT).encode(),
+    kinds.TRACE: render_trace(RESULT).encode(),
     kinds.PATCH: PATCH % BARRIER,
     kinds.LINT_BASELINE: b'{"lint_baseline": 1, "entries": []}',
     kinds.SUPPRESSIONS: b"memory-race k.cpp:3  # harmless\n",

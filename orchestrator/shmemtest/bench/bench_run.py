@@ -1,51 +1,40 @@
 """Runs a sweep: like a suite, but timed, and with the checker off."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from shmemtest.analysis.evidence import Evidence
 from shmemtest.bench.baseline import Baseline
 from shmemtest.bench.sweep import message_bytes
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import Options
-from shmemtest.core.reporter import Reporter
-from shmemtest.core.results import Result
 from shmemtest.operators.loader import load_operator
 from shmemtest.protocol.orders import Timing
-from shmemtest.runner.ranks import Ranks
-from shmemtest.runner.suite_run import SuiteRun, Task
+from shmemtest.runner.pipeline import Built, Pipeline, Unit
+from shmemtest.runner.suite_run import Cases, Trial
 from shmemtest.suite.matrix import Entry
 
 
-class BenchRun(SuiteRun):
-    def __init__(
-        self,
-        options: Options,
-        result: Result,
-        reporter: Reporter,
-        timing: Timing,
-        baseline: Baseline | None,
-    ) -> None:
-        super().__init__(options, result, reporter)
+class Bench:
+    def __init__(self, entries: Sequence[Entry], timing: Timing, baseline: Baseline | None) -> None:
         self._timing, self._baseline = timing, baseline
+        self._cases = Cases(entries, self._measure, mpi_payload=timing.vs_mpi)
 
-    def run(self, entries: Sequence[Entry]) -> None:
+    def plan(self, pipeline: Pipeline) -> Iterable[Unit]:
         if self._baseline:
+            entries = self._cases.entries
             new = sum(entry.case.id not in self._baseline.times for entry in entries)
             if new == len(entries):
                 raise UsageError(f"{self._baseline.path} has none of these cases")
             if new:
-                self.result.notes.append(f"{new} of {len(entries)} sizes are not in the baseline")
-        super().run(entries)
+                pipeline.note(f"{new} of {len(entries)} sizes are not in the baseline")
+        return self._cases.plan(pipeline)
 
-    def open_ranks(self, count: int, evidence: Evidence) -> Ranks:
-        return Ranks(count, self.options, evidence, mpi_payload=self._timing.vs_mpi)
+    def launch(self, pipeline: Pipeline, built: Mapping[Unit, Built]) -> None:
+        self._cases.launch(pipeline, built)
 
-    def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
-        case, outcome = task.case, task.outcome
-        library, operator = self.libraries[case.folder], load_operator(case.folder)
-        results = ranks.run(case, library, seed, evidence, timing=self._timing)
+    def _measure(self, trial: Trial) -> None:
+        case, outcome, evidence = trial.case, trial.outcome, trial.evidence
+        operator, results = load_operator(case.folder), trial.run(self._timing)
         times = np.array([result.measured.times_us for result in results])
         microseconds = max(float(times.mean(axis=1).max()), 1e-3)
         p50, p99 = np.percentile(times.max(axis=0), (50, 99))

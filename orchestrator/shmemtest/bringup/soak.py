@@ -1,34 +1,22 @@
-"""Repeats cases on the same ranks, with a new seed each time, until a time is up."""
+"""Repeats a case on the same ranks, with a new seed each time, until a time is up."""
 
 import time
 
-from shmemtest.analysis.evidence import Evidence
-from shmemtest.core.options import Options
-from shmemtest.core.reporter import Reporter
-from shmemtest.core.results import Result
-from shmemtest.runner.ranks import Ranks
-from shmemtest.runner.suite_run import SuiteRun, Task
+from shmemtest.runner.suite_run import Trial
 
 # Memory is first noted after this many rounds, when the allocators have settled.
 _WARM_ROUNDS = 3
 
 
-class SoakRun(SuiteRun):
-    def __init__(
-        self, options: Options, result: Result, reporter: Reporter, seconds_per_case: float
-    ) -> None:
-        super().__init__(options, result, reporter)
-        self._seconds = seconds_per_case
-
-    def run_case(self, ranks: Ranks, task: Task, seed: int, evidence: Evidence) -> None:
-        deadline, figures = time.monotonic() + self._seconds, task.outcome.figures
-        figures["rounds"] = 0
-        while not figures["rounds"] or (time.monotonic() < deadline and not evidence.findings()):
-            task.seed = seed + int(figures["rounds"])
-            results = ranks.run(task.case, self.libraries[task.case.folder], task.seed, evidence)
-            figures["rounds"] += 1
-            figures["resident_bytes_last"] = max(
-                result.measured.resident_bytes for result in results
-            )
-            if figures["rounds"] <= _WARM_ROUNDS:
-                figures["resident_bytes_first"] = figures["resident_bytes_last"]
+def soak(seconds: float, trial: Trial) -> None:
+    deadline, figures = time.monotonic() + seconds, trial.outcome.figures
+    figures["rounds"] = 0
+    while True:
+        resident = max(done.measured.resident_bytes for done in trial.run())
+        figures["rounds"] += 1
+        figures["resident_bytes_last"] = resident
+        if figures["rounds"] <= _WARM_ROUNDS:
+            figures["resident_bytes_first"] = resident
+        if time.monotonic() >= deadline or trial.evidence.findings():
+            return
+        trial.seed += 1

@@ -5,13 +5,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.sites import Sites
 from shmemtest.bringup.blame import blame
 from shmemtest.bringup.doctor import Doctor
 from shmemtest.bringup.links import PROBES, LinkTest
-from shmemtest.bringup.soak import SoakRun
+from shmemtest.bringup.soak import soak
 from shmemtest.build.builder import Builder
 from shmemtest.core.cases import Case
 from shmemtest.core.options import MAX_RANKS, Options
@@ -19,9 +20,10 @@ from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.launch.devices import DeviceRow
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.report.bringup_text import BringupReporter
+from shmemtest.runner.pipeline import Pipeline
 from shmemtest.runner.ranks import Ranks
 from shmemtest.runner.schedules import Verdict
-from shmemtest.runner.suite_run import SuiteRun
+from shmemtest.runner.suite_run import Cases
 from shmemtest.suite.document import find_suite, read_suite
 from shmemtest.suite.matrix import Entry, Matrix
 from shmemtest.suite.selection import expand
@@ -46,6 +48,7 @@ class Bringup:
         self, plan: Plan, options: Options, result: Result, reporter: BringupReporter
     ) -> None:
         self._plan, self._options, self._result, self._reporter = plan, options, result, reporter
+        self._pipeline = Pipeline(options, result, reporter)
         self._ranks = plan.ranks or _MODEL_RANKS
         self._table: list[DeviceRow] = []
 
@@ -94,7 +97,7 @@ class Bringup:
 
     def _init(self) -> None:
         began, evidence = time.monotonic(), Evidence(Sites())
-        builder = Builder(self._options, self._reporter.building)
+        builder = self._pipeline.builder
         with closing(Ranks(self._ranks, self._options, evidence)) as ranks, suppress(Aborted):
             self._table = self._result.sections["ranks"] = ranks.join(builder, HEAP_GRANULE)
             self._reporter.rank_table(self._table)
@@ -128,15 +131,15 @@ class Bringup:
 
     def _barrier(self) -> None:
         case = Case(str(PROBES / "barrier"), self._ranks, "int32", _BARRIERS)
-        SuiteRun(self._options, self._result, self._reporter).run([Entry(case)])
+        self._pipeline.run(Cases([Entry(case)]))
 
     def _entries(self, **axes: list[int]) -> list[Entry]:
         return expand(read_suite(find_suite("bring-up")), Matrix({"ranks": [self._ranks], **axes}))
 
     def _collectives(self) -> None:
-        SuiteRun(self._options, self._result, self._reporter).run(self._entries())
+        self._pipeline.run(Cases(self._entries()))
 
     def _soak(self) -> None:
         entries = self._entries(iterations=[_SOAK_ITERATIONS])
         seconds = (self._plan.soak_seconds or 0) / len(entries)
-        SoakRun(self._options, self._result, self._reporter, seconds).run(entries)
+        self._pipeline.run(Cases(entries, partial(soak, seconds)))

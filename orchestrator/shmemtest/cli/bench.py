@@ -103,11 +103,12 @@ def bench(
     ]
     with command("bench", reports, [baseline, hostfile, *(suppressions or ())]) as run:
         from shmemtest.bench.baseline import Baseline
-        from shmemtest.bench.bench_run import BenchRun
+        from shmemtest.bench.bench_run import Bench
         from shmemtest.bench.sweep import sized, sizes
         from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
         from shmemtest.protocol.orders import Timing
         from shmemtest.report.bench_table import BenchReporter
+        from shmemtest.runner.pipeline import Pipeline
         from shmemtest.suite.document import Suite
         from shmemtest.suite.matrix import MAX_COUNT, Matrix, whole_number
         from shmemtest.suite.selection import expand, matrix_from_options
@@ -152,4 +153,5 @@ def bench(
         reporter.expect([entry.case for entry in entries])
         run.summarise = reporter.summarise
         timing = Timing(warmup=warmup, calls=iters, checks=check, vs_mpi=vs_mpi)
-        BenchRun(options, result, reporter, timing, earlier).run(entries)
+        timing = Timing(warmup=warmup, calls=iters, checks=check, vs_mpi=vs_mpi)
+        Pipeline(options, result, reporter).run(Bench(entries, timing, earlier))

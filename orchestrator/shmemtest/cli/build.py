@@ -18,10 +18,10 @@ def build(
 ) -> None:
     """Compile the operators for a back end and chip. Needs no device."""
     with command("build", standard_reports(json, junit)) as run:
-        from shmemtest.build.builder import Builder
-        from shmemtest.operators.loader import operator_target, shipped_operators
+        from shmemtest.operators.loader import shipped_operators
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.runner.hccl_ban import hccl_errors, hccl_errors_in_headers
+        from shmemtest.runner.build_only import BuildOnly
+        from shmemtest.runner.pipeline import Pipeline
         from shmemtest.suite.selection import matrix_from_options
 
         result, reporter = run.result, TerminalReporter()
@@ -30,17 +30,4 @@ def build(
             result, backend, chip, engine=engine, no_auto_sync=no_auto_sync
         )
         chosen = matrix_from_options({"op": op}).axes.get("op", shipped_operators().values())
-        folders = [Path(folder) for folder in chosen]
-        result.findings = hccl_errors(folders, options.chip)
-        if not result.findings:
-            builder = Builder(options, reporter.building)
-            targets = [operator_target(folder, options.engine) for folder in folders]
-            built = builder.build(targets)
-            for folder, operator in zip(folders, targets, strict=True):
-                result.findings += hccl_errors_in_headers([folder], builder, operator)
-        reporter.finished(None, result.findings)
-        if not result.findings:
-            target = f"the {options.chip.name}, back end {options.backend}"
-            for folder, library in zip(folders, built, strict=True):
-                reporter.line(f"built {folder.name} for {target}: {library}")
-            result.other_checks = len(built)
+        Pipeline(options, result, reporter).run(BuildOnly([Path(folder) for folder in chosen]))

@@ -124,8 +124,9 @@ def execute(
     reports = run_reports(json, junit, html, sarif, trace, write_baseline)
     with command("exec", reports, inputs=[*words, *arguments, hostfile]) as run:
         from shmemtest.report.terminal import TerminalReporter
+        from shmemtest.runner.pipeline import Pipeline
         from shmemtest.runner.program import make_program
-        from shmemtest.runner.program_run import ProgramRun
+        from shmemtest.runner.program_run import WholeProgram
 
         result, reporter = run.result, TerminalReporter(github)
         options = option.make_options(
@@ -149,4 +150,4 @@ def execute(
             words = [*words, "-g", "-O0"]
         program = replace(make_program(words, ranks, arguments), debugged=gdb)
         run.summarise = reporter.summarise
-        ProgramRun(options, result, reporter, run.timeline).run(program)
+        Pipeline(options, result, reporter).run(WholeProgram(program))

@@ -186,7 +186,7 @@ def make_options(
         checks=not no_check,
         auto_sync=not no_auto_sync,
         schedules=schedules,
-        trace=trace,
+        trace=trace is not None,
         mpiexec=mpiexec,
         timeout_given=timeout is not None,
         strict=strict,

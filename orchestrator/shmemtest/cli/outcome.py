@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,9 +22,7 @@ from shmemtest.report.destination import Destination, PathName, same_file
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
 from shmemtest.report.text import print_error
-
-if TYPE_CHECKING:
-    from shmemtest.report.timeline import Timeline
+from shmemtest.report.trace import render_trace
 
 
 def _output_option(name: str, text: str) -> object:
@@ -92,7 +90,10 @@ def run_reports(
     write_baseline: Path | None,
 ) -> list[Output]:
     """The outputs of a command that runs kernels under the checker."""
-    outputs = [*standard_reports(json, junit, html, sarif), Output(trace, kinds.TRACE)]
+    outputs = [
+        *standard_reports(json, junit, html, sarif),
+        Output(trace, kinds.TRACE, render_trace),
+    ]
     if path := write_baseline:
         outputs.append(Output(path, kinds.SUPPRESSIONS, partial(_render_baseline, path), path))
     return outputs
@@ -147,17 +148,6 @@ class Invocation:
         for place, output in self._outputs.items():
             if place.kind == kind:
                 self._outputs[place] = replace(output, render=render)
-
-    @cached_property
-    def timeline(self) -> "Timeline | None":
-        """What the run is to fill for --trace."""
-        from shmemtest.report.timeline import Timeline
-
-        if all(place.kind != kinds.TRACE for place in self._outputs):
-            return None
-        timeline = Timeline(self.result)
-        self.provide(kinds.TRACE, timeline.render)
-        return timeline
 
     def finish(self, check_stdout: Callable[[], None]) -> None:
         """Write the outputs and print the verdict. Either may fail, which changes the verdict."""

@@ -85,7 +85,8 @@ def run(
     reports = run_reports(json, junit, html, sarif, trace, write_baseline)
     with command("run", reports, [suite, hostfile, *(suppressions or ())]) as run:
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.runner.suite_run import SuiteRun
+        from shmemtest.runner.pipeline import Pipeline
+        from shmemtest.runner.suite_run import Cases
         from shmemtest.suite.document import Suite, find_suite, read_suite
         from shmemtest.suite.matrix import Matrix
         from shmemtest.suite.selection import expand, matrix_from_options, select
@@ -132,4 +133,4 @@ def run(
             result.listing = True
             return
         run.summarise = reporter.summarise
-        SuiteRun(options, result, reporter, run.timeline).run(entries)
+        Pipeline(options, result, reporter).run(Cases(entries))

@@ -45,7 +45,8 @@ def wrap(
     reports = run_reports(json, junit, html, sarif, trace, write_baseline)
     with command("wrap", reports, inputs=words) as run:
         from shmemtest.report.terminal import TerminalReporter
-        from shmemtest.runner.command_run import CommandRun
+        from shmemtest.runner.command_run import WrappedCommand
+        from shmemtest.runner.pipeline import Pipeline
 
         result, reporter = run.result, TerminalReporter(github)
         options = option.make_options(
@@ -63,4 +64,4 @@ def wrap(
             strict=strict,
         )
         run.summarise = reporter.summarise
-        CommandRun(options, result, reporter, run.timeline).run(words)
+        Pipeline(options, result, reporter).run(WrappedCommand(words))

@@ -33,7 +33,7 @@ class Options:
     checks: bool = True
     auto_sync: bool = True
     schedules: int = 1
-    trace: Path | None = None
+    trace: bool = False
     mpiexec: str | None = None
     placement: Placement = field(default_factory=Placement)
     faults: tuple[str, ...] = ()

@@ -7,6 +7,9 @@ class Reporter:
     def building(self, what: str, done: int, total: int) -> None:
         pass
 
+    def line(self, text: str) -> None:
+        """A remark on how the work goes, or a table."""
+
     def starting(self, cases: int) -> None:
         pass
 

@@ -110,6 +110,28 @@ class CaseResult:
     output: dict[int, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class TraceEvent:
+    rank: int
+    core: str
+    pipe: str
+    name: str
+    # As "file:line", or empty.
+    line: str
+    bytes: str
+    # The arrow that leaves this event and the one that arrives, by number; 0 for none.
+    starts: int
+    ends: int
+
+
+@dataclass(frozen=True)
+class TracedRun:
+    """One case under one seed."""
+
+    label: str
+    events: list[TraceEvent]
+
+
 @dataclass
 class Result:
     command: str
@@ -127,6 +149,7 @@ class Result:
     figures: dict[str, int] = field(default_factory=dict)
     # Tables that only some commands have, such as the ranks' devices and the links.
     sections: dict[str, Any] = field(default_factory=dict)
+    trace: list[TracedRun] = field(default_factory=list)
     # Things checked and found good that are not cases: files linted, libraries built.
     other_checks: int = 0
     # The cases were only listed.

@@ -14,7 +14,8 @@ from shmemtest.core.results import CaseResult, Result
 from shmemtest.operators.loader import forget_operators
 from shmemtest.pytest_plugin import NOTE_PROPERTY, OPTIONS, SUPPRESSED_PROPERTY
 from shmemtest.report.terminal import backend_words
-from shmemtest.runner.suite_run import SuiteRun
+from shmemtest.runner.pipeline import Pipeline
+from shmemtest.runner.suite_run import Cases
 from shmemtest.suite.document import Suite, read_suite
 from shmemtest.suite.matrix import Entry, Matrix
 from shmemtest.suite.selection import expand
@@ -86,7 +87,7 @@ class CaseItem(pytest.Item):
         whole = Result("run")
         try:
             options = settings.options(whole, self._suite)
-            SuiteRun(options, whole, Reporter()).run([item._entry for item in items])
+            Pipeline(options, whole, Reporter()).run(Cases([item._entry for item in items]))
         except CommandError as error:
             whole.stop(str(error), error.exit_code)
         outcomes = {case.id: case for case in whole.cases}

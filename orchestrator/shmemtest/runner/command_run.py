@@ -1,11 +1,11 @@
-"""Runs any command in the stand-in installation, and checks each job that it starts."""
+"""The strategy for any command: it runs in the stand-in installation, and each job is a case."""
 
 import os
 import shlex
 import signal
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -14,9 +14,7 @@ from pathlib import Path
 from shmemtest.analysis.hangs import explain_hang
 from shmemtest.analysis.jobs import Jobs, WrappedJob
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import Options
-from shmemtest.core.reporter import Reporter
-from shmemtest.core.results import CaseResult, Finding, Result
+from shmemtest.core.results import CaseResult, Finding
 from shmemtest.launch.command import Command
 from shmemtest.launch.deadline import Bound, Deadline
 from shmemtest.launch.descendants import kill_all
@@ -32,9 +30,8 @@ from shmemtest.protocol.journal import (
     Seated,
 )
 from shmemtest.protocol.waits import Hang, State
-from shmemtest.report.timeline import Timeline
 from shmemtest.runner.binary_audit import BinaryAudit
-from shmemtest.runner.judge import Judge
+from shmemtest.runner.pipeline import Built, Pipeline, Unit
 from shmemtest.runner.schedules import Verdict
 from shmemtest.standin.installation import Installation
 
@@ -48,19 +45,19 @@ _LEFTOVER_SECONDS = 5.0
 _LAST_LINES = 5
 
 
-class CommandRun:
-    def __init__(
-        self, options: Options, result: Result, reporter: Reporter, timeline: Timeline | None = None
-    ) -> None:
-        self.options, self.result, self.reporter = options, result, reporter
-        self.judge = Judge(options, result, reporter, timeline)
-        self.audit = BinaryAudit(options.chip, result.notes)
+class WrappedCommand:
+    def __init__(self, words: Sequence[str]) -> None:
+        self._words = words
         self._ids: Counter[str] = Counter()
 
-    def run(self, words: Sequence[str]) -> None:
-        options, result = self.options, self.result
-        self._words = words
-        environment = Installation(options, self.reporter.building).environment(os.environ)
+    def plan(self, pipeline: Pipeline) -> Iterable[Unit]:
+        """The command builds for itself, so HCCL is looked for as its binaries turn up."""
+        return []
+
+    def launch(self, pipeline: Pipeline, built: Mapping[Unit, Built]) -> None:
+        options, result, words = pipeline.options, pipeline.result, self._words
+        self.pipeline, self.audit = pipeline, BinaryAudit(options.chip, result.notes)
+        environment = Installation(options, pipeline.reporter.building).environment(os.environ)
         for seed in options.seeds:
             with closing(_Watch(self, words, environment, seed)) as watch:
                 watch.to_the_end()
@@ -78,15 +75,15 @@ class CommandRun:
             self._ids[outcome.id] += 1
             if (count := self._ids[outcome.id]) > 1:
                 outcome.id = f"{outcome.id[:-1]},job={count}]"
-            self.result.cases.append(outcome)
-        self.judge.conclude(outcome, verdict, self._rerun_command)
+            self.pipeline.result.cases.append(outcome)
+        self.pipeline.judge.conclude(outcome, verdict, self._rerun_command)
 
     def _rerun_command(self, seed: int) -> str:
-        arguments = self.options.rerun_arguments(seed)
+        arguments = self.pipeline.options.rerun_arguments(seed)
         # There is only one back end here.
         del arguments[arguments.index("--backend") : arguments.index("--backend") + 2]
         # `shmemtest env` changes the default.
-        arguments += [] if "--chip" in arguments else ["--chip", self.options.chip.option]
+        arguments += [] if "--chip" in arguments else ["--chip", self.pipeline.options.chip.option]
         return shlex.join(["shmemtest", "wrap", *arguments, "--", *self._words])
 
 
@@ -94,15 +91,17 @@ class _Watch:
     """One run of the command, under one seed."""
 
     def __init__(
-        self, run: CommandRun, words: Sequence[str], environment: dict[str, str], seed: int
+        self, run: WrappedCommand, words: Sequence[str], environment: dict[str, str], seed: int
     ) -> None:
-        options = run.options
-        self._run, self._seed = run, seed
+        options = run.pipeline.options
+        self._run, self._pipeline, self._seed = run, run.pipeline, seed
         # The HCCL ban or a hang says better than "nothing to check" why there was no job.
         self.is_explained = False
-        self._jobs = Jobs(partial(run.judge.evidence, seed=seed), run.judge.discard)
+        self._jobs = Jobs(
+            partial(run.pipeline.judge.evidence, seed=seed), run.pipeline.judge.discard
+        )
         # For processes that never set a device, and for the command itself.
-        self._outside = run.judge.evidence(None, seed)
+        self._outside = run.pipeline.judge.evidence(None, seed)
         self._last_output = ""
         self._halt: Halt | None = None
         self._rank_failed_early = False
@@ -142,7 +141,7 @@ class _Watch:
 
     def _output(self, text: str) -> None:
         self._last_output = (self._last_output + text)[-4096:]
-        self._run.reporter.output(None, text)
+        self._pipeline.reporter.output(None, text)
         for job in self._jobs.open:
             job.evidence.output(0, text)
 
@@ -208,7 +207,7 @@ class _Watch:
         outcome.wall_seconds = round(time.monotonic() - job.began, 3)
         self._run.conclude(outcome, Verdict.of(evidence, self._seed, aborted=job.was_stopped))
         if not job.launches.seen_any and outcome.status == "passed":
-            self._run.result.notes.append(f"{outcome.id} launched no kernel")
+            self._pipeline.result.notes.append(f"{outcome.id} launched no kernel")
 
     def _stop(self, jobs: list[WrappedJob], with_command: bool = False) -> None:
         """End the jobs' processes. Usually the command goes on, as it would after any failure."""
@@ -266,7 +265,9 @@ class _Watch:
         ):
             self._deadline.renew()
         elif not jobs and command.code is not None and stalled > _LEFTOVER_SECONDS:
-            self._run.result.notes.append(f"the command left {command.names()} running; ended now")
+            self._pipeline.result.notes.append(
+                f"the command left {command.names()} running; ended now"
+            )
             command.stop()
 
     def _none_can_join(self) -> bool:
@@ -293,9 +294,9 @@ class _Watch:
     def _report_command(self) -> None:
         self._command.read_output()
         if self._last_output and not self._last_output.endswith("\n"):
-            self._run.reporter.output(None, "\n")
+            self._pipeline.reporter.output(None, "\n")
         # After a failed case, that is no news.
-        if self._command.code and not self._run.result.count("failed"):
+        if self._command.code and not self._pipeline.result.count("failed"):
             failure = _failure("the command", self._command.code)
             last_lines = self._last_output.splitlines()[-_LAST_LINES:]
             self._outside.add(replace(failure, message="\n".join([failure.message, *last_lines])))
@@ -307,7 +308,7 @@ class _Watch:
         self._simulation.close()
         for job in self._jobs.open:
             job.outcome.output = job.evidence.outputs
-            self._run.result.cases.append(job.outcome)
+            self._pipeline.result.cases.append(job.outcome)
 
 
 def _failure(who: str, code: int) -> Finding:

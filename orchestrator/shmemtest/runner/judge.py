@@ -9,10 +9,10 @@ from shmemtest.accept.acceptance import Acceptance
 from shmemtest.analysis.causes import cause_of
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.sites import Sites
+from shmemtest.analysis.timeline import Timeline
 from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.report.timeline import Timeline
 from shmemtest.runner.schedules import Verdict
 
 # A case that ends this soon after a finding tells of it once, with its verdict.

@@ -1,15 +1,57 @@
 """A user's whole program, from the words that name its sources and flags."""
 
+import re
+import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from shmemtest.build.command_line import CommandLine, is_built, parse_command_line
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import MAX_RANKS
+from shmemtest.core.options import MAX_RANKS, Options
 from shmemtest.core.targets import SOURCE_SUFFIXES, Target
-from shmemtest.runner.program_run import Program
+from shmemtest.core.tools import run_tool
+from shmemtest.launch.debugger import under_gdb
+from shmemtest.standin.installation import CANN_LIBRARIES, SHMEM_LIBRARIES
 
 _NAMING_A_PATH = ("-I", "-L", "-isystem", "-iquote", "-idirafter", "-include", "-imacros")
+_PLACEHOLDER = re.compile(r"\{(ranks|rank|ipport)\}")
+
+
+@dataclass(frozen=True)
+class Program:
+    target: Target
+    ranks: int
+    arguments: tuple[str, ...]
+    # What follows `shmemtest exec` to build it again.
+    build_words: tuple[str, ...] = ()
+    # The rank that runs under gdb.
+    debugged: int | None = None
+
+    def rerun_command(self, options: Options, seed: int) -> str:
+        words = ["--ranks", str(self.ranks), *self.build_words, *options.rerun_arguments(seed)]
+        return shlex.join(
+            ["shmemtest", "exec", *words, *["--"] * bool(self.arguments), *self.arguments]
+        )
+
+    def command(self, executable: Path, address: str, rank: int) -> list[str]:
+        values = {"ranks": str(self.ranks), "rank": str(rank), "ipport": address}
+        filled = (_PLACEHOLDER.sub(lambda match: values[match[1]], w) for w in self.arguments)
+        words = [str(executable), *filled]
+        return under_gdb(words) if rank == self.debugged else words
+
+    def for_the_model(self) -> "Program":
+        """Without the libraries of CANN and SHMEM, all of which the model is."""
+        replaced = {f"-l{name}" for name in (*CANN_LIBRARIES, *SHMEM_LIBRARIES)}
+        flags = tuple(flag for flag in self.target.link_flags if flag not in replaced)
+        # Even a program that never calls the model has it loaded, to tell how its children end.
+        flags += ("-Wl,--no-as-needed",)
+        return replace(self, target=replace(self.target, link_flags=flags))
+
+    def forks_its_ranks(self, executable: Path) -> bool:
+        if any("{rank}" in argument for argument in self.arguments):
+            return False
+        return bool(re.search(r"\bU fork\b", run_tool(["nm", "--undefined-only", executable])))
 
 
 def _check(line: CommandLine) -> None:

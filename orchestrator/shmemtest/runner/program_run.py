@@ -1,146 +1,89 @@
-"""Runs a user's whole program, once per rank, under the same watchdog and checker as `run`."""
+"""The strategy for a user's whole program, which is started once per rank."""
 
-import re
-import shlex
-import time
+from collections.abc import Iterable, Mapping
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.launches import Launches
 from shmemtest.analysis.presence import Presence
-from shmemtest.build.builder import Builder
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import Options
-from shmemtest.core.reporter import Reporter
-from shmemtest.core.results import CaseResult, Result
-from shmemtest.core.targets import Target
-from shmemtest.core.tools import run_tool
+from shmemtest.core.results import CaseResult
 from shmemtest.launch.deadline import Bound
-from shmemtest.launch.debugger import debugging, under_gdb
+from shmemtest.launch.debugger import debugging
 from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job
 from shmemtest.launch.simulation import PROGRAM_PATIENCE_SECONDS, Simulation
 from shmemtest.launch.watchdog import Watchdog
-from shmemtest.report.timeline import Timeline
-from shmemtest.runner.hccl_ban import hccl_errors, hccl_errors_in_headers
-from shmemtest.runner.judge import Judge
+from shmemtest.runner.pipeline import Built, Pipeline, Unit
+from shmemtest.runner.program import Program
 from shmemtest.runner.rank_environment import rank_environment
-from shmemtest.runner.schedules import Verdict, try_schedules
-from shmemtest.standin.installation import CANN_LIBRARIES, SHMEM_LIBRARIES
-
-_PLACEHOLDER = re.compile(r"\{(ranks|rank|ipport)\}")
+from shmemtest.runner.schedules import Verdict
 
 
-@dataclass(frozen=True)
-class Program:
-    target: Target
-    ranks: int
-    arguments: tuple[str, ...]
-    # What follows `shmemtest exec` to build it again.
-    build_words: tuple[str, ...] = ()
-    # The rank that runs under gdb.
-    debugged: int | None = None
-
-    def rerun_command(self, options: Options, seed: int) -> str:
-        words = ["--ranks", str(self.ranks), *self.build_words, *options.rerun_arguments(seed)]
-        return shlex.join(
-            ["shmemtest", "exec", *words, *["--"] * bool(self.arguments), *self.arguments]
-        )
-
-    def command(self, executable: Path, address: str, rank: int) -> list[str]:
-        values = {"ranks": str(self.ranks), "rank": str(rank), "ipport": address}
-        filled = (_PLACEHOLDER.sub(lambda match: values[match[1]], w) for w in self.arguments)
-        words = [str(executable), *filled]
-        return under_gdb(words) if rank == self.debugged else words
-
-    def for_the_model(self) -> "Program":
-        """Without the libraries of CANN and SHMEM, all of which the model is."""
-        replaced = {f"-l{name}" for name in (*CANN_LIBRARIES, *SHMEM_LIBRARIES)}
-        flags = tuple(flag for flag in self.target.link_flags if flag not in replaced)
-        # Even a program that never calls the model has it loaded, to tell how its children end.
-        flags += ("-Wl,--no-as-needed",)
-        return replace(self, target=replace(self.target, link_flags=flags))
-
-    def forks_its_ranks(self, executable: Path) -> bool:
-        if any("{rank}" in argument for argument in self.arguments):
-            return False
-        return bool(re.search(r"\bU fork\b", run_tool(["nm", "--undefined-only", executable])))
-
-
-class ProgramRun:
-    def __init__(
-        self, options: Options, result: Result, reporter: Reporter, timeline: Timeline | None = None
-    ) -> None:
-        self._options, self._result, self._reporter = options, result, reporter
-        self._judge = Judge(options, result, reporter, timeline)
+class WholeProgram:
+    def __init__(self, program: Program) -> None:
+        self._program = program
         self._launches = Launches()
         self._presence = Presence()
 
-    def run(self, program: Program) -> None:
-        options, name = self._options, program.target.name
-        outcome = CaseResult(f"{name}[ranks={program.ranks}]", name, program.ranks)
-        self._result.cases.append(outcome)
-        program = program.for_the_model() if options.backend == "cpu" else program
-        banned = hccl_errors(program.target.sources, options.chip)
-        verdict = Verdict(banned, options.seed) if banned else self._build_and_run(program, outcome)
+    def plan(self, pipeline: Pipeline) -> Iterable[Unit]:
+        if pipeline.options.backend == "cpu":
+            self._program = self._program.for_the_model()
+        target, ranks = self._program.target, self._program.ranks
+        self._outcome = CaseResult(f"{target.name}[ranks={ranks}]", target.name, ranks)
+        pipeline.result.cases.append(self._outcome)
+        return [Unit(target.sources, target)]
+
+    def launch(self, pipeline: Pipeline, built: Mapping[Unit, Built]) -> None:
+        options, outcome = pipeline.options, self._outcome
+        (made,) = built.values()
+        verdict = (
+            self._run(pipeline, made.product)
+            if made.product
+            else Verdict(made.banned, options.seed)
+        )
         if options.backend == "cpu" and not self._presence.seen_any and not verdict.findings:
             outcome.status, outcome.reason = "skipped", "no process set a device"
-            self._reporter.finished(outcome, [])
-            raise UsageError(f"nothing to check: {name} ended without calling aclrtSetDevice")
-        self._judge.conclude(outcome, verdict, partial(program.rerun_command, options))
+            pipeline.reporter.finished(outcome, [])
+            raise UsageError(f"nothing to check: {outcome.op} ended without calling aclrtSetDevice")
+        pipeline.judge.conclude(outcome, verdict, partial(self._program.rerun_command, options))
 
-    def _evidence(self, outcome: CaseResult, seed: int) -> Evidence:
-        # One schedule's output stands for the others'.
-        evidence = self._judge.evidence(outcome, seed, show_output=seed == self._options.seed)
-        self._launches.follow(evidence)
-        self._presence.follow(evidence)
-        return evidence
-
-    def _build_and_run(self, program: Program, outcome: CaseResult) -> Verdict:
-        options, notes = self._options, self._result.notes
-        builder = Builder(options, self._reporter.building)
-        (executable,) = builder.build([program.target])
-        self._result.versions[Path(builder.toolchain.compiler).name] = builder.toolchain.version
-        if banned := hccl_errors_in_headers(program.target.sources, builder, program.target):
-            return Verdict(banned, options.seed)
+    def _run(self, pipeline: Pipeline, executable: Path) -> Verdict:
+        options, program = pipeline.options, self._program
         forks = program.forks_its_ranks(executable)
         if forks and program.debugged:
             raise UsageError(
                 "the program forks its own ranks; pass --gdb 0, and `set follow-fork-mode child`"
             )
-
-        began = time.monotonic()
         check_fault_ranks(options.faults, program.ranks)
         job = Job(options, 1 if forks else program.ranks)
-        with closing(Watchdog(job, Evidence(self._judge.sites))) as watchdog:
+        with closing(Watchdog(job, Evidence(pipeline.judge.sites))) as watchdog:
             watchdog.connect(options)
-            attempt = partial(self._attempt, program, builder, executable, forks, watchdog)
-            verdict = try_schedules(
-                options.seeds, outcome, partial(self._evidence, outcome), attempt
-            )
-        outcome.wall_seconds = round(time.monotonic() - began, 3)
+            attempt = partial(self._attempt, pipeline, executable, forks, watchdog)
+            verdict = pipeline.try_case(self._outcome, attempt, show_output=True)
         if forks:
-            self._describe_forked(program, outcome)
+            self._describe_forked(pipeline)
         if not options.model_checks:
-            notes.append("races were not checked: only crashes, hangs and exit statuses")
+            pipeline.note("races were not checked: only crashes, hangs and exit statuses")
         elif self._presence.seen_any and not self._launches.seen_any and not verdict.findings:
-            notes.append("the program launched no kernel")
+            pipeline.note("the program launched no kernel")
         return verdict
 
     def _attempt(
         self,
-        program: Program,
-        builder: Builder,
+        pipeline: Pipeline,
         executable: Path,
         forks: bool,
         watchdog: Watchdog,
         seed: int,
         evidence: Evidence,
     ) -> None:
-        options, processes, debugged = self._options, watchdog.job.ranks, program.debugged
+        options, builder, program = pipeline.options, pipeline.builder, self._program
+        processes, debugged = watchdog.job.ranks, program.debugged
+        self._launches.follow(evidence)
+        self._presence.follow(evidence)
         watchdog.evidence, simulation = evidence, None
         command = partial(program.command, executable, watchdog.bootstrap_address())
         if options.backend == "cpu":
@@ -171,11 +114,11 @@ class ProgramRun:
         if not evidence.has_death:
             self._launches.report_unfinished(evidence)
 
-    def _describe_forked(self, program: Program, outcome: CaseResult) -> None:
-        notes, sizes = self._result.notes, self._launches.world_sizes
-        notes.append("the program calls fork() and takes no {rank}, so it was started once")
-        notes.append("the output of all its processes is labelled rank 0")
-        if sizes and program.ranks not in sizes:
+    def _describe_forked(self, pipeline: Pipeline) -> None:
+        outcome, asked, sizes = self._outcome, self._program.ranks, self._launches.world_sizes
+        pipeline.note("the program calls fork() and takes no {rank}, so it was started once")
+        pipeline.note("the output of all its processes is labelled rank 0")
+        if sizes and asked not in sizes:
             outcome.ranks = max(sizes)
-            outcome.id = f"{program.target.name}[ranks={outcome.ranks}]"
-            notes.append(f"it ran with n_pes = {outcome.ranks}, though --ranks is {program.ranks}")
+            outcome.id = f"{outcome.op}[ranks={outcome.ranks}]"
+            pipeline.note(f"it ran with n_pes = {outcome.ranks}, though --ranks is {asked}")

@@ -1,0 +1,41 @@
+"""What can be held against a case before anything is built."""
+
+from shmemtest.core.cases import Case
+from shmemtest.core.errors import UsageError
+from shmemtest.core.options import Options
+from shmemtest.core.results import Finding
+from shmemtest.core.units import format_bytes
+from shmemtest.launch.memory import RANK_OVERHEAD_BYTES
+from shmemtest.operators.loader import load_operator
+from shmemtest.rank.case_run import batch_size
+from shmemtest.runner.ranks import bytes_per_call
+from shmemtest.verify.layout import check_heap, check_layout
+
+MAX_PLANNED_PUTS = 2_000_000
+
+
+def memory_needed(case: Case, options: Options) -> int:
+    """Of host memory: the copies that a rank checks and, on the model, its device's memory too."""
+    per_call = bytes_per_call(case)
+    device = batch_size(case, per_call) * per_call + load_operator(case.folder).window_bytes(case)
+    return case.ranks * (
+        RANK_OVERHEAD_BYTES + per_call + (device if options.backend == "cpu" else 0)
+    )
+
+
+def vet(case: Case, options: Options, free_memory: int) -> list[Finding]:
+    """Return why the case cannot be launched: its heap, its size or its layout."""
+    operator = load_operator(case.folder)
+    if too_small := check_heap(operator, case):
+        return [too_small]
+    if (needed := memory_needed(case, options)) > free_memory:
+        message = f"it needs {format_bytes(needed)} of memory; {format_bytes(free_memory)} is free"
+        fix = "use a smaller count, or fewer ranks"
+        return [Finding("environment", "out-of-memory", message, fix=fix)]
+    rounds = operator.rounds(case) or 0
+    if rounds * case.ranks**2 > MAX_PLANNED_PUTS:
+        raise UsageError(
+            f"{case.id} has {rounds} rounds, over {MAX_PLANNED_PUTS} puts; use a larger window"
+        )
+    fault = check_layout(operator, case, range(rounds))
+    return [fault] if fault else []
