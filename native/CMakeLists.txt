@@ -20,7 +20,7 @@ if(SHMEMTEST_BACKEND STREQUAL "ascend")
     return()
 endif()
 
-file(GLOB sources checker/*.cpp model/*/*.cpp)
+file(GLOB_RECURSE sources checker/*.cpp model/*.cpp)
 add_library(shmemtest_model SHARED ${sources})
 target_include_directories(shmemtest_model PUBLIC model/include PRIVATE . model)
 # Call sites are found by following frame pointers through the model into the kernel.
@@ -29,7 +29,7 @@ target_compile_options(shmemtest_model PRIVATE
 target_precompile_headers(shmemtest_model PRIVATE
     <algorithm> <array> <atomic> <chrono> <deque> <functional> <map> <memory> <mutex> <optional>
     <string> <thread> <vector>)
-set_source_files_properties(model/ascendc/numbers.cpp model/simulation/bulk_copy.cpp PROPERTIES
+set_source_files_properties(model/ascendc/numbers.cpp model/simulation/memory/bulk_copy.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=off;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(model/cube/product.cpp PROPERTIES
     COMPILE_OPTIONS "-O3;-ffp-contract=fast;${SHMEMTEST_CPU_FLAGS}" SKIP_PRECOMPILE_HEADERS ON)

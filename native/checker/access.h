@@ -88,13 +88,13 @@ struct Access {
 struct LastEdge {
     SiteId site = 0;
     uint64_t order = 0;
-    Lane from = kScalar;
-    Lane to = kScalar;
+    Pipe from = kScalar;
+    Pipe to = kScalar;
 };
 
 // Who is making an access.
 struct Observer {
-    bool knows(Stamp stamp) const { return clock.knows(lane, stamp); }
+    bool knows(Stamp stamp) const { return clock.knows(pipe, stamp); }
     // The first of the bytes that the write may not have reached yet, or `end`.
     uint64_t first_unarrived(Stamp write, uint64_t begin, uint64_t end) const {
         if (knows(write)) return end;
@@ -103,7 +103,7 @@ struct Observer {
     }
 
     CoreClock& clock;
-    Lane lane;
+    Pipe pipe;
     bool auto_sync = true;
     LastEdge last_edge = {};
 };

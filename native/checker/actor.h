@@ -5,13 +5,13 @@
 
 namespace shmemtest::model {
 
-// The pipes of a core. Scalar stores have a lane of their own, because they reach the other
+// The pipes of a core. Scalar stores count as a pipe of their own, because they reach the other
 // pipes only through a flag, while whatever else the scalar unit has done precedes what it issues.
-enum Lane : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kScalarStore, kLanes };
+enum Pipe : uint8_t { kScalar, kVector, kCube, kMte1, kMte2, kMte3, kFix, kScalarStore, kPipes };
 
-inline const char* lane_name(Lane lane) {
+inline const char* pipe_name(Pipe pipe) {
     static constexpr const char* kNames[] = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "S"};
-    return kNames[lane];
+    return kNames[pipe];
 }
 
 class Actor {
@@ -28,8 +28,8 @@ public:
         return Actor(slot << 20 | stream << 12 | unit << 3);
     }
 
-    Actor on(Lane lane) const { return Actor((bits_ & ~7u) | lane); }
-    Lane lane() const { return Lane(bits_ & 7); }
+    Actor on(Pipe pipe) const { return Actor((bits_ & ~7u) | pipe); }
+    Pipe pipe() const { return Pipe(bits_ & 7); }
     uint32_t unit() const { return bits_ >> 3 & 511; }
     // Of a core, the stream that it runs for; of a host, its thread.
     uint32_t stream() const { return bits_ >> 12 & 255; }

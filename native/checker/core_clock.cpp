@@ -5,78 +5,78 @@
 namespace shmemtest::model {
 
 void PipeClock::join(const PipeClock& other) {
-    for (int lane = 0; lane < kLanes; ++lane) own[lane] = std::max(own[lane], other.own[lane]);
+    for (int pipe = 0; pipe < kPipes; ++pipe) own[pipe] = std::max(own[pipe], other.own[pipe]);
     if (!other.others.empty()) others.join(other.others);
 }
 
-Stamp CoreClock::issue(Lane lane) {
+Stamp CoreClock::issue(Pipe pipe) {
     in_scalar_run_ = false;
-    const Stamp stamp{core_.on(lane), ++issued_[lane]};
-    if (lane == kScalar) drain(kScalar);
+    const Stamp stamp{core_.on(pipe), ++issued_[pipe]};
+    if (pipe == kScalar) drain(kScalar);
     return stamp;
 }
 
-Stamp CoreClock::scalar_access(Lane lane) {
+Stamp CoreClock::scalar_access(Pipe pipe) {
     if (!in_scalar_run_) {
         issue(kScalar);
         issue(kScalarStore);
         in_scalar_run_ = true;
     }
-    return {core_.on(lane), issued_[lane]};
+    return {core_.on(pipe), issued_[pipe]};
 }
 
-bool CoreClock::knows(Lane lane, Stamp stamp) const {
-    if (lane == kScalarStore) lane = kScalar;
-    const PipeClock& pipe = pipes_[lane];
+bool CoreClock::knows(Pipe pipe, Stamp stamp) const {
+    if (pipe == kScalarStore) pipe = kScalar;
+    const PipeClock& mine = pipes_[pipe];
     const PipeClock& scalar = pipes_[kScalar];
     if (stamp.actor.same_core(core_)) {
-        const Lane from = stamp.actor.lane();
-        if (lane == kScalar && from == kScalarStore) return true;
-        if (stamp.tick <= std::max(pipe.own[from], scalar.own[from])) return true;
+        const Pipe from = stamp.actor.pipe();
+        if (pipe == kScalar && from == kScalarStore) return true;
+        if (stamp.tick <= std::max(mine.own[from], scalar.own[from])) return true;
     }
-    return scalar.others.contains(stamp) || (lane != kScalar && pipe.others.contains(stamp));
+    return scalar.others.contains(stamp) || (pipe != kScalar && mine.others.contains(stamp));
 }
 
-bool CoreClock::knows_later(Lane lane, Stamp stamp) const {
+bool CoreClock::knows_later(Pipe pipe, Stamp stamp) const {
     return pipes_[kScalar].others.contains_later(stamp) ||
-           pipes_[lane].others.contains_later(stamp);
+           pipes_[pipe].others.contains_later(stamp);
 }
 
-PipeClock CoreClock::once_finished(Lane lane) {
+PipeClock CoreClock::once_finished(Pipe pipe) {
     in_scalar_run_ = false;
     PipeClock finished;
-    if (lane == kScalar) {
+    if (pipe == kScalar) {
         finished.own[kScalarStore] = issued_[kScalarStore];
     } else {
-        finished = pipes_[lane];
-        finished.own[lane] = issued_[lane];
+        finished = pipes_[pipe];
+        finished.own[pipe] = issued_[pipe];
     }
     return finished;
 }
 
 void CoreClock::drain_all() {
     in_scalar_run_ = false;
-    for (int lane = kVector; lane < kLanes; ++lane) {
-        pipes_[kScalar].others.join(std::exchange(pipes_[lane].others, {}));
+    for (int pipe = kVector; pipe < kPipes; ++pipe) {
+        pipes_[kScalar].others.join(std::exchange(pipes_[pipe].others, {}));
     }
     pipes_[kScalar].own = issued_;
 }
 
-Clock CoreClock::known(Lane lane) {
+Clock CoreClock::known(Pipe pipe) {
     in_scalar_run_ = false;
     Clock clock = pipes_[kScalar].others;
-    if (lane != kScalar) clock.join(pipes_[lane].others);
-    for (int from = 0; from < kLanes; ++from) {
-        clock.add(core_.on(Lane(from)), 1,
-                  std::max(pipes_[lane].own[from], pipes_[kScalar].own[from]));
+    if (pipe != kScalar) clock.join(pipes_[pipe].others);
+    for (int from = 0; from < kPipes; ++from) {
+        clock.add(core_.on(Pipe(from)), 1,
+                  std::max(pipes_[pipe].own[from], pipes_[kScalar].own[from]));
     }
-    if (lane == kScalar) clock.add(core_.on(kScalarStore), 1, issued_[kScalarStore]);
+    if (pipe == kScalar) clock.add(core_.on(kScalarStore), 1, issued_[kScalarStore]);
     return clock;
 }
 
-Clock CoreClock::release(Lane lane) {
-    Clock clock = known(lane);
-    clock.add(core_.on(lane), 1, issued_[lane]);
+Clock CoreClock::release(Pipe pipe) {
+    Clock clock = known(pipe);
+    clock.add(core_.on(pipe), 1, issued_[pipe]);
     return clock;
 }
 

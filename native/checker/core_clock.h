@@ -7,9 +7,9 @@
 
 namespace shmemtest::model {
 
-// What a flag carries from pipe to pipe. The core's own lanes are kept apart for speed.
+// What a flag carries from pipe to pipe. The core's own pipes are kept apart for speed.
 struct PipeClock {
-    std::array<uint64_t, kLanes> own = {};
+    std::array<uint64_t, kPipes> own = {};
     Clock others;
 
     void join(const PipeClock& other);
@@ -23,31 +23,31 @@ public:
     Actor core() const { return core_; }
 
     // Stamps a new operation. A pipe does not order its own operations unless drained.
-    Stamp issue(Lane lane);
+    Stamp issue(Pipe pipe);
     // Stamps a scalar access. A run of them shares one stamp, which keeps the shadow small.
-    Stamp scalar_access(Lane lane);
+    Stamp scalar_access(Pipe pipe);
 
-    bool knows(Lane lane, Stamp stamp) const;
-    bool knows_later(Lane lane, Stamp stamp) const;
+    bool knows(Pipe pipe, Stamp stamp) const;
+    bool knows_later(Pipe pipe, Stamp stamp) const;
 
     // Within the core.
-    PipeClock once_finished(Lane lane);
-    void wait(Lane lane, const PipeClock& signalled) { pipes_[lane].join(signalled); }
-    void drain(Lane lane) { pipes_[lane].own[lane] = issued_[lane]; }
+    PipeClock once_finished(Pipe pipe);
+    void wait(Pipe pipe, const PipeClock& signalled) { pipes_[pipe].join(signalled); }
+    void drain(Pipe pipe) { pipes_[pipe].own[pipe] = issued_[pipe]; }
     void drain_all();
 
-    // Across cores. release() covers the lane's earlier work; known() only what it has waited for.
-    Clock release(Lane lane);
-    Clock known(Lane lane);
-    void acquire(Lane lane, const Clock& released) { pipes_[lane].others.join(released); }
+    // Across cores. release() covers the pipe's earlier work; known() only what it has waited for.
+    Clock release(Pipe pipe);
+    Clock known(Pipe pipe);
+    void acquire(Pipe pipe, const Clock& released) { pipes_[pipe].others.join(released); }
     void learn(Actor actor, uint64_t last) { pipes_[kScalar].others.add(actor, 1, last); }
     // For a barrier's result, which already holds all that this core released into it.
     void adopt(const Clock& superset) { pipes_[kScalar].others = superset; }
 
 private:
     Actor core_;
-    std::array<uint64_t, kLanes> issued_ = {};
-    std::array<PipeClock, kLanes> pipes_;
+    std::array<uint64_t, kPipes> issued_ = {};
+    std::array<PipeClock, kPipes> pipes_;
     bool in_scalar_run_ = false;
 };
 

@@ -160,7 +160,7 @@ void add_known_words(SharedVector<PastWait::Word>& words, uint64_t begin, uint64
 uint64_t Looks::judge(uint64_t address, uint64_t bytes, Access& read, const Observer& who) {
     const uint64_t end = address + bytes;
     const bool is_copy =
-        read.stamp.actor.lane() != kScalar || read.is_udma() || read.core().is_host();
+        read.stamp.actor.pipe() != kScalar || read.is_udma() || read.core().is_host();
     if (first_address_ == 0) first_address_ = address;
     read.signal_value = is_copy ? first_address_ : 0;
     read.bytes = std::min<uint64_t>(bytes, UINT32_MAX);
@@ -211,7 +211,7 @@ uint64_t Looks::judge(uint64_t address, uint64_t bytes, Access& read, const Obse
 }
 
 void Looks::conclude(const Access& operation, const Observer& who) {
-    if (!acquired_.empty()) who.clock.acquire(who.lane, acquired_);
+    if (!acquired_.empty()) who.clock.acquire(who.pipe, acquired_);
     for (const auto& [begin, end] : waited_for_)
         acquit(reader_of(operation.core()), operation.order, begin, end, who);
 }
@@ -232,10 +232,10 @@ void end_wait(uint64_t address, uint64_t bytes, const Access& read, const Observ
         try {
             WaitTrials(address, address + bytes, read, who).outlast({&views});
         } catch (const InProbe&) {
-            return who.clock.acquire(who.lane, views.order_of(views.oldest()));
+            return who.clock.acquire(who.pipe, views.order_of(views.oldest()));
         }
     }
-    who.clock.acquire(who.lane, views.order_of(view));
+    who.clock.acquire(who.pipe, views.order_of(view));
     PastWait::Word word = views.describe(view);
     word.value = value_in(view).value_or(word.value);
     note_wait(read, address, {std::move(word)});

@@ -167,7 +167,7 @@ bool Probe::depends_on_patches(Stamp write, uint64_t address) const {
 
 bool Probe::follows(const Race& race) const {
     // A reader that has given up may well take a last look at its flag, to say what it held.
-    const bool is_last_look = race.later.stamp.actor.lane() == kScalar && !race.later.is_udma() &&
+    const bool is_last_look = race.later.stamp.actor.pipe() == kScalar && !race.later.is_udma() &&
                               patch_at(race.address, race.address + race.bytes);
     return !race.later.has(Access::kWrite) && race.later.site != read_.site && !is_last_look &&
            depends_on_patches(race.earlier.stamp, race.address);

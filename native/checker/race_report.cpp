@@ -7,8 +7,8 @@ namespace shmemtest::model {
 namespace {
 
 bool is_scalar(const Access& access) {
-    const Lane lane = access.stamp.actor.lane();
-    return !access.is_udma() && (lane == kScalar || lane == kScalarStore);
+    const Pipe pipe = access.stamp.actor.pipe();
+    return !access.is_udma() && (pipe == kScalar || pipe == kScalarStore);
 }
 
 bool is_udma_write(const Access& access) { return access.is_udma() && access.has(Access::kWrite); }
@@ -44,8 +44,8 @@ Rule classify(const Race& race) {
 }
 
 std::string pipe_edge(const Access& earlier, const Access& later) {
-    const std::string from = lane_name(earlier.core().lane());
-    const std::string to = lane_name(later.core().lane());
+    const std::string from = pipe_name(earlier.core().pipe());
+    const std::string to = pipe_name(later.core().pipe());
     const std::string between = "between " + at(earlier.site) + " and " + at(later.site) + " add\n";
     if (from == to) return between + "AscendC::PipeBarrier<PIPE_" + from + ">();";
     const std::string call = "Flag<AscendC::HardEvent::" + from + "_" + to + ">(EVENT_ID0);";
@@ -104,7 +104,7 @@ Explanation explain(Rule found, const Race& race) {
         return {
             format("the two are ordered, but only as far as issuing the first: a barrier or "
                    "a flag does not wait for %s",
-                   lane_name(earlier.core().lane())),
+                   pipe_name(earlier.core().pipe())),
             format("after %s add\nAscendC::PipeBarrier<PIPE_ALL>();", at(earlier.site).c_str())};
     }
     if (is(rule::kMissingQuiet)) {
@@ -187,7 +187,7 @@ Explanation explain(Rule found, const Race& race) {
                                                   : "no edge orders them";
     if (const LastEdge& edge = race.last_edge; edge.order > earlier.order) {
         cause += format("; the synchronisation at %s orders %s before %s", at(edge.site).c_str(),
-                        lane_name(edge.from), lane_name(edge.to));
+                        pipe_name(edge.from), pipe_name(edge.to));
     }
     return {cause, pipe_edge(earlier, later)};
 }
@@ -202,7 +202,7 @@ const char* action(const Access& access) {
 Place place_of(const Access& access) {
     const bool on_a_pipe = !access.is_udma() && !access.core().is_host();
     return {access.site, access.core(), action(access),
-            on_a_pipe ? lane_name(access.core().lane()) : ""};
+            on_a_pipe ? pipe_name(access.core().pipe()) : ""};
 }
 
 std::string headline(const Race& race) {
@@ -215,8 +215,8 @@ std::string headline(const Race& race) {
         is_variable ? "a variable of the kernel" : describe_bytes(race.address, race.bytes);
     if (earlier.core().same_core(later.core()) && !earlier.is_udma() && !later.is_udma()) {
         return format("on %s, a %s by %s races with a %s by %s, on %s", first.c_str(),
-                      action(earlier), lane_name(earlier.core().lane()), action(later),
-                      lane_name(later.core().lane()), bytes.c_str());
+                      action(earlier), pipe_name(earlier.core().pipe()), action(later),
+                      pipe_name(later.core().pipe()), bytes.c_str());
     }
     return format("a %s by %s races with a %s by %s, on %s", action(earlier), first.c_str(),
                   action(later), second.c_str(), bytes.c_str());
@@ -234,7 +234,7 @@ bool auto_sync_covers(const Access& earlier, const Access& later) {
     const Actor first = earlier.stamp.actor;
     const Actor second = later.stamp.actor;
     if (!first.is_vector_core() || !first.same_core(second)) return false;
-    return (first.lane() == kVector && second.lane() == kVector) ||
+    return (first.pipe() == kVector && second.pipe() == kVector) ||
            earlier.has(Access::kAutoSynced) || later.has(Access::kAutoSynced);
 }
 
@@ -245,7 +245,7 @@ Race race_between(const Conflict& conflict, const Observer& observer) {
             conflict.address,
             conflict.bytes,
             earlier.issuer.tick != 0 && observer.knows(earlier.issuer),
-            observer.clock.knows_later(observer.lane, earlier.stamp),
+            observer.clock.knows_later(observer.pipe, earlier.stamp),
             earlier.has(Access::kWrite) &&
                 (observer.knows(unit_of(earlier.stamp, conflict.address + kUnitBytes)) ||
                  observer.knows(unit_of(earlier.stamp, conflict.address - kUnitBytes))),

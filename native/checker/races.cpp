@@ -51,9 +51,9 @@ void check_unordered(Conflict conflict, const Observer& observer) {
         may_be_poll(race) ? doubt(race) : report_race(race);
     }
     if (observer.auto_sync && auto_sync_covers(earlier, conflict.later)) {
-        const Lane lane = earlier.stamp.actor.lane();
-        observer.clock.wait(observer.lane,
-                            observer.clock.once_finished(lane == kScalarStore ? kScalar : lane));
+        const Pipe pipe = earlier.stamp.actor.pipe();
+        observer.clock.wait(observer.pipe,
+                            observer.clock.once_finished(pipe == kScalarStore ? kScalar : pipe));
     }
 }
 
@@ -68,7 +68,7 @@ void check_pair(const Conflict& conflict, const Observer& observer) {
     if (!later.has(Access::kWait) && !observer.knows(earlier.stamp))
         check_unordered(conflict, observer);
     const bool through_same_cache =
-        observer.lane == kScalar && !later.is_udma() && earlier.core().same_core(later.core());
+        observer.pipe == kScalar && !later.is_udma() && earlier.core().same_core(later.core());
     if (earlier.has(Access::kDirty) && !through_same_cache && !later.has(Access::kWriteBack)) {
         report_unflushed(race_between(conflict, observer));
     }
@@ -161,7 +161,7 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
             cell.polled |= access.fetch && access.fetch->is_by_wait;
         } else if (uses_value && cell.write.fetch) {
             Fetch& fetch = cell.write.fetch.edit();
-            (observer.lane == kScalar ? fetch.was_looked_at : fetch.was_worked_on) = true;
+            (observer.pipe == kScalar ? fetch.was_looked_at : fetch.was_worked_on) = true;
         }
         overwrites ? overwrite(cell, access) : remember(cell, begin, access, observer);
     });
@@ -187,7 +187,7 @@ void record_landing(Shadow& shadow, uint64_t address, uint64_t bytes, const Acce
 void acquire_published(const Shadow& shadow, uint64_t address, uint64_t bytes,
                        const Observer& observer) {
     const Views views(shadow, address, address + bytes, observer);
-    observer.clock.acquire(observer.lane, views.order_of(Views::kNewest));
+    observer.clock.acquire(observer.pipe, views.order_of(Views::kNewest));
 }
 
 uint64_t poison_unwritten(Shadow& shadow, uint64_t address, uint64_t bytes) {

@@ -74,6 +74,7 @@ inline constexpr Rule kMisaligned{"misuse", "misaligned"};
 inline constexpr Rule kCopyLimit{"capacity", "copy-limit"};
 inline constexpr Rule kLocalBounds{"out-of-bounds", "local-bounds"};
 inline constexpr Rule kUnsupportedType{"misuse", "unsupported-type"};
+inline constexpr Rule kApiMissing{"misuse", "api-missing"};
 inline constexpr Rule kScratchCollision{"misuse", "scratch-collision"};
 inline constexpr Rule kNeverWritten{"uninitialized", "never-written"};
 

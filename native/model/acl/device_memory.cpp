@@ -7,8 +7,8 @@
 #include "acl/host_access.h"
 #include "checker/probe.h"
 #include "hosts/pinned.h"
-#include "shmem/requests.h"
-#include "simulation/device.h"
+#include "simulation/cores/device.h"
+#include "simulation/extensions.h"
 #include "simulation/refusals.h"
 
 namespace shmemtest::model {
@@ -178,7 +178,7 @@ aclError aclrtFree(void* pointer) {
                   "free each allocation once, and symmetric memory with aclshmem_free");
         return ACL_ERROR_RT_PARAM_INVALID;
     }
-    land_all_requests();
+    extension::land_all_requests();
     host_release(call, Pool::kPrivate, *allocation);
     return ACL_SUCCESS;
 }

@@ -5,7 +5,7 @@
 #include "acl/graphs.h"
 #include "hosts/pinned.h"
 #include "simulation/call.h"
-#include "simulation/device.h"
+#include "simulation/cores/device.h"
 #include "simulation/refusals.h"
 #include "simulation/scheduler.h"
 

@@ -5,7 +5,8 @@
 #include <map>
 #include <thread>
 
-#include "simulation/device.h"
+#include "simulation/cores/device.h"
+#include "simulation/extensions.h"
 
 namespace shmemtest::model {
 namespace {
@@ -112,9 +113,7 @@ bool is_joined(const Graph& graph) {
     return true;
 }
 
-}  // namespace
-
-bool capture_launch(aclrtStream stream, std::unique_ptr<Launch>& launch) {
+bool capture_launch(Stream* stream, std::unique_ptr<Launch>& launch) {
     const auto [graph, branch] = capture_of(stream);
     if (graph == nullptr) return false;
     graph->add(branch, [kept = std::shared_ptr<Launch>(std::move(launch))](aclrtStream target) {
@@ -123,6 +122,10 @@ bool capture_launch(aclrtStream stream, std::unique_ptr<Launch>& launch) {
     });
     return true;
 }
+
+MODEL_EXTENDS void watch_launches() { extension::capture_launch.add(capture_launch); }
+
+}  // namespace
 
 std::optional<aclError> capture_copy(Call& call, aclrtStream stream, bool pageable, Reissue again) {
     const auto [graph, branch] = capture_of(stream);

@@ -7,7 +7,7 @@
 
 #include "acl/acl.h"
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 
@@ -17,9 +17,6 @@ inline constexpr Rule kCaptureMisuse{"misuse", "capture-misuse"};
 
 // Makes a captured call again, on the stream that replays it.
 using Reissue = std::function<aclError(aclrtStream)>;
-
-// Takes the launch, and returns true, if the stream is being captured.
-bool capture_launch(aclrtStream stream, std::unique_ptr<Launch>& launch);
 
 // These return the call's result if a capture has dealt with it, and otherwise nothing.
 std::optional<aclError> capture_copy(Call& call, aclrtStream stream, bool pageable, Reissue again);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "simulation/call.h"
-#include "simulation/memory.h"
+#include "simulation/memory/memory.h"
 
 namespace shmemtest::model {
 

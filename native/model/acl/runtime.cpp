@@ -4,9 +4,10 @@
 #include "acl/acl.h"
 #include "acl/graphs.h"
 #include "hosts/imports.h"
+#include "hosts/memory_faults.h"
 #include "simulation/call.h"
-#include "simulation/device.h"
-#include "simulation/memory.h"
+#include "simulation/cores/device.h"
+#include "simulation/memory/memory.h"
 #include "simulation/refusals.h"
 #include "simulation/scheduler.h"
 
@@ -68,6 +69,7 @@ aclError aclrtSetDevice(int32_t device) {
     if (process.slot < 0) {
         attach(device);
         open_pool(Pool::kPrivate, layout::kHeapSpan);
+        catch_memory_faults();
         start_device();
     }
     process.device = device;

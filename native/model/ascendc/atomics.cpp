@@ -95,14 +95,24 @@ uint64_t scalar_atomic(const void* pointer, const Atomic& atomic) {
 
 void begin_atomic_copies(Update update, Element element) {
     using E = Element;
-    Call call("SetAtomic", Call::WithinCore{});
+    Call call("SetAtomic");
     require_type(
         call, element,
         is_one_of(element, {E::kInt8, E::kInt16, E::kInt32, E::kHalf, E::kBfloat16, E::kFloat}));
-    call.core().atomic_copies = Atomic{update, element};
-    call.core().atomic_copies_site = checking() ? call.site() : 0;
+    AtomicCopies& copies = call.core().part<AtomicCopies>();
+    copies.kind = Atomic{update, element};
+    copies.site = checking() ? call.site() : 0;
 }
 
-void end_atomic_copies() { current_core->atomic_copies.reset(); }
+void end_atomic_copies() { current_core->part<AtomicCopies>().kind.reset(); }
+
+void AtomicCopies::on_return(Core& core) {
+    if (!kind || !checking() || already_reported(rule::kAtomicLeftOn, site)) return;
+    report({rule::kAtomicLeftOn,
+            describe_actor(core.clock.core()) +
+                " returns with atomic copies still on, which can change a later kernel's stores",
+            "after the last atomic copy add\nAscendC::SetAtomicNone();",
+            {{site, core.clock.core()}}});
+}
 
 }  // namespace shmemtest::model

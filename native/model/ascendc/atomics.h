@@ -1,11 +1,22 @@
 // What atomics do to memory.
 #pragma once
 
+#include <optional>
+
 #include "ascendc/atomic.h"
+#include "simulation/cores/core_part.h"
 
 namespace shmemtest::model {
 
 class Call;
+
+// What SetAtomicAdd and its kin have asked of the core's copies to global memory.
+struct AtomicCopies : CorePart {
+    void on_return(Core& core) override;
+
+    std::optional<Atomic> kind;
+    SiteId site = 0;
+};
 
 // One that stores nothing tells no later reader anything.
 inline bool stores(const Atomic& atomic, uint64_t old) {

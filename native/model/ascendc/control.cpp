@@ -4,8 +4,10 @@
 
 #include "ascendc/core.h"
 #include "ascendc/numbers.h"
+#include "ascendc/pipe_flags.h"
 #include "ascendc/scalar_math.h"
 #include "simulation/call.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 namespace rule {
@@ -18,25 +20,48 @@ constexpr int kUsersMutexes = 28;
 // Says whether saturation is set for all instructions or by each. The model's each have their own.
 constexpr int kSaturationScopeBit = 60;
 
+// A 950's lock between its pipes.
+struct PipeMutex {
+    std::optional<Pipe> holder;
+    SiteId locked_at = 0;
+    Pipe released_by = kScalar;
+    PipeClock released;
+};
+
+struct Controls : CorePart {
+    std::map<int, PipeMutex> mutexes;
+    uint32_t allocated_mutexes = 0;
+    bool saturation_is_global = true;
+};
+
 bool& control_bit(const char* name, int first, int last) {
     if (first != kSaturationScopeBit || last != first)
         lacks(format("%s<%d, %d>", name, first, last).c_str());
-    return current_core->registers.saturation_is_global;
+    return current_core->part<Controls>().saturation_is_global;
 }
 
 // Returns null when the call does nothing, as on a 910B and for a pipe that the core lacks.
-PipeMutex* find_mutex(Call& call, Lane lane, int id) {
+PipeMutex* find_mutex(Call& call, Pipe pipe, int id) {
     Core& core = call.core();
     core.count_step();
-    if (!chip().is_950() || !core.has_lane(lane)) return nullptr;
+    if (!chip().is_950() || !core.has_pipe(pipe)) return nullptr;
     if (id >= kUsersMutexes) {
         call.fail(rule::kMutexMisuse, format("mutex %d is reserved or out of range", id),
                   format("use 0 to %d, or AllocMutexID", kUsersMutexes - 1));
     }
-    return &core.registers.mutexes[id];
+    return &core.part<Controls>().mutexes[id];
 }
 
 }  // namespace
+
+CorePlace core_place() {
+    const Core& core = *current_core;
+    const Launch& launch = core.launch();
+    const int ratio = core.is_vector() ? launch.type.vector_cores : 1;
+    return {launch.first_block * ratio + core.index, launch.blocks, core.index % ratio, ratio};
+}
+
+int64_t system_cycle() { return current_core->nanoseconds() / (chip().is_950() ? 1 : 20); }
 
 void lacks(const char* name) {
     Locked locked;
@@ -61,44 +86,44 @@ void set_control_bits(int first, int last, int64_t value) {
 int64_t control_bits(int first, int last) { return control_bit("GetCtrlSpr", first, last); }
 
 // The pipe waits for what the last holder had issued. It does not wait for its own work.
-void lock_mutex(pipe_t pipe, int id) {
+void lock_mutex(pipe_t named, int id) {
     Call call("Mutex::Lock");
-    const Lane lane = lane_of(pipe);
-    PipeMutex* mutex = find_mutex(call, lane, id);
+    const Pipe pipe = pipe_of(named);
+    PipeMutex* mutex = find_mutex(call, pipe, id);
     if (mutex == nullptr) return;
     if (mutex->holder) {
         call.fail(rule::kMutexMisuse,
-                  format("%s locks mutex %d, which %s has held since %s", lane_name(lane), id,
-                         lane_name(*mutex->holder), at(mutex->locked_at).c_str()),
+                  format("%s locks mutex %d, which %s has held since %s", pipe_name(pipe), id,
+                         pipe_name(*mutex->holder), at(mutex->locked_at).c_str()),
                   "follow each Lock with an Unlock on the same pipe");
     }
-    mutex->holder = lane;
+    mutex->holder = pipe;
     mutex->locked_at = call.site();
-    if (checking() && mutex->released_by != lane) call.clock().wait(lane, mutex->released);
+    if (checking() && mutex->released_by != pipe) call.clock().wait(pipe, mutex->released);
 }
 
-void unlock_mutex(pipe_t pipe, int id) {
+void unlock_mutex(pipe_t named, int id) {
     Call call("Mutex::Unlock");
-    const Lane lane = lane_of(pipe);
-    PipeMutex* mutex = find_mutex(call, lane, id);
+    const Pipe pipe = pipe_of(named);
+    PipeMutex* mutex = find_mutex(call, pipe, id);
     if (mutex == nullptr) return;
-    if (std::exchange(mutex->holder, std::nullopt) != lane) {
+    if (std::exchange(mutex->holder, std::nullopt) != pipe) {
         call.fail(rule::kMutexMisuse,
-                  format("%s unlocks mutex %d, which it does not hold", lane_name(lane), id),
+                  format("%s unlocks mutex %d, which it does not hold", pipe_name(pipe), id),
                   "follow each Lock with an Unlock on the same pipe");
     }
-    call.core().await_lane(lane);
-    mutex->released_by = lane;
-    if (checking()) mutex->released = call.clock().once_finished(lane);
+    call.core().await_pipe(pipe);
+    mutex->released_by = pipe;
+    if (checking()) mutex->released = call.clock().once_finished(pipe);
 }
 
 int allocate_mutex() {
-    uint32_t& allocated = current_core->registers.allocated_mutexes;
+    uint32_t& allocated = current_core->part<Controls>().allocated_mutexes;
     const int id = __builtin_ctzll(~uint64_t{allocated});
     allocated |= uint64_t{1} << id;
     return chip().is_950() ? id : 0;
 }
 
-void release_mutex(int id) { current_core->registers.allocated_mutexes &= ~(1u << id % 32); }
+void release_mutex(int id) { current_core->part<Controls>().allocated_mutexes &= ~(1u << id % 32); }
 
 }  // namespace shmemtest::model

@@ -3,10 +3,10 @@
 
 #include "ascendc/atomics.h"
 #include "ascendc/copy.h"
-#include "shmem/symmetric.h"
+#include "ascendc/queues.h"
 #include "simulation/call.h"
 #include "simulation/faults.h"
-#include "simulation/memory.h"
+#include "simulation/memory/memory.h"
 
 namespace shmemtest::model {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using AscendC::TBuffAddr;
 
 constexpr uint64_t kUnit = 32;
-constexpr uint64_t kDeferredBytes = 1024;
+
 constexpr uint32_t kMaxBlocks = 4095;
 constexpr uint64_t kMaxBlockBytes = (1 << 21) - 1;
 
@@ -111,7 +111,7 @@ void log_put_by_hand(Call& call, uint64_t to, uint64_t from, uint64_t bytes) {
     if (slot == process.slot) return;
     const uint64_t own = to - layout::heap_of(slot) + layout::heap_of(process.slot);
     call.core().local_shadow.look(from, from + bytes, [&](uint64_t begin, const Cell& cell) {
-        if (cell.write.stamp.actor.lane() != kMte2 || cell.write.signal_value == 0) return;
+        if (cell.write.stamp.actor.pipe() != kMte2 || cell.write.signal_value == 0) return;
         begin = std::max(begin, from);
         log_put(call, pointer_to(own + begin - from), pointer_to(begin + cell.write.signal_value),
                 std::min(cell.end, from + bytes) - begin, rank_of(slot));
@@ -139,7 +139,7 @@ const char* name_of(const CopyShape& shape) { return shape.padded ? "DataCopyPad
 
 void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape,
              const Padding& padding) {
-    Call call(name_of(shape), Call::WithinCore{});
+    Call call(name_of(shape));
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
     if (std::max(padding.left_bytes, padding.right_bytes) > kUnit) {
@@ -150,17 +150,11 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     Blocks to{shape.blocks, whole_units(padding.left_bytes + bytes + padding.right_bytes),
               shape.target_gap};
     call.core().count_step(from.address, bytes);
-    to.address = call.check_local(tensor, to.extent());
+    to.address = check_local(call, tensor, to.extent());
     to.traits = local_traits(shape);
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;
 
     Operation operation(call, kMte2);
-    DeferredLoads& deferred = call.core().deferred;
-    if (!checking() && to.count == 1 && to.bytes == bytes && bytes >= kDeferredBytes &&
-        !crosses_fault(to.address, from.address)) {
-        return deferred.defer(to.address, from.address, bytes);
-    }
-    deferred.perform_all();
     const bool is_one_run = to.count == 1 || (to.gap == 0 && from.gap == 0 && to.bytes == bytes);
     record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0,
            padding.left_bytes);
@@ -178,16 +172,16 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
 }
 
 void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
-    Call call(name_of(shape), Call::WithinCore{});
+    Call call(name_of(shape));
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
-    const std::optional<Atomic>& atomic = call.core().atomic_copies;
+    const std::optional<Atomic>& atomic = call.core().part<AtomicCopies>().kind;
     const Blocks to{shape.blocks, bytes, shape.target_gap, address_of(target),
                     static_cast<uint16_t>(atomic ? Access::kAtomic : 0)};
     Blocks from{shape.blocks, bytes,
                 shape.source_gap + static_cast<int64_t>(whole_units(bytes) - bytes)};
     call.core().count_step();
-    from.address = call.check_local(tensor, from.extent());
+    from.address = check_local(call, tensor, from.extent());
     from.traits = local_traits(shape);
     if (!check_global(call, to, shape, "writes") || from.address == 0) return;
 
@@ -202,17 +196,11 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
             log_put_by_hand(call, to.start(index), from.start(index), bytes);
     }
     if (atomic) {
-        call.core().deferred.perform_all();
         for (uint64_t index = 0; index < to.count; ++index)
             apply_atomic_copy(*atomic, to.start(index), from.start(index), bytes);
     } else if (to.count == 1 && bytes > kUnitBytes) {
-        // Not for a small write: another core may take it for a flag, and change what is to be
-        // loaded.
-        const uint64_t source = call.core().deferred.source_of(from.address, bytes);
-        call.core().deferred.before_write(to.address, bytes);
-        carry(to.address, source, bytes, allocation_near(to.address)->bytes);
+        carry(to.address, from.address, bytes, allocation_near(to.address)->bytes);
     } else {
-        call.core().deferred.perform_all();
         move(to, from, bytes);
     }
     announce_write(to.address);
@@ -228,8 +216,8 @@ void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopySha
     Blocks to{shape.blocks, bytes, shape.target_gap};
     Blocks from{shape.blocks, bytes, shape.source_gap};
     call.core().count_step();
-    to.address = call.check_local(target, to.extent());
-    from.address = call.check_local(source, from.extent());
+    to.address = check_local(call, target, to.extent());
+    from.address = check_local(call, source, from.extent());
     if (to.address == 0 || from.address == 0) return;
     Operation operation(call, kVector);
     record(operation, to, from);

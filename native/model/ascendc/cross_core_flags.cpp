@@ -4,9 +4,10 @@
 #include <algorithm>
 
 #include "ascendc/ffts.h"
+#include "ascendc/pipe_flags.h"
 #include "simulation/call.h"
-#include "simulation/core_pool.h"
-#include "simulation/launch.h"
+#include "simulation/cores/core_pool.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -75,19 +76,19 @@ int checked_id(Call& call, int mode, int id) {
 
 void deliver(Call& call, const Route& route, int mode, int id) {
     const auto has_set = [&](Core* sender) {
-        return !sender->cross_core.unpartnered[{mode, id}].empty();
+        return !sender->part<CrossCoreFlags>().unpartnered[{mode, id}].empty();
     };
     if (route.receivers.empty() ||
         !std::all_of(route.senders.begin(), route.senders.end(), has_set))
         return;
-    Token combined = call.core().cross_core.unpartnered[{mode, id}].front();
+    Token combined = call.core().part<CrossCoreFlags>().unpartnered[{mode, id}].front();
     for (Core* sender : route.senders) {
-        auto& sets = sender->cross_core.unpartnered[{mode, id}];
+        auto& sets = sender->part<CrossCoreFlags>().unpartnered[{mode, id}];
         combined.clock.join(sets.front().clock);
         sets.pop_front();
     }
     for (Core* receiver : route.receivers) {
-        auto& counter = receiver->cross_core.counters[route.id];
+        auto& counter = receiver->part<CrossCoreFlags>().counters[route.id];
         // A count is gone only if this set is ordered after the wait that took it.
         while (!counter.waits.empty() && combined.clock.contains(counter.waits.front()))
             counter.waits.pop_front();
@@ -106,7 +107,7 @@ void deliver(Call& call, const Route& route, int mode, int id) {
 
 }  // namespace
 
-void CrossCoreFlags::report_leftovers(const Core& core) const {
+void CrossCoreFlags::on_retire(Core& core) {
     const auto leftover = [&](int id, const Tokens& tokens, const std::string& because,
                               const char* fix) {
         if (tokens.empty() || already_reported(rule::kCrossCoreLeftover, tokens.back().origin.site))
@@ -129,50 +130,50 @@ void CrossCoreFlags::report_leftovers(const Core& core) const {
                  "type that has them all");
 }
 
-void cross_core_set(uint8_t mode, pipe_t pipe, uint16_t given_id) {
+void cross_core_set(uint8_t mode, pipe_t named, uint16_t given_id) {
     Call call("CrossCoreSetFlag");
     Core& core = call.core();
     core.count_step();
     if (call.removed()) return;
     const int id = checked_id(call, mode, given_id);
-    const Lane lane = pipe == PIPE_ALL ? kScalar : lane_of(pipe);
-    if (pipe == PIPE_ALL || (pipe == PIPE_S && mode != kCubeAndOneVector)) {
+    const Pipe pipe = named == PIPE_ALL ? kScalar : pipe_of(named);
+    if (named == PIPE_ALL || (named == PIPE_S && mode != kCubeAndOneVector)) {
         call.fail(rule::kBadArgument,
                   format("CrossCoreSetFlag cannot follow %s in mode %d",
-                         pipe == PIPE_S ? "PIPE_S" : "PIPE_ALL", mode),
+                         named == PIPE_S ? "PIPE_S" : "PIPE_ALL", mode),
                   "name the pipe whose work the other core needs, such as PIPE_MTE3");
     }
-    core.await_lane(lane);
-    core.cross_core.ids_set |= 1u << id;
-    core.cross_core.unpartnered[{mode, id}].push_back(
-        {checking() ? core.clock.release(lane) : Clock{},
-         {call.site(), core.clock.core().on(lane)},
-         trace(call, lane)});
+    core.await_pipe(pipe);
+    core.flags_set |= 1u << id;
+    core.part<CrossCoreFlags>().unpartnered[{mode, id}].push_back(
+        {checking() ? core.clock.release(pipe) : Clock{},
+         {call.site(), core.clock.core().on(pipe)},
+         trace(call, pipe)});
     // After that finding, a core waits only for itself.
     const bool can_meet = mode != kAllOfKind || check_all_blocks_can_meet(call);
     deliver(call, can_meet ? route(core, mode, id) : Route{{&core}, {&core}, id}, mode, id);
 }
 
-void cross_core_wait(uint8_t mode, pipe_t pipe, uint16_t given_id) {
+void cross_core_wait(uint8_t mode, pipe_t named, uint16_t given_id) {
     Call call("CrossCoreWaitFlag");
     Core& core = call.core();
     if (call.removed()) return;
     const int id = checked_id(call, mode, given_id);
-    const Lane lane =
-        chip().cross_core_wait_is_per_pipe && pipe != PIPE_ALL ? lane_of(pipe) : kScalar;
-    const auto try_pass = [&core, id, lane, site = call.site()] {
-        auto& [counter, waits] = core.cross_core.counters[id];
+    const Pipe pipe =
+        chip().cross_core_wait_is_per_pipe && named != PIPE_ALL ? pipe_of(named) : kScalar;
+    const auto try_pass = [&core, id, pipe, site = call.site()] {
+        auto& [counter, waits] = core.part<CrossCoreFlags>().counters[id];
         if (counter.empty()) return false;
-        core.clock.acquire(lane, counter.front().clock);
-        trace(core.clock.core().on(lane), "CrossCoreWaitFlag", site, counter.front().arrow);
+        core.clock.acquire(pipe, counter.front().clock);
+        trace(core.clock.core().on(pipe), "CrossCoreWaitFlag", site, counter.front().arrow);
         counter.pop_front();
-        if (checking()) waits.push_back(core.clock.issue(lane));
+        if (checking()) waits.push_back(core.clock.issue(pipe));
         return true;
     };
     core.count_step();
     core.maybe_switch();
-    if (core.is_stalled(lane) || !try_pass())
-        core.stall(lane, {try_pass, format("cross-core flag %d", id), call.site()});
+    if (core.is_stalled(pipe) || !try_pass())
+        core.stall(pipe, {try_pass, format("cross-core flag %d", id), call.site()});
 }
 
 // Drains every pipe of the cores that take part. Does not flush their scalar caches.

@@ -5,13 +5,11 @@
 #include <map>
 
 #include "checker/clock.h"
-#include "checker/finding.h"
+#include "simulation/cores/core_part.h"
 
 namespace shmemtest::model {
 
-class Core;
-
-struct CrossCoreFlags {
+struct CrossCoreFlags : CorePart {
     // One count of a counter, or one set that still waits for its partners' sets.
     struct Token {
         Clock clock;
@@ -26,16 +24,11 @@ struct CrossCoreFlags {
         std::deque<Stamp> waits;
     };
 
-    void report_leftovers(const Core& core) const;
+    // Reports the sets that are left over.
+    void on_retire(Core& core) override;
 
     std::map<int, Counter> counters;                    // By id.
     std::map<std::pair<int, int>, Tokens> unpartnered;  // By mode and id.
-    uint32_t ids_set = 0;
-
-    struct Ffts {
-        uint64_t address = 0;
-        SiteId wrongly_set_at = 0;
-    } ffts;
 };
 
 }  // namespace shmemtest::model

@@ -1,6 +1,7 @@
 #include "ascendc/dump.h"
 
 #include "ascendc/numbers.h"
+#include "ascendc/queues.h"
 #include "simulation/call.h"
 
 namespace shmemtest::model {
@@ -12,7 +13,7 @@ void dump_tensor(Element element, const AscendC::TBuffAddr& local, const void* g
     const bool is_ub = store_of(AscendC::TPosition(local.logicPos)) == Store::kUb;
     if (!global && is_ub != call.core().is_vector()) return;
     const uint64_t width = size_of(element);
-    const uint64_t address = global ? address_of(global) : call.check_local(local, count * width);
+    const uint64_t address = global ? address_of(global) : check_local(call, local, count * width);
     if (address == 0 || (global && !call.check_global(address, count * width, "reads"))) return;
     std::string values;
     for (uint64_t index = 0; index < count; ++index) {

@@ -1,26 +1,37 @@
 #include "ascendc/ffts.h"
 
-#include "aclshmem/host.h"
 #include "ascendc/core.h"
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
+
+namespace {
+
+struct Ffts : CorePart {
+    uint64_t address = 0;
+    SiteId wrongly_set_at = 0;
+};
+
+}  // namespace
 
 // Nothing is mapped there: the address is only compared.
 uint64_t ffts_address() { return chip().is_950() ? 0 : layout::kBase - layout::kMiB; }
 
 void set_ffts_address(uint64_t address) {
     if (current_core == nullptr || chip().is_950()) return;
-    Call call("SetSyncBaseAddr", Call::WithinCore{});
-    call.core().cross_core.ffts = {address, address == ffts_address() ? 0 : call.site()};
+    Call call("SetSyncBaseAddr");
+    Ffts& ffts = call.core().part<Ffts>();
+    ffts.address = address;
+    ffts.wrongly_set_at = address == ffts_address() ? 0 : call.site();
 }
 
 void require_ffts_address(Call& call) {
     Core& core = call.core();
     const Launch& launch = core.launch();
     // Only the core's first call is reported.
-    const auto [address, wrongly_set_at] = std::exchange(core.cross_core.ffts, {ffts_address()});
+    const uint64_t address = std::exchange(core.part<Ffts>().address, ffts_address());
+    const SiteId wrongly_set_at = core.part<Ffts>().wrongly_set_at;
     if (address == ffts_address()) return;
     const Actor actor = core.clock.core();
     if (wrongly_set_at != 0) {
@@ -42,9 +53,3 @@ void require_ffts_address(Call& call) {
 }
 
 }  // namespace shmemtest::model
-
-using namespace shmemtest::model;
-
-// SHMEM asks the runtime for it while it initialises.
-uint64_t util_get_ffts_config() { return process.pe < 0 ? 0 : ffts_address(); }
-void util_set_ffts_config(uint64_t config) { set_ffts_address(config); }

@@ -2,8 +2,8 @@
 // pointer returns where to make it.
 #include <cstring>
 #include <map>
+#include <set>
 
-#include "ascendc/hooks.h"
 #include "ascendc/intrinsics.h"
 #include "ascendc/scalar.h"
 
@@ -15,15 +15,10 @@ constexpr uint64_t kPrivateStart = layout::kCoreSpan / 2;
 constexpr uint64_t kBlockLocalBytes = 64 * layout::kMiB;
 constexpr uint64_t kBlockLocalAlignment = 512;
 
-struct BlockLocals {
+struct BlockLocals : CorePart {
     std::map<const void*, uint64_t> offsets;
     uint64_t used = 0;
 };
-
-std::map<const Core*, BlockLocals>& block_locals() {
-    static auto& of_cores = *new std::map<const Core*, BlockLocals>;
-    return of_cores;
-}
 
 MODEL_INLINE void* access(const void* pointer, uint64_t bytes, bool store) {
     Core& core = *current_core;
@@ -34,11 +29,6 @@ MODEL_INLINE void* access(const void* pointer, uint64_t bytes, bool store) {
 }
 
 }  // namespace
-
-void reset_block_locals(const Core& core) {
-    if (const auto found = block_locals().find(&core); found != block_locals().end())
-        found->second = {};
-}
 
 #define HOOK extern "C" MODEL_API void*
 
@@ -70,11 +60,11 @@ HOOK shmemtest_ub_pointer(uint64_t offset) {
 // This core's copy of a variable, which starts each kernel as `original` is.
 HOOK shmemtest_block_local(const void* original, uint64_t bytes) {
     const uint64_t base = current_core->local_base + kPrivateStart;
-    const auto [own, is_first] = block_locals().try_emplace(current_core);
-    if (is_first) map_private(base, kBlockLocalBytes);
-    auto& [offsets, used] = own->second;
+    auto& [offsets, used] = current_core->part<BlockLocals>();
     const auto [place, is_new] = offsets.try_emplace(original, used);
     if (is_new) {
+        static auto& mapped = *new std::set<uint64_t>;
+        if (mapped.insert(base).second) map_private(base, kBlockLocalBytes);
         used += (bytes / kBlockLocalAlignment + 1) * kBlockLocalAlignment;
         if (used > kBlockLocalBytes)
             give_up("a kernel has more than 64 MiB of __BLOCK_LOCAL__ variables", "use less");

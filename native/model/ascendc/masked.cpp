@@ -9,6 +9,13 @@ namespace {
 
 using AscendC::TBuffAddr;
 
+MaskRegister& mask_register() {
+    struct Held : CorePart {
+        MaskRegister mask;
+    };
+    return current_core->part<Held>().mask;
+}
+
 uint64_t low_bits(uint64_t count) {
     return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
@@ -35,10 +42,10 @@ void for_each_run(const Strided& operand, uint32_t width, const Selection& picke
 
 }  // namespace
 
-void set_mask_mode(bool is_counter) { current_core->registers.mask.is_counter = is_counter; }
+void set_mask_mode(bool is_counter) { mask_register().is_counter = is_counter; }
 
 void set_mask_words(uint64_t high, uint64_t low) {
-    uint64_t* words = current_core->registers.mask.words;
+    uint64_t* words = mask_register().words;
     words[0] = low;
     words[1] = high;
 }
@@ -54,7 +61,7 @@ Selection Selection::first(uint64_t count, uint32_t width) {
 }
 
 Selection Selection::by_mask(Call& call, Mask mask, uint32_t repeats, uint32_t width) {
-    const MaskRegister& held = call.core().registers.mask;
+    const MaskRegister& held = mask_register();
     const uint32_t lanes = kRepeatBytes / width;
     if (mask.is_ignored) {
     } else if (mask.bits) {
@@ -83,7 +90,7 @@ MaskedInstruction::MaskedInstruction(const char* name) : call(name), operation_(
 uint64_t MaskedInstruction::find(const TBuffAddr& tensor, uint64_t offset, uint64_t bytes,
                                  uint32_t alignment) {
     if (!usable_ || bytes == 0) return 0;
-    const uint64_t start = call.check_local(tensor, offset + bytes, alignment);
+    const uint64_t start = check_local(call, tensor, offset + bytes, alignment);
     usable_ = start != 0;
     return usable_ ? start + offset : 0;
 }
@@ -143,7 +150,7 @@ void MaskedInstruction::copy(const Strided& target, const Strided& source, uint3
 void vector_by_mask(const Step& step, Mask mask, uint32_t repeats, const Strided& to,
                     const Strided& left, const Strided& right) {
     if (!current_core->is_vector()) return;
-    Call call(step.name, Call::WithinCore{});
+    Call call(step.name);
     const uint32_t width = std::max(size_of(step.element), size_of(step.source_element));
     const Selection picked = Selection::by_mask(call, mask, repeats, width);
     if (!picked.mask.is_counter)
@@ -163,7 +170,7 @@ void vector_by_mask(const Step& step, Mask mask, uint32_t repeats, const Strided
 
 // A 950 has no use for the register in such a call.
 void reset_mask() {
-    if (!chip().is_950()) current_core->registers.mask = {};
+    if (!chip().is_950()) mask_register() = {};
 }
 
 }  // namespace shmemtest::model

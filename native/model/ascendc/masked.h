@@ -9,6 +9,12 @@ namespace shmemtest::model {
 
 constexpr uint64_t kBlockBytes = 32;
 
+// Which elements a vector call works on. As a counter, the first word is how many in all.
+struct MaskRegister {
+    bool is_counter = false;
+    uint64_t words[2] = {~uint64_t{0}, ~uint64_t{0}};
+};
+
 // Which elements of which repeats take part.
 struct Selection {
     // The first `count` elements, as the forms with a count take them.

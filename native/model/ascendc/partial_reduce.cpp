@@ -166,7 +166,7 @@ void running_sums(Element element, const TBuffAddr& to, const TBuffAddr* last_ro
     MaskedInstruction unit("CumSum");
     const uint64_t width = size_of(element), count = uint64_t{shape.outter} * shape.inner;
     if (!check_type(unit.call, element, false) || count == 0 ||
-        !unit.call.check_local(from, count * width))
+        !check_local(unit.call, from, count * width))
         return;
     reset_mask();
     std::vector<uint8_t> bytes(count * width);

@@ -1,7 +1,8 @@
 #include "ascendc/pipe_flags.h"
 
+#include "ascendc/queues.h"
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -20,7 +21,7 @@ void check_event_id(Call& call, Edge edge, int32_t id) {
     if (id < 0 || id >= kEventIds)
         return call.fail(rule::kEventId, format("event id %d is out of range", id), fix);
     const uint32_t lower_ids = (1 << id) - 1;
-    const uint32_t taken = call.core().buffers.ledger.reserved_ids[edge.key()];
+    const uint32_t taken = call.core().part<Buffers>().ledger.reserved_ids[edge.key()];
     if (taken >> id & 1 || (taken & lower_ids) == lower_ids) return;  // The TPipe gave it out.
     const bool may_clash = settings().auto_sync && call.core().launch().type.auto_sync &&
                            call.core().is_vector() && (edge.from == kScalar || edge.to == kScalar);
@@ -35,23 +36,23 @@ Flag* find_flag(Call& call, AscendC::HardEvent event, int32_t id) {
     Core& core = call.core();
     const Edge edge = Edge::of(event);
     core.count_step();
-    if (!core.has_lane(edge.from) || !core.has_lane(edge.to) || call.removed()) return nullptr;
+    if (!core.has_pipe(edge.from) || !core.has_pipe(edge.to) || call.removed()) return nullptr;
     check_event_id(call, edge, id);
-    return &core.flags.flag(edge, id & (kEventIds - 1));
+    return &core.part<PipeFlags>().flag(edge, id & (kEventIds - 1));
 }
 
 }  // namespace
 
-Lane lane_of(pipe_t pipe) { return pipe == PIPE_FIX ? kFix : Lane(pipe); }
+Pipe pipe_of(pipe_t named) { return named == PIPE_FIX ? kFix : Pipe(named); }
 
 Edge Edge::of(AscendC::HardEvent event) {
     const int pipes = static_cast<int>(event);
-    return {lane_of(pipe_t(pipes >> 4)), lane_of(pipe_t(pipes & 15))};
+    return {pipe_of(pipe_t(pipes >> 4)), pipe_of(pipe_t(pipes & 15))};
 }
 
 void Flag::set(Call& call, bool by_pipe) {
     Core& core = call.core();
-    core.await_lane(edge.from);
+    core.await_pipe(edge.from);
     if (is_set && !already_reported(rule::kDoubleSet, site, call.site())) {
         const Actor actor = core.clock.core().on(edge.from);
         report({rule::kDoubleSet,
@@ -93,7 +94,7 @@ Flag& PipeFlags::flag(Edge edge, int id) {
     return flags_.try_emplace(edge.key() * kEventIds + id, Flag{edge, id}).first->second;
 }
 
-void PipeFlags::finish(Core& core) {
+void PipeFlags::on_return(Core& core) {
     for (const auto& [key, flag] : flags_) {
         if (!flag.is_set || already_reported(rule::kLeftoverSet, flag.site)) continue;
         const Actor actor = core.clock.core().on(flag.edge.from);
@@ -105,43 +106,42 @@ void PipeFlags::finish(Core& core) {
                        flag.edge.name().c_str(), flag.id),
                 {{flag.site, actor}}});
     }
-    flags_.clear();
 }
 
 void order_pipes(Call& call, Edge edge, uint32_t id) {
-    Flag& flag = call.core().flags.flag(edge, id % kEventIds);
+    Flag& flag = call.core().part<PipeFlags>().flag(edge, id % kEventIds);
     flag.set(call);
     flag.wait(call);
 }
 
 void drain_all_pipes(Core& core) {
-    core.await_all_lanes();
+    core.await_all_pipes();
     if (checking()) core.clock.drain_all();
 }
 
 void set_flag(AscendC::HardEvent event, int32_t id) {
-    Call call("SetFlag", Call::WithinCore{});
+    Call call("SetFlag");
     if (Flag* flag = find_flag(call, event, id)) flag->set(call);
 }
 
 void wait_flag(AscendC::HardEvent event, int32_t id) {
-    Call call("WaitFlag", Call::WithinCore{});
+    Call call("WaitFlag");
     if (Flag* flag = find_flag(call, event, id)) flag->wait(call);
 }
 
-void pipe_barrier(pipe_t pipe) {
-    Call call("PipeBarrier", Call::WithinCore{});
+void pipe_barrier(pipe_t named) {
+    Call call("PipeBarrier");
     Core& core = call.core();
     core.count_step();
     if (call.removed()) return;
-    const Lane lane = pipe == PIPE_ALL ? kScalar : lane_of(pipe);
-    if (pipe == PIPE_ALL) {
+    const Pipe pipe = named == PIPE_ALL ? kScalar : pipe_of(named);
+    if (named == PIPE_ALL) {
         drain_all_pipes(core);
     } else if (checking()) {
-        core.clock.drain(lane);
+        core.clock.drain(pipe);
     }
-    note_edge(call, {lane, lane});
-    trace(call, lane);
+    note_edge(call, {pipe, pipe});
+    trace(call, pipe);
 }
 
 void data_sync_barrier() {

@@ -5,25 +5,24 @@
 
 #include "ascendc/sync.h"
 #include "checker/core_clock.h"
-#include "checker/finding.h"
+#include "simulation/cores/core_part.h"
 
 namespace shmemtest::model {
 
 class Call;
-class Core;
 
 constexpr int kEventIds = 8;
 
-Lane lane_of(pipe_t pipe);
+Pipe pipe_of(pipe_t named);
 
 struct Edge {
     static Edge of(AscendC::HardEvent event);
     Edge reversed() const { return {to, from}; }
-    int key() const { return from * kLanes + to; }
-    std::string name() const { return std::string(lane_name(from)) + "_" + lane_name(to); }
+    int key() const { return from * kPipes + to; }
+    std::string name() const { return std::string(pipe_name(from)) + "_" + pipe_name(to); }
 
-    Lane from;
-    Lane to;
+    Pipe from;
+    Pipe to;
 };
 
 struct Flag {
@@ -41,11 +40,11 @@ struct Flag {
     PipeClock clock = {};
 };
 
-class PipeFlags {
+class PipeFlags : public CorePart {
 public:
     Flag& flag(Edge edge, int id);
     // Reports what is still set when the kernel returns.
-    void finish(Core& core);
+    void on_return(Core& core) override;
 
 private:
     std::map<int, Flag> flags_;

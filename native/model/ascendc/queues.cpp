@@ -22,7 +22,7 @@ Edge forward_edge(TPosition from, TPosition to) {
 }
 
 Buffer& place_buffer(Call& call, TPosition position, uint32_t bytes) {
-    Buffers& buffers = call.core().buffers;
+    Buffers& buffers = call.core().part<Buffers>();
     const Store store = store_of(position);
     uint64_t& used = buffers.ledger.used[static_cast<int>(store)];
     bytes = (bytes + 31) / 32 * 32;
@@ -43,7 +43,7 @@ Buffer& place_buffer(Call& call, TPosition position, uint32_t bytes) {
 }
 
 int reserve_id(Call& call, Edge edge, bool keep) {
-    uint8_t& reserved = call.core().buffers.ledger.reserved_ids[edge.key()];
+    uint8_t& reserved = call.core().part<Buffers>().ledger.reserved_ids[edge.key()];
     const int id = __builtin_ctz(~uint32_t{reserved});
     if (id == kEventIds) {
         call.fail(rule::kEventId,
@@ -57,12 +57,13 @@ int reserve_id(Call& call, Edge edge, bool keep) {
 
 void hand_over(Call& call, Buffer& buffer, Edge edge) {
     Core& core = call.core();
-    if (call.removed() || !core.has_lane(edge.from) || !core.has_lane(edge.to)) return;
+    if (call.removed() || !core.has_pipe(edge.from) || !core.has_pipe(edge.to)) return;
     // A 950's vector core has a lock per buffer; elsewhere queues share the kernel's event ids.
     const bool own_lock = chip().is_950() && core.is_vector();
     buffer.own_flag.edge = edge;
-    buffer.handed_over_by =
-        own_lock ? &buffer.own_flag : &core.flags.flag(edge, reserve_id(call, edge, true));
+    buffer.handed_over_by = own_lock
+                                ? &buffer.own_flag
+                                : &core.part<PipeFlags>().flag(edge, reserve_id(call, edge, true));
     buffer.handed_over_by->set(call, true);
 }
 
@@ -75,7 +76,7 @@ void take_over(Call& call, Buffer& buffer) {
         flag->wait(call);
     }
     if (flag != &buffer.own_flag)
-        call.core().buffers.ledger.reserved_ids[flag->edge.key()] &= ~(1 << flag->id);
+        call.core().part<Buffers>().ledger.reserved_ids[flag->edge.key()] &= ~(1 << flag->id);
 }
 
 // Only this core could change what it waits for, so the wait can never end.
@@ -105,7 +106,7 @@ Buffer* held_buffer(Call& call, Queue* queue, const TBuffAddr& tensor) {
 }
 
 void take_back_free_buffers(Call& call) {
-    for (Buffer& buffer : call.core().buffers.all) {
+    for (Buffer& buffer : call.core().part<Buffers>().all) {
         if (buffer.state == Buffer::State::kFree) take_over(call, buffer);
     }
 }
@@ -133,26 +134,6 @@ Store store_of(TPosition position) {
     }
 }
 
-const char* store_name(Store store) {
-    static constexpr const char* kNames[] = {"UB", "L1", "L0A",    "L0B",   "L0C",
-                                             "BT", "FB", "L0A_MX", "L0B_MX"};
-    return kNames[static_cast<int>(store)];
-}
-
-uint32_t capacity_of(Store store) {
-    const ChipFacts& facts = chip();
-    const uint32_t capacities[] = {facts.ub_bytes,
-                                   facts.l1_bytes,
-                                   facts.l0a_bytes,
-                                   facts.l0b_bytes,
-                                   facts.l0c_bytes,
-                                   facts.bias_table_bytes,
-                                   facts.fixpipe_table_bytes,
-                                   facts.l0a_bytes / kScaleAddressRatio,
-                                   facts.l0b_bytes / kScaleAddressRatio};
-    return capacities[static_cast<int>(store)];
-}
-
 uint32_t ub_scratch_offset() { return chip().ub_bytes - chip().ub_scratch_bytes; }
 
 TBuffAddr Buffer::tensor() {
@@ -168,10 +149,15 @@ const Buffer* Buffers::holding(Store store, uint64_t offset) const {
     return nullptr;
 }
 
+SiteId Buffers::owner_of(Store store, uint64_t offset) const {
+    const Buffer* buffer = holding(store, offset);
+    return buffer ? buffer->site : 0;
+}
+
 void use_ub_scratch(Call& call) {
     Core& core = call.core();
     if (chip().ub_scratch_bytes == 0) return;
-    const Buffers& buffers = core.buffers;
+    const Buffers& buffers = core.part<Buffers>();
     const bool in_buffer = buffers.ledger.used[static_cast<int>(Store::kUb)] > ub_scratch_offset();
     const SiteId owner =
         in_buffer ? buffers.holding(Store::kUb, ub_scratch_offset())->site : buffers.scratch_user;
@@ -187,37 +173,39 @@ void use_ub_scratch(Call& call) {
 void open_pipe(AscendC::TPipe* pipe) {
     Call call("TPipe");
     Core& core = call.core();
-    if (core.buffers.ledger.pipe != nullptr) {
+    if (core.part<Buffers>().ledger.pipe != nullptr) {
         return call.fail(rule::kQueueMisuse,
                          "a second TPipe hands out the memory of the first again",
                          "keep one TPipe at a time, and pass it to whatever needs it");
     }
-    core.buffers.ledger = {pipe};
+    core.part<Buffers>().ledger = {pipe};
     for (int id = 0; id < kPresetCubeIds && !core.is_vector(); ++id) {
-        core.flags.flag(kPresetCubeEdge, reserve_id(call, kPresetCubeEdge, true)).set(call, true);
+        core.part<PipeFlags>()
+            .flag(kPresetCubeEdge, reserve_id(call, kPresetCubeEdge, true))
+            .set(call, true);
     }
 }
 
 void reset_pipe() {
     Call call("TPipe::Reset");
     take_back_free_buffers(call);
-    Buffers::Ledger& ledger = call.core().buffers.ledger;
+    Buffers::Ledger& ledger = call.core().part<Buffers>().ledger;
     ledger = {ledger.pipe};
     if (!call.core().is_vector())
         ledger.reserved_ids[kPresetCubeEdge.key()] = (1 << kPresetCubeIds) - 1;
 }
 
 void close_pipe() {
-    Call call("~TPipe", Call::WithinCore{});
+    Call call("~TPipe");
     Core& core = call.core();
-    if (std::exchange(core.buffers.ledger.pipe, nullptr) == nullptr) return;
+    if (std::exchange(core.part<Buffers>().ledger.pipe, nullptr) == nullptr) return;
     take_back_free_buffers(call);
     for (int id = 0; id < kPresetCubeIds && !core.is_vector(); ++id)
-        core.flags.flag(kPresetCubeEdge, id).wait(call);
+        core.part<PipeFlags>().flag(kPresetCubeEdge, id).wait(call);
     drain_all_pipes(core);
 }
 
-AscendC::TPipe* current_pipe() { return current_core->buffers.ledger.pipe; }
+AscendC::TPipe* current_pipe() { return current_core->part<Buffers>().ledger.pipe; }
 
 int8_t find_event_id(AscendC::HardEvent event, bool reserve) {
     Call call("AllocEventID");
@@ -225,12 +213,12 @@ int8_t find_event_id(AscendC::HardEvent event, bool reserve) {
 }
 
 void release_event_id(AscendC::HardEvent event, int8_t id) {
-    current_core->buffers.ledger.reserved_ids[Edge::of(event).key()] &= ~(1 << id);
+    current_core->part<Buffers>().ledger.reserved_ids[Edge::of(event).key()] &= ~(1 << id);
 }
 
 Queue* make_queue(TPosition from, TPosition to, int depth, int count, uint32_t bytes) {
     Call call("InitBuffer");
-    Buffers& buffers = call.core().buffers;
+    Buffers& buffers = call.core().part<Buffers>();
     const TPosition position = to == TPosition::GM || from == TPosition::VECIN ? from : to;
     const int total = buffers.ledger.queue_buffers[static_cast<int>(position)] += count;
     if (total > kQueueBuffersPerPosition) {
@@ -255,7 +243,7 @@ TBuffAddr make_buffer(TPosition position, uint32_t bytes) {
 }
 
 TBuffAddr alloc_tensor(Queue* queue) {
-    Call call("AllocTensor", Call::WithinCore{});
+    Call call("AllocTensor");
     if (queue == nullptr) wait_forever(call, "a buffer of a queue that InitBuffer was never given");
     for (size_t tries = 0; tries < queue->buffers.size(); ++tries) {
         Buffer& buffer = *queue->buffers[queue->next++ % queue->buffers.size()];
@@ -269,7 +257,7 @@ TBuffAddr alloc_tensor(Queue* queue) {
 }
 
 void enqueue_tensor(Queue* queue, const TBuffAddr& tensor) {
-    Call call("EnQue", Call::WithinCore{});
+    Call call("EnQue");
     Buffer* buffer = held_buffer(call, queue, tensor);
     if (buffer == nullptr) return;
     if (queue->queued.size() >= queue->depth) {
@@ -283,7 +271,7 @@ void enqueue_tensor(Queue* queue, const TBuffAddr& tensor) {
 }
 
 TBuffAddr dequeue_tensor(Queue* queue) {
-    Call call("DeQue", Call::WithinCore{});
+    Call call("DeQue");
     if (queue == nullptr || queue->queued.empty())
         wait_forever(call, "a tensor from a queue that it has left empty");
     Buffer& buffer = *queue->queued.front();
@@ -294,13 +282,11 @@ TBuffAddr dequeue_tensor(Queue* queue) {
 }
 
 void free_tensor(Queue* queue, const TBuffAddr& tensor) {
-    Call call("FreeTensor", Call::WithinCore{});
+    Call call("FreeTensor");
     Buffer* buffer = held_buffer(call, queue, tensor);
     if (buffer == nullptr) return;
     buffer->state = Buffer::State::kFree;
     ++buffer->lease;
-    call.core().deferred.forget_used(
-        call.core().base_of(store_of(buffer->position)) + buffer->offset, buffer->bytes);
     hand_over(call, *buffer, queue->forward.reversed());
 }
 

@@ -1,4 +1,4 @@
-// One core's on-chip memories, and the buffers and queues that its TPipe has placed in them.
+// The buffers and queues that a core's TPipe has placed in its on-chip memories.
 #pragma once
 
 #include <deque>
@@ -8,25 +8,12 @@
 
 namespace shmemtest::model {
 
-enum class Store {
-    kUb,
-    kL1,
-    kL0A,
-    kL0B,
-    kL0C,
-    kBias,
-    kFixpipeTable,
-    kL0AScales,
-    kL0BScales,
-    kCount
-};
-
-// The scales of an operand in L0A or L0B lie in a memory of their own, at its offset over this.
-constexpr uint32_t kScaleAddressRatio = 16;
-
 Store store_of(AscendC::TPosition position);
-const char* store_name(Store store);
-uint32_t capacity_of(Store store);
+
+// Returns the address of a tensor's bytes. Reports what is wrong with them, and returns 0 if they
+// are not there to be used.
+uint64_t check_local(Call& call, const AscendC::TBuffAddr& tensor, uint64_t bytes,
+                     uint32_t alignment = 32);
 
 // Some of a 910B's vector calls overwrite these bytes, which are the kernel's if it makes none.
 constexpr uint32_t kUbScratchBytesUsed = 256;
@@ -64,14 +51,9 @@ struct Queue {
     std::deque<Buffer*> queued = {};
 };
 
-struct Buffers {
+struct Buffers : CorePart {
+    SiteId owner_of(Store store, uint64_t offset) const override;
     const Buffer* holding(Store store, uint64_t offset) const;
-    void clear() {
-        ledger = {};
-        scratch_user = 0;
-        all.clear();
-        queues.clear();
-    }
 
     // What one TPipe has handed out.
     struct Ledger {
@@ -79,7 +61,7 @@ struct Buffers {
         uint64_t used[static_cast<int>(Store::kCount)] = {};
         int queue_buffers[static_cast<int>(AscendC::TPosition::VECCALC) + 1] = {};
         uint32_t buffer_count = 0;
-        uint8_t reserved_ids[kLanes * kLanes] = {};
+        uint8_t reserved_ids[kPipes * kPipes] = {};
     } ledger;
     SiteId scratch_user = 0;  // An access to the scratch through a tensor placed by hand.
 

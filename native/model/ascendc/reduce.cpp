@@ -49,7 +49,7 @@ public:
 
 private:
     uint64_t find(const TBuffAddr& tensor, uint64_t bytes, uint32_t alignment) {
-        return bytes == 0 ? 0 : call.check_local(tensor, bytes, alignment);
+        return bytes == 0 ? 0 : check_local(call, tensor, bytes, alignment);
     }
 
     Operation operation_;

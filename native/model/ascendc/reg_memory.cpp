@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "ascendc/reg_types.h"
-#include "cube/cube_call.h"
+#include "ascendc/unit_call.h"
 
 namespace shmemtest::model {
 namespace {
@@ -16,11 +16,11 @@ enum class Load { kWhole, kBroadcast, kTwice, kUnpack, kUnpack4, kToBlocks, kApa
 enum class Storing { kWhole, kFirst, kPack, kPack4 };
 
 // Returns 0 if there is nothing to do. A cube core skips vector work.
-uint64_t locate(CubeCall& call, uint32_t offset, uint64_t bytes, uint32_t alignment) {
+uint64_t locate(UnitCall& call, uint32_t offset, uint64_t bytes, uint32_t alignment) {
     if (!call.core().is_vector() || bytes == 0 ||
         !call.needs_950("vector registers", "use the calls that take tensors"))
         return 0;
-    return call.check_local(raw_ub(offset), bytes, alignment);
+    return check_local(call, raw_ub(offset), bytes, alignment);
 }
 
 void store(Operation& operation, uint64_t address, const uint8_t* from, uint64_t bytes) {
@@ -32,7 +32,7 @@ void store(Operation& operation, uint64_t address, const uint8_t* from, uint64_t
 
 // A load takes no mask, so the last of a loop reads past its data. What nothing wrote is poisoned.
 void reg_load(AscendC::Reg::LoadDist how, void* to, void* second, uint32_t offset) {
-    CubeCall call("Reg::LoadAlign");
+    UnitCall call("Reg::LoadAlign");
     const auto kind = Load(static_cast<int>(how) >> 4);
     const uint32_t width = static_cast<int>(how) & 15;
     if ((kind == Load::kApart) != (second != nullptr)) {
@@ -66,7 +66,7 @@ void reg_load(AscendC::Reg::LoadDist how, void* to, void* second, uint32_t offse
 
 void reg_store(AscendC::Reg::StoreDist how, uint32_t width, uint32_t offset, const void* from,
                const MaskReg& mask) {
-    CubeCall call("Reg::StoreAlign");
+    UnitCall call("Reg::StoreAlign");
     const auto kind = Storing(static_cast<int>(how) >> 4);
     if (how != AscendC::Reg::StoreDist::DIST_NORM) width = static_cast<int>(how) & 15;
     const uint32_t kept = width / (kind == Storing::kPack ? 2 : kind == Storing::kPack4 ? 4 : 1);
@@ -91,7 +91,7 @@ void reg_store(AscendC::Reg::StoreDist how, uint32_t width, uint32_t offset, con
 
 void reg_store_unaligned(uint32_t offset, const void* from, uint32_t bytes,
                          AscendC::Reg::UnalignReg& rest) {
-    CubeCall call("Reg::StoreUnAlign");
+    UnitCall call("Reg::StoreUnAlign");
     if (!call.within("a length in bytes", bytes, kRegisterBytes)) return;
     std::vector<uint8_t> pending(rest.bytes, rest.bytes + std::min(rest.count, kBlockBytes));
     const uint32_t start = offset - pending.size();

@@ -42,7 +42,7 @@ public:
             runs_.back().bytes += width_;
             end = std::max(end, offset + width_);
         }
-        address_ = call.check_local(*strided.tensor, (repeats - 1) * repeat_bytes_ + end);
+        address_ = check_local(call, *strided.tensor, (repeats - 1) * repeat_bytes_ + end);
     }
 
     bool is_usable() const { return runs_.empty() || address_ != 0; }

@@ -5,10 +5,10 @@
 #include <cstring>
 
 #include "ascendc/cache.h"
-#include "shmem/library.h"
-#include "shmem/udma_counters.h"
+#include "ascendc/queues.h"
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
+#include "simulation/extensions.h"
 
 namespace shmemtest::model {
 namespace {
@@ -67,13 +67,13 @@ void* raw_element(Core& core, uint64_t address, uint64_t bytes, bool store) {
         return pointer_to(address);
     }
     if (in_module || is_argument(core, address) || address < kNullPageEnd ||
-        is_library_state(address, store)) {
+        extension::is_library_state.any(address, store)) {
         core.count_step();
         return pointer_to(address);
     }
     Call call(store ? "store" : "load");
     const bool usable = core.owns(address)
-                            ? call.check_local(raw_ub(address), bytes, 1) != 0
+                            ? check_local(call, raw_ub(address), bytes, 1) != 0
                             : call.check_global(address, bytes, store ? "writes" : "reads");
     if (!usable) return nowhere(bytes);
     record(call, address, bytes, store, 0);
@@ -84,7 +84,7 @@ void* local_element(const AscendC::TBuffAddr& tensor, uint64_t offset, uint32_t 
     Call call(store ? "SetValue" : "GetValue");
     AscendC::TBuffAddr element = tensor;
     element.bufferAddr += offset;
-    const uint64_t address = call.core().is_vector() ? call.check_local(element, bytes, 1) : 0;
+    const uint64_t address = call.core().is_vector() ? check_local(call, element, bytes, 1) : 0;
     if (address == 0) return nowhere(bytes);
     record(call, address, bytes, store, Access::kAutoSynced);
     return pointer_to(address);
@@ -124,7 +124,7 @@ void flush_whole_cache() {
     if (call.removed()) return;
     if (checking())
         call.core().cache.flush_all(++simulation().order, observer(call.core(), kScalar));
-    note_whole_cache_flush(call.core());
+    extension::cache_flushed(call.core());
     announce_writes_anywhere();
 }
 

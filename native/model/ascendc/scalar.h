@@ -1,7 +1,7 @@
 // The scalar unit's loads and stores.
 #pragma once
 
-#include "simulation/core.h"
+#include "simulation/cores/core.h"
 
 namespace shmemtest::model {
 

@@ -18,18 +18,18 @@ public:
         call.core().count_step();
         // A cube core runs the same source, and skips vector work.
         if (count > 0 && call.core().is_vector())
-            target_ = call.check_local(target, count * width_);
+            target_ = check_local(call, target, count * width_);
     }
 
     // Returns where to read the operand from.
     const void* source(Element element, const TBuffAddr& tensor) {
         const uint64_t width = size_of(element);
-        const uint64_t address = target_ ? call_.check_local(tensor, count_ * width) : 0;
+        const uint64_t address = target_ ? check_local(call_, tensor, count_ * width) : 0;
         if (address == 0) target_ = 0;
         Source& source = sources_[source_count_++] = {address, width};
         if (target_ == 0) return nullptr;
         if (overlaps(source)) return untangle(source);
-        return pointer_to(call_.core().deferred.source_of(address, count_ * width));
+        return pointer_to(address);
     }
 
     // Records the accesses. Returns null when the instruction cannot run.
@@ -46,7 +46,6 @@ public:
         }
         operation.write(target_, count_ * width_);
         for (const Taints& taints : carried) operation.taint(target_, taints);
-        call_.core().deferred.before_write(target_, count_ * width_);
         return pointer_to(target_);
     }
 
@@ -78,7 +77,6 @@ private:
                               describe_bytes(source.address, count_ * source.width).c_str()),
                        "give the result a buffer of its own");
         }
-        call_.core().deferred.perform_all();
         source.copy.resize(count_ * source.width);
         return source.copy.data();
     }
@@ -95,7 +93,7 @@ private:
 
 void vector_by_count(const Step& step, uint32_t count, const TBuffAddr& to, const TBuffAddr* left,
                      const TBuffAddr* right) {
-    Call call(step.name, Call::WithinCore{});
+    Call call(step.name);
     check_types(call, step);
     Instruction instruction(call, step.element, to, count);
     const void* first = left ? instruction.source(step.source_element, *left) : nullptr;

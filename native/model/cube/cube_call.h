@@ -1,7 +1,8 @@
-// What the cube core's calls share: their rules, checks of arguments, and bytes never written.
+// What the cube core's calls share: their rules, and checks of their arguments.
 #pragma once
 
 #include "ascendc/cube.h"
+#include "ascendc/unit_call.h"
 #include "cube/fractal.h"
 #include "simulation/call.h"
 
@@ -10,9 +11,7 @@ namespace shmemtest::model {
 namespace rule {
 
 // docs/matmul.md explains each.
-inline constexpr Rule kApiMissing{"misuse", "api-missing"};
 inline constexpr Rule kWrongMemory{"misuse", "wrong-memory"};
-inline constexpr Rule kCubeLimit{"capacity", "cube-limit"};
 inline constexpr Rule kUnitFlag{"misuse", "unit-flag"};
 inline constexpr Rule kUnwrittenOperand{"uninitialized", "unwritten-operand"};
 
@@ -22,32 +21,18 @@ inline Store store_of(const AscendC::TBuffAddr& tensor) {
     return store_of(AscendC::TPosition(tensor.logicPos));
 }
 
-// Bytes that hold nothing, by their offset in what was read.
-struct Hole {
-    uint64_t offset;
-    uint64_t bytes;
-};
-using Holes = std::vector<Hole>;
-
-class CubeCall : public Call {
+class CubeCall : public UnitCall {
 public:
-    explicit CubeCall(const char* name) : Call(name) { core().count_step(); }
+    using UnitCall::UnitCall;
 
     // Both kinds of core may run one source; a vector core skips the cube's calls.
     bool is_skipped() const { return core().is_vector(); }
 
-    // Each reports what is wrong, and returns false or 0.
-    bool needs_950(const char* what, const char* fix);
-    bool within(const char* field, uint64_t value, uint64_t most);
+    // Each reports what is wrong, and returns 0.
     uint64_t locate(const AscendC::TBuffAddr& tensor, Store store, uint64_t bytes,
                     uint32_t alignment);
     // The hidden scales that go with an operand in L0A or L0B.
     uint64_t locate_scales(const AscendC::TBuffAddr& operand, uint64_t bytes);
-
-    // The cube works on whole fractals, so it may read padding that nothing wrote. That is poisoned
-    // and followed from memory to memory, and is a fault only if it reaches a result.
-    Holes read_padded(Operation& operation, uint64_t address, uint64_t bytes);
-    void leave_unwritten(uint64_t address, const Holes& holes);
 };
 
 // Equally spaced runs of bytes.
@@ -67,8 +52,8 @@ struct Runs {
 
 // With a unitFlag, Mmad waits for its fractals of L0C to be empty and Fixpipe for them to be full.
 // Call the first before the operation, and the second after it: a unitFlag of 3 hands them over.
-void await_unit_flags(Call& call, Lane lane, const Runs& panels, uint8_t unit_flag);
-void hand_over_unit_flags(Call& call, Lane lane, const Runs& panels, uint8_t unit_flag);
+void await_unit_flags(Call& call, Pipe pipe, const Runs& panels, uint8_t unit_flag);
+void hand_over_unit_flags(Call& call, Pipe pipe, const Runs& panels, uint8_t unit_flag);
 
 // Ends the run: a result from a feature that is not modelled would mean nothing.
 void refuse_if(bool used, const char* feature);

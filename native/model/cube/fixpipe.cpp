@@ -68,7 +68,7 @@ void fixpipe(void* target, Element element, const AscendC::TBuffAddr& tensor,
     if (!call.check_global(to.address, to.extent(), "writes") || panels.address == 0) return;
 
     await_unit_flags(call, kFix, panels, params.unitFlag);
-    const std::optional<Atomic>& atomic = call.core().atomic_copies;
+    const std::optional<Atomic>& atomic = call.core().part<AtomicCopies>().kind;
     Operation operation(call, kFix, atomic ? Access::kAtomic : 0);
     read_panels(call, operation, panels, columns);
     to.write(operation);

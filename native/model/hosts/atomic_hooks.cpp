@@ -1,7 +1,7 @@
 // What the compiler puts in the place of each atomic operation of host code.
 #include "model/types.h"
-#include "simulation/host_threads.h"
 #include "simulation/layout.h"
+#include "simulation/processes/host_threads.h"
 
 namespace shmemtest::model {
 namespace {

@@ -11,7 +11,7 @@
 #include "hosts/imports.h"
 #include "hosts/memory_faults.h"
 #include "hosts/pinned.h"
-#include "simulation/shared_objects.h"
+#include "simulation/processes/shared_objects.h"
 
 namespace shmemtest::model {
 namespace {

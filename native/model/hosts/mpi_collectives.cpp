@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "hosts/mpi_post.h"
-#include "simulation/host_threads.h"
+#include "simulation/processes/host_threads.h"
 #include "simulation/sites.h"
 
 namespace shmemtest::model::mpi {

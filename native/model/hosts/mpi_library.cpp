@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "hosts/pinned.h"
-#include "simulation/thread_census.h"
+#include "simulation/processes/thread_census.h"
 
 namespace shmemtest::model::mpi {
 namespace {

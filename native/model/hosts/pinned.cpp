@@ -10,7 +10,8 @@
 #include <mutex>
 
 #include "hosts/memory_faults.h"
-#include "simulation/thread_census.h"
+#include "simulation/extensions.h"
+#include "simulation/processes/thread_census.h"
 
 namespace shmemtest::model {
 namespace {
@@ -140,6 +141,8 @@ bool check_host_access(Block& block, uint64_t address, uint64_t bytes, bool writ
     });
     return races;
 }
+
+MODEL_EXTENDS void watch_streams() { extension::stream_awaited.add(review_pinned_uses); }
 
 }  // namespace
 

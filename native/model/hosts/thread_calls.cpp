@@ -13,9 +13,9 @@
 #include <utility>
 
 #include "hosts/imports.h"
-#include "simulation/host_threads.h"
 #include "simulation/layout.h"
-#include "simulation/shared_objects.h"
+#include "simulation/processes/host_threads.h"
+#include "simulation/processes/shared_objects.h"
 
 namespace shmemtest::model {
 namespace {

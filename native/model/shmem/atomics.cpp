@@ -20,7 +20,7 @@ bool copies_can_add(Element element) {
 void add_through_ub(Call& call, uint64_t address, const Atomic& atomic, uint16_t traits) {
     const uint32_t bytes = size_of(atomic.element);
     if (!call.core().is_vector()) return;
-    const uint64_t scratch = call.check_local(raw_ub(address_of(default_ub.mte.buffer)), bytes);
+    const uint64_t scratch = check_local(call, raw_ub(address_of(default_ub.mte.buffer)), bytes);
     if (scratch == 0) return;
     Operation(call, kScalarStore, Access::kScratch | Access::kAutoSynced).write(scratch, bytes);
     std::memcpy(pointer_to(scratch), &atomic.operand, bytes);
@@ -30,7 +30,7 @@ void add_through_ub(Call& call, uint64_t address, const Atomic& atomic, uint16_t
     operation.write(address, bytes, Access::kAtomic | traits);
     apply_atomic(atomic, address);
     announce_write(address);
-    call.core().atomic_copies.reset();
+    call.core().part<AtomicCopies>().kind.reset();
 }
 
 // Left to choose, SHMEM takes MTE even beside UDMA, except for the logic that only UDMA has.

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 namespace {

@@ -3,14 +3,15 @@
 
 #include "aclshmem/host.h"
 #include "ascendc/ffts.h"
+#include "ascendc/pipe_flags.h"
 #include "ascendc/tensor.h"
 #include "shmem/barrier_users.h"
 #include "shmem/collective.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"
 #include "shmem/teams.h"
-#include "simulation/core_pool.h"
-#include "simulation/launch.h"
+#include "simulation/cores/core_pool.h"
+#include "simulation/cores/launch.h"
 #include "simulation/scheduler.h"
 
 namespace shmemtest::model {

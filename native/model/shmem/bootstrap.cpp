@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "simulation/jobs.h"
+#include "simulation/processes/jobs.h"
 #include "simulation/scheduler.h"
 
 namespace shmemtest::model {

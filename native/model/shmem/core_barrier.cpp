@@ -6,8 +6,8 @@
 #include "aclshmem/host.h"
 #include "aclshmem/private.h"
 #include "shmem/symmetric.h"
-#include "simulation/core_pool.h"
-#include "simulation/launch.h"
+#include "simulation/cores/core_pool.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 

@@ -1,7 +1,7 @@
 #include "shmem/from_host.h"
 
 #include "shmem/symmetric.h"
-#include "simulation/device.h"
+#include "simulation/cores/device.h"
 
 namespace shmemtest::model {
 namespace {

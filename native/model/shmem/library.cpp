@@ -5,12 +5,15 @@
 
 #include "aclshmem/private.h"
 #include "ascendc/core.h"
+#include "ascendc/ffts.h"
+#include "ascendc/pipe_flags.h"
 #include "shmem/collective.h"
 #include "shmem/engines.h"
 #include "shmem/symmetric.h"
 #include "shmem/teams.h"
 #include "shmemi_host_common.h"
-#include "simulation/memory.h"
+#include "simulation/extensions.h"
+#include "simulation/memory/memory.h"
 #include "simulation/refusals.h"
 
 namespace shmemtest::model {
@@ -79,6 +82,13 @@ void* note_side(void* block, aclshmem_mem_type_t side) {
     return block;
 }
 
+// What aclshmemi_get_state() leads to.
+bool is_library_state(uint64_t address, bool store) {
+    return holds(profile, address) || (!store && holds(visible, address));
+}
+
+MODEL_EXTENDS void offer_state() { extension::is_library_state.add(is_library_state); }
+
 }  // namespace
 
 void refuse_second_instance(const aclshmemx_init_attr_t& attributes) {
@@ -108,10 +118,6 @@ void open_library(const aclshmemx_init_attr_t& attributes) {
     if (!is_profiled()) return;
     state.profs = &(profile = {});
     profile.pe_id = process.pe;
-}
-
-bool is_library_state(uint64_t address, bool store) {
-    return holds(profile, address) || (!store && holds(visible, address));
 }
 
 void* library_state() {
@@ -195,3 +201,7 @@ void aclshmemx_get_prof(aclshmem_prof_pe_t** out, bool verbose) {
 }
 
 void aclshmemx_show_prof() { aclshmemx_get_prof(nullptr, true); }
+
+// SHMEM asks the runtime for it while it initialises.
+uint64_t util_get_ffts_config() { return process.pe < 0 ? 0 : ffts_address(); }
+void util_set_ffts_config(uint64_t config) { set_ffts_address(config); }

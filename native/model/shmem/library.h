@@ -10,7 +10,4 @@ void refuse_second_instance(const aclshmemx_init_attr_t& attributes);
 // Call once the rank has joined.
 void open_library(const aclshmemx_init_attr_t& attributes);
 
-// Whether a kernel may make this access through what aclshmemi_get_state() leads to.
-bool is_library_state(uint64_t address, bool store);
-
 }  // namespace shmemtest::model

@@ -3,6 +3,7 @@
 
 #include "aclshmem/host.h"
 #include "ascendc/copy.h"
+#include "ascendc/queues.h"
 #include "shmem/engines.h"
 #include "shmem/symmetric.h"
 

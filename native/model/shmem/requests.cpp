@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "ascendc/atomics.h"
+#include "simulation/extensions.h"
 #include "simulation/faults.h"
 
 namespace shmemtest::model {
@@ -60,6 +61,12 @@ void land_one_of(std::vector<Request>& pending) {
     land(pending.back());
     pending.pop_back();
     --own_slot().pending_requests;
+}
+
+MODEL_EXTENDS void offer_requests() {
+    extension::land_one_request.add(land_one_request);
+    extension::land_all_requests.add(land_all_requests);
+    extension::report_abandoned_requests.add(report_abandoned_requests);
 }
 
 }  // namespace

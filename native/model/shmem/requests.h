@@ -2,6 +2,7 @@
 // late as it may: at its quiet, or when nothing else in the simulation can move.
 #pragma once
 
+#include "ascendc/atomic.h"
 #include "simulation/call.h"
 
 namespace shmemtest::model {

@@ -7,6 +7,7 @@
 #include "aclshmem/host.h"
 #include "aclshmem/signal.h"
 #include "aclshmem/udma.h"
+#include "ascendc/pipe_flags.h"
 #include "shmem/engines.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"

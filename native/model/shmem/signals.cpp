@@ -1,5 +1,6 @@
 // Setting a signal, and adding to one.
 #include "aclshmem/signal.h"
+#include "ascendc/pipe_flags.h"
 #include "shmem/engines.h"
 #include "shmem/symmetric.h"
 

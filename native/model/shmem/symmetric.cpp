@@ -1,7 +1,6 @@
 #include "shmem/symmetric.h"
 
 #include "aclshmem/host.h"
-#include "simulation/journal.h"
 #include "simulation/refusals.h"
 
 namespace shmemtest::model {
@@ -53,13 +52,6 @@ uint64_t translate(Call& call, uint64_t address, uint64_t bytes, int pe, const c
     if (!check_peer(call, pe) || !check_symmetric(call, address, pe)) return 0;
     const uint64_t remote = peer_address(address, pe);
     return call.check_global(remote, bytes, verb) ? remote : 0;
-}
-
-void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe) {
-    if (!settings().log_puts || bytes == 0) return;
-    journal(format(R"({"type":"put",%s,"peer":%d,"to":%lu,"from":%lu,"bytes":%lu,"site":%lu})",
-                   actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
-                   bytes, call.site()));
 }
 
 }  // namespace shmemtest::model

@@ -11,9 +11,6 @@ bool check_peer(Call& call, int pe);
 // Takes the caller's own symmetric address, and returns the same bytes in the peer's heap.
 uint64_t translate(Call& call, uint64_t address, uint64_t bytes, int pe, const char* verb);
 
-// For the launcher, which holds each put against the operator's layout.
-void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe);
-
 inline uint64_t peer_address(uint64_t address, int pe) {
     return address - layout::heap_of(process.slot) + layout::heap_of(job().slot_of_pe[pe]);
 }

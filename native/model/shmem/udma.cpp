@@ -5,6 +5,7 @@
 
 #include "ascendc/atomics.h"
 #include "ascendc/numbers.h"
+#include "ascendc/queues.h"
 #include "shmem/engines.h"
 #include "shmem/requests.h"
 #include "shmem/symmetric.h"
@@ -64,7 +65,7 @@ void stage(Call& call, const Staging& staging) {
     Core& core = call.core();
     if (!staging.through_ub || !core.is_vector()) return;
     const uint64_t address =
-        call.check_local(raw_ub(address_of(staging.scratch)), ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
+        check_local(call, raw_ub(address_of(staging.scratch)), ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);
     if (address == 0) return;
     Operation(call, kScalarStore, Access::kScratch)
         .write(address, ACLSHMEM_UDMA_MTE_STAGING_UB_SIZE);

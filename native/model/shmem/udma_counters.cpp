@@ -3,7 +3,8 @@
 #include <map>
 
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
+#include "simulation/extensions.h"
 
 namespace shmemtest::model {
 namespace {
@@ -82,6 +83,17 @@ void report_handover(const Handover& handover, const Use& first, Call& call, int
             {{first.site, first.stamp.actor}, {call.site(), call.clock().core()}}});
 }
 
+void note_whole_cache_flush(Core& core) {
+    if (!checking() || !process.udma) return;
+    CoreCache& cache = counters().caches[core.clock.core()];
+    cache.flushed_in_launch = core.launch().serial;
+    if (cache.unflushed.empty()) return;
+    const Stamp flush = core.clock.issue(kScalar);
+    for (Use* use : std::exchange(cache.unflushed, {})) use->flush = flush;
+}
+
+MODEL_EXTENDS void watch_flushes() { extension::cache_flushed.add(note_whole_cache_flush); }
+
 }  // namespace
 
 void use_udma_counters(Call& call, int pe, bool changes_them) {
@@ -106,15 +118,6 @@ void use_udma_counters(Call& call, int pe, bool changes_them) {
         if (!latest->is_cached()) cache.unflushed.push_back(latest);
         *latest = use;
     }
-}
-
-void note_whole_cache_flush(Core& core) {
-    if (!checking() || !process.udma) return;
-    CoreCache& cache = counters().caches[core.clock.core()];
-    cache.flushed_in_launch = core.launch().serial;
-    if (cache.unflushed.empty()) return;
-    const Stamp flush = core.clock.issue(kScalar);
-    for (Use* use : std::exchange(cache.unflushed, {})) use->flush = flush;
 }
 
 }  // namespace shmemtest::model

@@ -5,10 +5,6 @@
 namespace shmemtest::model {
 
 class Call;
-class Core;
 
 void use_udma_counters(Call& call, int pe, bool changes_them);
-// Also when the core returns from its kernel.
-void note_whole_cache_flush(Core& core);
-
 }  // namespace shmemtest::model

@@ -7,7 +7,7 @@
 #include "checker/probe.h"
 #include "shmem/from_host.h"
 #include "shmem/symmetric.h"
-#include "simulation/memory.h"
+#include "simulation/memory/memory.h"
 
 namespace shmemtest::model {
 namespace {

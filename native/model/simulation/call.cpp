@@ -1,9 +1,9 @@
 #include "simulation/call.h"
 
 #include "checker/probe.h"
+#include "simulation/cores/launch.h"
 #include "simulation/journal.h"
-#include "simulation/launch.h"
-#include "simulation/memory.h"
+#include "simulation/memory/memory.h"
 #include "simulation/scheduler.h"
 
 namespace shmemtest::model {
@@ -14,7 +14,7 @@ constexpr size_t kTracedBytesLength = 200;
 
 void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow ends,
                  const std::string& bytes) {
-    const char* pipe = actor.is_host() || actor.is_udma() ? "" : lane_name(actor.lane());
+    const char* pipe = actor.is_host() || actor.is_udma() ? "" : pipe_name(actor.pipe());
     journal(format(
         R"({"type":"event","turn":%lu,%s,"pipe":"%s","name":"%s","site":%lu,"starts":%lu,"ends":%lu,"bytes":"%s"})",
         simulation().turns, actor_members(actor).c_str(), pipe, name, site, starts, ends,
@@ -32,14 +32,14 @@ Probe::Event event_of(const Access& access) {
         return access.has(Access::kGlobal) ? Probe::Event::kRead : Probe::Event::kOther;
     if (access.has(Access::kGlobal)) return Probe::Event::kGlobalWrite;
     const bool is_store =
-        access.stamp.actor.lane() == kScalarStore && !access.has(Access::kScratch);
+        access.stamp.actor.pipe() == kScalarStore && !access.has(Access::kScratch);
     return is_store ? Probe::Event::kLocalStore : Probe::Event::kOther;
 }
 
 }  // namespace
 
-Observer observer(Core& core, Lane lane) {
-    return {core.clock, lane, settings().auto_sync && core.launch().type.auto_sync, core.last_edge};
+Observer observer(Core& core, Pipe pipe) {
+    return {core.clock, pipe, settings().auto_sync && core.launch().type.auto_sync, core.last_edge};
 }
 
 bool Call::is_removed() {
@@ -55,22 +55,22 @@ void Call::fail(Rule rule, const std::string& message, const std::string& fix, b
     report({rule, message, fix, {{site(), clock().core()}}, warning});
 }
 
-Operation::Operation(Call& call, Lane lane, uint16_t traits) : call_(call), lane_(lane) {
-    if (!call.on_host()) call.core().await_lane(lane);
+Operation::Operation(Call& call, Pipe pipe, uint16_t traits) : call_(call), pipe_(pipe) {
+    if (!call.on_host()) call.core().await_pipe(pipe);
     if (!checking()) return;
     CoreClock& clock = call.clock();
-    if (lane == kVector && chip().vector_pipe_in_order) clock.drain(kVector);
-    const bool scalar_access = !call.on_host() && (lane == kScalar || lane == kScalarStore);
-    access_.stamp = scalar_access ? clock.scalar_access(lane) : clock.issue(lane);
+    if (pipe == kVector && chip().vector_pipe_in_order) clock.drain(kVector);
+    const bool scalar_access = !call.on_host() && (pipe == kScalar || pipe == kScalarStore);
+    access_.stamp = scalar_access ? clock.scalar_access(pipe) : clock.issue(pipe);
     access_.site = call.site();
     access_.order = ++simulation().order;
     access_.traits = traits;
-    if (lane == kMte2 || lane == kMte3 || lane == kFix) access_.issuer = clock.issue(kScalar);
-    if (lane == kMte2) access_.fetch = Shared<Fetch>(Fetch{});
-    if (lane == kScalarStore) lane_ = kScalar;
+    if (pipe == kMte2 || pipe == kMte3 || pipe == kFix) access_.issuer = clock.issue(kScalar);
+    if (pipe == kMte2) access_.fetch = Shared<Fetch>(Fetch{});
+    if (pipe == kScalarStore) pipe_ = kScalar;
 }
 
-Operation::Operation(Call& call, Stamp request) : call_(call), lane_(kScalar) {
+Operation::Operation(Call& call, Stamp request) : call_(call), pipe_(kScalar) {
     if (!checking()) return;
     access_.stamp = request;
     access_.issuer = call.clock().issue(kScalar);
@@ -85,7 +85,7 @@ Operation::~Operation() {
 }
 
 Observer Operation::who() const {
-    return call_.on_host() ? Observer{call_.clock(), lane_} : observer(call_.core(), lane_);
+    return call_.on_host() ? Observer{call_.clock(), pipe_} : observer(call_.core(), pipe_);
 }
 
 Reader& Operation::reader() const {
@@ -104,14 +104,14 @@ Access Operation::access_to(uint64_t address, uint16_t traits) const {
     access.traits |= Access::kGlobal;
     access.after = reader().last_wait;
     const bool cached =
-        !call_.on_host() && lane_ == kScalar && !access.is_udma() && !access.has(Access::kUncached);
+        !call_.on_host() && pipe_ == kScalar && !access.is_udma() && !access.has(Access::kUncached);
     if (cached && access.has(Access::kWrite)) access.traits |= Access::kDirty;
     return access;
 }
 
 void Operation::record(uint64_t address, uint64_t bytes, const Access& access, Taints* found) {
     Shadow& shadow = shadow_holding(address);
-    const bool cached = access.has(Access::kGlobal) && !call_.on_host() && lane_ == kScalar &&
+    const bool cached = access.has(Access::kGlobal) && !call_.on_host() && pipe_ == kScalar &&
                         !access.is_udma() && !access.has(Access::kUncached | Access::kWait);
     if (cached) call_.core().cache.touch(shadow, address, bytes, access);
     record_access(shadow, address, bytes, access, who(),
@@ -128,14 +128,14 @@ Taints Operation::record_read(uint64_t address, uint64_t bytes, Access& access) 
     Taints found;
     if (!access.has(Access::kGlobal)) {
         // Whatever a pipe makes of a value can outlive the next read of its source.
-        if (lane_ != kScalar) reader().last_effect = access.order;
+        if (pipe_ != kScalar) reader().last_effect = access.order;
         record(address, bytes, access, &found);
         return found;
     }
     const uint64_t lacked = looks_.judge(address, bytes, access, who());
     record(address, bytes, access, &found);
     reader().last_read = access.order;
-    if (lacked != 0 && !call_.on_host() && lane_ == kScalar)
+    if (lacked != 0 && !call_.on_host() && pipe_ == kScalar)
         call_.core().cache.backdate(address, bytes, lacked);
     return found;
 }
@@ -185,7 +185,7 @@ void Operation::copy(uint64_t to, uint64_t from, uint64_t bytes, uint16_t traits
 
 // Only a write of one unit has finished when any of it is seen.
 Shared<Clock> Operation::completion(uint64_t address, uint64_t bytes) {
-    if (!known_) known_ = Shared<Clock>(call_.clock().known(lane_));
+    if (!known_) known_ = Shared<Clock>(call_.clock().known(pipe_));
     if (address + bytes > unit_end(address)) return known_;
     Clock clock = *known_;
     clock.add(access_.stamp.actor, access_.stamp.tick, access_.stamp.tick);
@@ -197,6 +197,13 @@ Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends) {
     const Arrow starts = ++simulation().order;
     write_trace(actor, name, site, starts, ends, "");
     return starts;
+}
+
+void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe) {
+    if (!settings().log_puts || bytes == 0) return;
+    journal(format(R"({"type":"put",%s,"peer":%d,"to":%lu,"from":%lu,"bytes":%lu,"site":%lu})",
+                   actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
+                   bytes, call.site()));
 }
 
 void announce_writes_anywhere() {

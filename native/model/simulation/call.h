@@ -3,25 +3,18 @@
 #pragma once
 
 #include "checker/polls.h"
-#include "simulation/core.h"
-#include "simulation/host_threads.h"
+#include "simulation/cores/core.h"
+#include "simulation/processes/host_threads.h"
 
 namespace shmemtest::model {
 
-Observer observer(Core& core, Lane lane);
+Observer observer(Core& core, Pipe pipe);
 
 class Call {
 public:
-    // For a call that orders nothing beyond its core, and itself sees to the core's deferred loads.
-    struct WithinCore {};
-
-    Call(const char* name, WithinCore) : name(name), core_(current_core) {
+    explicit Call(const char* name) : name(name), core_(current_core) {
         if (core_ && checking()) end_showing();
     }
-    explicit Call(const char* name) : Call(name, {}) {
-        if (core_) core_->deferred.perform_all();
-    }
-
     // For what a stream does later on behalf of the host's call at `site`.
     Call(const char* name, CoreClock& clock, SiteId site)
         : name(name), core_(nullptr), stream_clock_(&clock), site_(site) {}
@@ -41,9 +34,8 @@ public:
 
     // Reports that this call is at fault.
     void fail(Rule rule, const std::string& message, const std::string& fix, bool warning = false);
-    // Both report what is wrong, and return false or 0, if the bytes are not there to be used.
+    // Reports what is wrong, and returns false, if the bytes are not there to be used.
     bool check_global(uint64_t address, uint64_t bytes, const char* verb);
-    uint64_t check_local(const AscendC::TBuffAddr& tensor, uint64_t bytes, uint32_t alignment = 32);
 
     const char* const name;
 
@@ -67,7 +59,7 @@ using Arrow = uint64_t;
 class Operation {
 public:
     // Waits until the pipe is free to start it.
-    Operation(Call& call, Lane lane, uint16_t traits = 0);
+    Operation(Call& call, Pipe pipe, uint16_t traits = 0);
     // A UDMA request, which is stamped by its queue and not by a pipe.
     Operation(Call& call, Stamp request);
     ~Operation();
@@ -95,7 +87,7 @@ private:
     Reader& reader() const;
 
     Call& call_;
-    Lane lane_;
+    Pipe pipe_;
     Access access_;
     Looks looks_;
     Shared<Clock> known_;
@@ -105,9 +97,12 @@ private:
 
 // A trace event that touches no memory. Returns an arrow that a later event may end.
 Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends = 0);
-inline Arrow trace(Call& call, Lane lane, Arrow ends = 0) {
-    return settings().trace ? trace(call.clock().core().on(lane), call.name, call.site(), ends) : 0;
+inline Arrow trace(Call& call, Pipe pipe, Arrow ends = 0) {
+    return settings().trace ? trace(call.clock().core().on(pipe), call.name, call.site(), ends) : 0;
 }
+
+// For the launcher, which holds each put against the operator's layout.
+void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe);
 
 // Call after changing global memory: wakes the cores that wait on words of that heap.
 void announce_write(uint64_t address);

@@ -1,8 +1,8 @@
 // What the checker asks of the simulation.
 #include "checker/probe.h"
 #include "checker/readers.h"
-#include "simulation/core.h"
-#include "simulation/launch.h"
+#include "simulation/cores/core.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -24,7 +24,7 @@ bool is_remote(uint64_t address, Actor core) { return layout::slot_of(address) !
 
 bool may_be_a_flag(uint64_t address, const Access& read) {
     if (!current_core || current_core->launch().builtin) return false;
-    const bool is_cached = read.stamp.actor.lane() == kScalar && !read.has(Access::kUncached);
+    const bool is_cached = read.stamp.actor.pipe() == kScalar && !read.has(Access::kUncached);
     return layout::is_heap(address) || (current_core->launch().cores.size() > 1 &&
                                         (!is_cached || current_core->cache.was_flushed(address)));
 }

@@ -5,8 +5,8 @@
 #include <sstream>
 #include <thread>
 
-#include "simulation/bulk_copy.h"
-#include "simulation/core.h"
+#include "simulation/cores/core.h"
+#include "simulation/memory/bulk_copy.h"
 
 namespace shmemtest::model {
 namespace {

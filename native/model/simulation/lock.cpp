@@ -6,8 +6,8 @@
 
 #include <chrono>
 
-#include "simulation/crash.h"
 #include "simulation/journal.h"
+#include "simulation/processes/crash.h"
 #include "simulation/simulation.h"
 
 namespace shmemtest::model {

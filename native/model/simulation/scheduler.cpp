@@ -8,8 +8,8 @@
 #include <list>
 
 #include "simulation/journal.h"
+#include "simulation/processes/thread_census.h"
 #include "simulation/status.h"
-#include "simulation/thread_census.h"
 
 namespace shmemtest::model {
 namespace {

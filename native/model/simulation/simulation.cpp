@@ -5,12 +5,11 @@
 
 #include <cstdlib>
 
-#include "hosts/imports.h"
-#include "simulation/crash.h"
-#include "simulation/departure.h"
-#include "simulation/jobs.h"
 #include "simulation/journal.h"
-#include "simulation/presence.h"
+#include "simulation/processes/crash.h"
+#include "simulation/processes/departure.h"
+#include "simulation/processes/jobs.h"
+#include "simulation/processes/presence.h"
 #include "simulation/scheduler.h"
 #include "simulation/simulation_file.h"
 #include "simulation/status.h"
@@ -42,29 +41,6 @@ __attribute__((destructor)) void leave() {
     flush_repeats();
     mark_gone(process.slot);
     dispatch();
-}
-
-void leave_with(int status) {
-    if (getpid() != process.pid) return;
-    exit_status = status & 0xff;
-    if (process.slot < 0) announce_exit(exit_status);
-}
-
-[[noreturn]] void exit_at_once(int status) {
-    leave_with(status);
-    leave();
-    _exit(status);
-}
-
-// These ways out run no destructors.
-MODEL_REPLACES_IMPORTS void replace_exits() {
-    replace_import("_exit", exit_at_once);
-    replace_import("_Exit", exit_at_once);
-    replace_import(
-        "quick_exit", +[](int status) {
-            leave_with(status);
-            std::quick_exit(status);
-        });
 }
 
 __attribute__((constructor)) void on_load() {
@@ -121,6 +97,18 @@ void attach(int device) {
     note_progress();
     report_crashes();
     on_exit([](int status, void*) { leave_with(status); }, nullptr);
+}
+
+void leave_with(int status) {
+    if (getpid() != process.pid) return;
+    exit_status = status & 0xff;
+    if (process.slot < 0) announce_exit(exit_status);
+}
+
+void exit_at_once(int status) {
+    leave_with(status);
+    leave();
+    _exit(status);
 }
 
 void give_up(const std::string& message, const std::string& fix) {

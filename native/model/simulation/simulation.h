@@ -150,6 +150,10 @@ inline int rank_of(int slot) {
 
 // Maps the simulation and takes a slot in it.
 void attach(int device);
+// Notes the status with which the program is ending.
+void leave_with(int status);
+// For _exit(), which runs no destructors.
+[[noreturn]] void exit_at_once(int status);
 // Whether a process that has not started yet may be what the others wait for. Needs the lock.
 bool may_gain_ranks();
 void map_shared(uint64_t address, uint64_t bytes);

@@ -1,11 +1,11 @@
-#include "simulation/crash.h"
+#include "simulation/processes/crash.h"
 
 #include <cstdio>
 #include <iostream>
 
-#include "simulation/core.h"
-#include "simulation/host_threads.h"
+#include "simulation/cores/core.h"
 #include "simulation/journal.h"
+#include "simulation/processes/host_threads.h"
 
 namespace shmemtest::model {
 namespace {

@@ -1,4 +1,4 @@
-#include "simulation/shared_objects.h"
+#include "simulation/processes/shared_objects.h"
 
 #include <netinet/in.h>
 #include <sys/stat.h>

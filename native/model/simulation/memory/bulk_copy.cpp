@@ -1,4 +1,4 @@
-#include "simulation/bulk_copy.h"
+#include "simulation/memory/bulk_copy.h"
 
 #include <cstring>
 

@@ -1,8 +1,7 @@
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 
-#include "ascendc/core.h"
 #include "simulation/call.h"
-#include "simulation/device.h"
+#include "simulation/cores/device.h"
 #include "simulation/faults.h"
 #include "simulation/journal.h"
 
@@ -74,7 +73,5 @@ void Launch::announce_end() const {
     journal(format(R"({"type":"finished","launch":"%d %p"})", process.slot,
                    static_cast<const void*>(this)));
 }
-
-int64_t system_cycle() { return current_core->nanoseconds() / (chip().is_950() ? 1 : 20); }
 
 }  // namespace shmemtest::model

@@ -16,7 +16,7 @@
 #include <fstream>
 
 #include "checker/probe.h"
-#include "simulation/core.h"
+#include "simulation/cores/core.h"
 #include "simulation/journal.h"
 
 namespace shmemtest::model {

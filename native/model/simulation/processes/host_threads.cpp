@@ -1,12 +1,12 @@
-#include "simulation/host_threads.h"
+#include "simulation/processes/host_threads.h"
 
 #include <algorithm>
 #include <mutex>
 #include <unordered_map>
 
 #include "simulation/call.h"
-#include "simulation/shared_objects.h"
-#include "simulation/thread_census.h"
+#include "simulation/processes/shared_objects.h"
+#include "simulation/processes/thread_census.h"
 
 namespace shmemtest::model {
 namespace {

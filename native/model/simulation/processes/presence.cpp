@@ -1,4 +1,4 @@
-#include "simulation/presence.h"
+#include "simulation/processes/presence.h"
 
 #include <link.h>
 #include <unistd.h>
@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "simulation/crash.h"
 #include "simulation/journal.h"
+#include "simulation/processes/crash.h"
 #include "simulation/simulation.h"
 #include "simulation/simulation_file.h"
 

@@ -1,10 +1,10 @@
-#include "simulation/core_pool.h"
+#include "simulation/cores/core_pool.h"
 
 #include <algorithm>
 #include <map>
 
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
 namespace {

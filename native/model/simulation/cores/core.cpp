@@ -1,4 +1,4 @@
-#include "simulation/core.h"
+#include "simulation/cores/core.h"
 
 #include <sys/mman.h>
 
@@ -8,9 +8,9 @@
 #include "checker/blame.h"
 #include "checker/probe.h"
 #include "simulation/call.h"
-#include "simulation/core_pool.h"
+#include "simulation/cores/core_pool.h"
+#include "simulation/cores/launch.h"
 #include "simulation/journal.h"
-#include "simulation/launch.h"
 #include "simulation/status.h"
 
 namespace shmemtest::model {
@@ -63,9 +63,7 @@ void Core::start(Launch& launch, KernelEntry entry) {
     module_ = module_of(reinterpret_cast<uint64_t>(entry));
     if (std::exchange(status_rank_, rank_of(process.slot)) != rank_of(process.slot))
         status_prefix_ = actor_members(clock.core());
-    registers = {};
-    cross_core = {};
-    barriers_passed = steps_ = idle_pauses_ = 0;
+    barriers_passed = flags_set = steps_ = idle_pauses_ = 0;
     last_edge = {};
     looping.restart();
     if (std::exchange(readers().case_number, control().case_number) != control().case_number)
@@ -86,11 +84,9 @@ void Core::run_kernel() {
     core.entry_(core.launch_->arguments.data());
     end_showing();
     if (Probe* probe = Probe::current()) probe->finish();
-    core.await_all_lanes();
-    core.flags.finish(core);
-    core.check_atomics_are_off();
-    core.buffers.clear();
-    core.deferred.clear();
+    core.await_all_pipes();
+    // By index, since a part may use one that is new.
+    for (size_t index = 0; index < core.parts_.size(); ++index) core.parts_[index]->on_return(core);
     if (checking()) {
         core.clock.drain_all();
         core.cache.flush_all(++simulation().order, observer(core, kScalar));
@@ -104,15 +100,9 @@ void Core::run_kernel() {
     core.publish("returned", "", 0);
 }
 
-void Core::check_atomics_are_off() {
-    if (!std::exchange(atomic_copies, std::nullopt) || !checking() ||
-        already_reported(rule::kAtomicLeftOn, atomic_copies_site))
-        return;
-    report({rule::kAtomicLeftOn,
-            describe_actor(clock.core()) +
-                " returns with atomic copies still on, which can change a later kernel's stores",
-            "after the last atomic copy add\nAscendC::SetAtomicNone();",
-            {{atomic_copies_site, clock.core()}}});
+CorePart* Core::add_part(size_t index, std::unique_ptr<CorePart> part) {
+    part_by_index_.resize(CorePart::kinds_);
+    return part_by_index_[index] = parts_.emplace_back(std::move(part)).get();
 }
 
 void Core::resume() {
@@ -122,7 +112,12 @@ void Core::resume() {
     current_core = nullptr;
 }
 
-void Core::retire() { publish_status(process.slot, status_entry_, {}); }
+void Core::retire() {
+    for (size_t index = 0; index < parts_.size(); ++index) parts_[index]->on_retire(*this);
+    parts_.clear();
+    part_by_index_.clear();
+    publish_status(process.slot, status_entry_, {});
+}
 
 void Core::suspend(State state) {
     if (Probe* probe = Probe::current()) probe->finish();
@@ -206,9 +201,9 @@ int64_t Core::nanoseconds() {
     return nanoseconds_ += look;
 }
 
-void Core::stall(Lane lane, Stall stall) {
-    stalls_[lane].push_back(std::move(stall));
-    if (lane == kScalar) await_stalls(lane);
+void Core::stall(Pipe pipe, Stall stall) {
+    stalls_[pipe].push_back(std::move(stall));
+    if (pipe == kScalar) await_stalls(pipe);
 }
 
 void Core::pass_ready_stalls() {
@@ -217,8 +212,8 @@ void Core::pass_ready_stalls() {
     }
 }
 
-void Core::await_stalls(Lane lane) {
-    auto& stalls = stalls_[lane];
+void Core::await_stalls(Pipe pipe) {
+    auto& stalls = stalls_[pipe];
     while (!stalls.empty()) {
         const size_t waiting = stalls.size();
         const Stall first = stalls.front();
@@ -226,12 +221,12 @@ void Core::await_stalls(Lane lane) {
     }
 }
 
-void Core::await_all_lanes() {
-    for (int lane = 0; lane < kLanes; ++lane) await_lane(Lane(lane));
+void Core::await_all_pipes() {
+    for (int pipe = 0; pipe < kPipes; ++pipe) await_pipe(Pipe(pipe));
 }
 
-bool Core::has_lane(Lane lane) const {
-    switch (lane) {
+bool Core::has_pipe(Pipe pipe) const {
+    switch (pipe) {
         case kVector:
             return is_vector();
         case kCube:
@@ -250,8 +245,11 @@ std::string Core::describe_local(uint64_t address, uint64_t bytes) const {
                                                  static_cast<int>(Store::kCount) - 1));
     const uint64_t offset = address - base_of(store);
     const std::string text = format("%lu bytes at %s+0x%04lx", bytes, store_name(store), offset);
-    const Buffer* buffer = buffers.holding(store, offset);
-    return buffer ? text + " (the buffer from " + at(buffer->site) + ")" : text;
+    for (const auto& part : parts_) {
+        if (const SiteId owner = part->owner_of(store, offset))
+            return text + " (the buffer from " + at(owner) + ")";
+    }
+    return text;
 }
 
 void Core::publish(const char* state, const std::string& detail, SiteId site) {
@@ -259,7 +257,7 @@ void Core::publish(const char* state, const std::string& detail, SiteId site) {
         process.slot, status_entry_,
         {status_prefix_, R"(,"state":")", state, R"(","detail":)", quoted(detail), R"(,"site":)",
          std::to_string(site), R"(,"barriers":)", std::to_string(barriers_passed),
-         R"(,"flags_set":)", std::to_string(cross_core.ids_set)});
+         R"(,"flags_set":)", std::to_string(flags_set)});
 }
 
 }  // namespace shmemtest::model

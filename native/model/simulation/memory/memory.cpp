@@ -1,4 +1,4 @@
-#include "simulation/memory.h"
+#include "simulation/memory/memory.h"
 
 #include <sys/mman.h>
 
@@ -7,8 +7,8 @@
 #include <map>
 #include <mutex>
 
-#include "simulation/core.h"
-#include "simulation/free_ranges.h"
+#include "simulation/cores/core.h"
+#include "simulation/memory/free_ranges.h"
 
 namespace shmemtest::model {
 namespace {

@@ -1,17 +1,14 @@
-#include "simulation/device.h"
+#include "simulation/cores/device.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "acl/graphs.h"
-#include "hosts/memory_faults.h"
-#include "hosts/pinned.h"
-#include "shmem/requests.h"
-#include "simulation/crash.h"
+#include "simulation/extensions.h"
+#include "simulation/processes/crash.h"
+#include "simulation/processes/thread_census.h"
 #include "simulation/refusals.h"
 #include "simulation/scheduler.h"
-#include "simulation/thread_census.h"
 
 namespace shmemtest::model {
 namespace {
@@ -69,7 +66,7 @@ bool run_cores(bool resume_pollers) {
             turn = await_turn();
         }
         polls = turn == Turn::kPoll ? polls + 1 : 0;
-        if (turn == Turn::kDeliver) land_one_request();
+        if (turn == Turn::kDeliver) extension::land_one_request();
         const bool polling = run_cores(turn == Turn::kPoll || !checking());
 
         Locked locked;
@@ -89,7 +86,7 @@ void Stream::push(Task task) {
 }
 
 void Stream::enqueue(std::unique_ptr<Launch> launch) {
-    if (capture_launch(this, launch)) return;
+    if (extension::capture_launch.any(this, launch)) return;
     note_launch();
     launch->announce();
     if (checking()) reader_of(host_clock().core()).last_effect = next_order();
@@ -128,14 +125,13 @@ bool synchronise(HostCall& call, Stream& stream, int64_t timeout_ms) {
     if (!stream.await(stream.enqueued(), call.site(), timeout_ms)) return false;
     call.clock().acquire(kScalar, stream.clock());
     trace(call, kScalar);
-    review_pinned_uses(call.clock());
+    extension::stream_awaited(call.clock());
     note_success(&stream);
     return true;
 }
 
 void start_device() {
     streams().emplace_back(0).in_use = true;
-    catch_memory_faults();
     // The harness's own threads never use the device.
     if (!settings().whole_program) leave_out_threads(live_threads());
     pthread_t thread;

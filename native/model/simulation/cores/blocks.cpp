@@ -2,13 +2,11 @@
 #include <algorithm>
 #include <map>
 
-#include "ascendc/core.h"
-#include "ascendc/hooks.h"
-#include "shmem/udma_counters.h"
 #include "simulation/call.h"
-#include "simulation/core_pool.h"
+#include "simulation/cores/core_pool.h"
+#include "simulation/cores/launch.h"
+#include "simulation/extensions.h"
 #include "simulation/journal.h"
-#include "simulation/launch.h"
 
 namespace shmemtest::model {
 namespace {
@@ -37,7 +35,6 @@ void start_wave(Launch& launch) {
     for (uint32_t index = 0; index < blocks * launch.type.cube_cores; ++index)
         launch.cores.push_back(&core_for(launch.stream, CoreKind::kCube, index));
     for (Core* core : launch.cores) {
-        reset_block_locals(*core);
         core->start(launch, core->is_vector() ? launch.vector_entry : launch.cube_entry);
         core->clock.adopt(launch.before);
     }
@@ -45,8 +42,7 @@ void start_wave(Launch& launch) {
 
 void end_wave(Launch& launch) {
     for (Core* core : launch.cores) {
-        core->cross_core.report_leftovers(*core);
-        note_whole_cache_flush(*core);
+        extension::cache_flushed(*core);
         if (checking()) launch.done.join(core->clock.release(kScalar));
         core->retire();
     }
@@ -85,13 +81,6 @@ void Launch::finish(Clock& after) {
     announce_writes_anywhere();
     flush_repeats();
     announce_end();
-}
-
-CorePlace core_place() {
-    const Core& core = *current_core;
-    const Launch& launch = core.launch();
-    const int ratio = core.is_vector() ? launch.type.vector_cores : 1;
-    return {launch.first_block * ratio + core.index, launch.blocks, core.index % ratio, ratio};
 }
 
 }  // namespace shmemtest::model

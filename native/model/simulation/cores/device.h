@@ -5,7 +5,7 @@
 #include <set>
 
 #include "simulation/call.h"
-#include "simulation/launch.h"
+#include "simulation/cores/launch.h"
 #include "simulation/scheduler.h"
 
 namespace shmemtest::model {

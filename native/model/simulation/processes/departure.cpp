@@ -1,10 +1,10 @@
-#include "simulation/departure.h"
+#include "simulation/processes/departure.h"
 
 #include <algorithm>
 
-#include "shmem/requests.h"
-#include "simulation/device.h"
-#include "simulation/memory.h"
+#include "simulation/cores/device.h"
+#include "simulation/extensions.h"
+#include "simulation/memory/memory.h"
 #include "simulation/refusals.h"
 
 namespace shmemtest::model {
@@ -31,7 +31,7 @@ void check_departure() {
     const SiteId site = unwound_site("exit");
     const auto is_idle = [](const Stream& stream) { return stream.is_idle(); };
     if (!std::all_of(streams().begin(), streams().end(), is_idle)) {
-        report_abandoned_requests();
+        extension::report_abandoned_requests();
     } else if (checking()) {
         free_everything(site);
     }

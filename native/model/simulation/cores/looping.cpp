@@ -1,4 +1,4 @@
-#include "simulation/looping.h"
+#include "simulation/cores/looping.h"
 
 #include <algorithm>
 

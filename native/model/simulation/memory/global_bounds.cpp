@@ -1,6 +1,6 @@
 // Whether a call may use some bytes of global memory.
 #include "simulation/call.h"
-#include "simulation/memory.h"
+#include "simulation/memory/memory.h"
 #include "simulation/refusals.h"
 
 namespace shmemtest::model {

@@ -1,4 +1,4 @@
-#include "simulation/jobs.h"
+#include "simulation/processes/jobs.h"
 
 #include <algorithm>
 

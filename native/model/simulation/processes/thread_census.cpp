@@ -1,4 +1,4 @@
-#include "simulation/thread_census.h"
+#include "simulation/processes/thread_census.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>

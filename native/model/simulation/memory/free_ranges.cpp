@@ -1,4 +1,4 @@
-#include "simulation/free_ranges.h"
+#include "simulation/memory/free_ranges.h"
 
 namespace shmemtest::model {
 

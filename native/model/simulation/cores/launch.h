@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "simulation/core.h"
+#include "simulation/cores/core.h"
 
 namespace shmemtest::model {
 

@@ -5,17 +5,12 @@
 
 #include <deque>
 #include <functional>
-#include <optional>
+#include <memory>
 
-#include "ascendc/atomic.h"
-#include "ascendc/cross_core_flags.h"
-#include "ascendc/deferred_loads.h"
-#include "ascendc/pipe_flags.h"
-#include "ascendc/queues.h"
-#include "ascendc/registers.h"
 #include "checker/scalar_cache.h"
 #include "model/launch.h"
-#include "simulation/looping.h"
+#include "simulation/cores/core_part.h"
+#include "simulation/cores/looping.h"
 #include "simulation/simulation.h"
 #include "simulation/sites.h"
 
@@ -63,15 +58,22 @@ public:
     // out.
     int64_t nanoseconds();
 
-    void stall(Lane lane, Stall stall);
+    void stall(Pipe pipe, Stall stall);
     void pass_ready_stalls();
-    void await_lane(Lane lane) {
-        if (!stalls_[lane].empty()) await_stalls(lane);
+    void await_pipe(Pipe pipe) {
+        if (!stalls_[pipe].empty()) await_stalls(pipe);
     }
-    void await_all_lanes();
-    bool is_stalled(Lane lane) const { return !stalls_[lane].empty(); }
+    void await_all_pipes();
+    bool is_stalled(Pipe pipe) const { return !stalls_[pipe].empty(); }
 
-    bool has_lane(Lane lane) const;
+    bool has_pipe(Pipe pipe) const;
+    template <class Part>
+    Part& part() {
+        const size_t index = CorePart::kIndex<Part>;
+        CorePart* found = index < part_by_index_.size() ? part_by_index_[index] : nullptr;
+        return *static_cast<Part*>(found ? found : add_part(index, std::make_unique<Part>()));
+    }
+
     bool is_vector() const { return kind == CoreKind::kVector; }
     Launch& launch() const { return *launch_; }
     const Module& module() const { return *module_; }
@@ -97,14 +99,9 @@ public:
     Looping looping;
     Reader& reader;
 
-    Registers registers;
-    PipeFlags flags;
-    CrossCoreFlags cross_core;
-    Buffers buffers;
-    DeferredLoads deferred;
-    std::optional<Atomic> atomic_copies;  // What SetAtomicAdd and its kin have asked for.
-    SiteId atomic_copies_site = 0;
+    // For the report of a hang.
     uint32_t barriers_passed = 0;
+    uint32_t flags_set = 0;  // A bit for each id of a cross-core flag.
 
 private:
     static constexpr uint64_t kStackBytes = 1 << 20;
@@ -112,9 +109,9 @@ private:
     static constexpr uint32_t kStepsPerTurn = 1 << 18;
 
     static void run_kernel();
-    void check_atomics_are_off();
+    CorePart* add_part(size_t index, std::unique_ptr<CorePart> part);
     void suspend(State state);
-    void await_stalls(Lane lane);
+    void await_stalls(Pipe pipe);
     void note_global_read(uint64_t address, uint64_t bytes);
     void pause_loop(uint64_t polled, uint64_t bytes);
     void publish(const char* state, const std::string& detail, SiteId site);
@@ -126,8 +123,10 @@ private:
     ucontext_t context_;
     State state_ = State::kReturned;
     const std::function<bool()>* ready_ = nullptr;
-    std::array<std::deque<Stall>, kLanes> stalls_;
+    std::array<std::deque<Stall>, kPipes> stalls_;
 
+    std::vector<std::unique_ptr<CorePart>> parts_;  // In the order of their first use.
+    std::vector<CorePart*> part_by_index_;
     Launch* launch_ = nullptr;
     KernelEntry entry_ = nullptr;
     const Module* module_ = nullptr;
