@@ -6,6 +6,8 @@
 #include <limits>
 #include <tuple>
 
+#include "ascendc/small_numbers.h"
+
 #if defined(__F16C__)
 #include <immintrin.h>
 #endif
@@ -36,8 +38,6 @@ void with_type(Element element, Visit visit) {
             return visit(float{});
         case Element::kInt8:
             return visit(int8_t{});
-        case Element::kUint8:
-            return visit(uint8_t{});
         case Element::kInt16:
             return visit(int16_t{});
         case Element::kUint16:
@@ -50,6 +50,8 @@ void with_type(Element element, Visit visit) {
             return visit(int64_t{});
         case Element::kUint64:
             return visit(uint64_t{});
+        default:
+            return visit(uint8_t{});
     }
 }
 
@@ -147,21 +149,6 @@ void combine_native(Arithmetic operation, T* to, const T* left, const T* right, 
     }
 }
 
-long double round_to_integer(long double value, RoundMode mode) {
-    switch (mode) {
-        case RoundMode::CAST_FLOOR:
-            return std::floor(value);
-        case RoundMode::CAST_CEIL:
-            return std::ceil(value);
-        case RoundMode::CAST_ROUND:
-            return std::round(value);
-        case RoundMode::CAST_TRUNC:
-            return std::trunc(value);
-        default:
-            return std::nearbyint(value);
-    }
-}
-
 // Starts from the nearest float, and steps to its neighbour if the mode prefers that.
 template <class T>
 T round_to_float(long double value, RoundMode mode) {
@@ -181,24 +168,22 @@ T round_to_float(long double value, RoundMode mode) {
     return step ? other : nearest;
 }
 
-void convert_one(Element to_element, void* to, Element from_element, const void* from,
-                 RoundMode mode) {
-    long double value = 0;
-    with_type(from_element,
-              [&](auto type) { value = widen(*static_cast<const decltype(type)*>(from)); });
-    with_type(to_element, [&](auto type) {
-        using T = decltype(type);
-        if constexpr (std::is_integral_v<T>) {
-            using Limits = std::numeric_limits<T>;
-            type = value != value ? 0
-                                  : std::clamp<long double>(round_to_integer(value, mode),
-                                                            Limits::min(), Limits::max());
+void convert_each(Element to_element, uint8_t* to, Element from_element, const uint8_t* from,
+                  size_t count, RoundMode mode, bool saturates) {
+    const uint32_t to_bytes = size_of(to_element), from_bytes = size_of(from_element);
+    for (size_t index = 0; index < count; ++index) {
+        const int shift = index % 2 * 4;
+        long double value = is_4_bit(from_element)
+                                ? small_value(from_element, from[index / 2] >> shift)
+                                : read_number(from_element, from + index * from_bytes);
+        if (to_element == from_element) value = round_to_integer(value, mode);
+        if (is_4_bit(to_element)) {
+            const uint8_t code = small_code(to_element, value, mode, saturates);
+            to[index / 2] = shift ? to[index / 2] | code << shift : code;
         } else {
-            type = round_to_float<T>(
-                to_element == from_element ? round_to_integer(value, mode) : value, mode);
+            round_number(to_element, to + index * to_bytes, value, mode, saturates);
         }
-        *static_cast<T*>(to) = type;
-    });
+    }
 }
 
 void widen_all(float* to, Element element, const void* from, size_t count) {
@@ -220,13 +205,15 @@ uint32_t size_of(Element element) {
 }
 
 const char* name_of(Element element) {
-    static constexpr const char* kNames[] = {"half",     "bfloat16_t", "float",    "int8_t",
-                                             "uint8_t",  "int16_t",    "uint16_t", "int32_t",
-                                             "uint32_t", "int64_t",    "uint64_t"};
+    static constexpr const char* kNames[] = {
+        "half",       "bfloat16_t", "float",      "int8_t",       "uint8_t",      "int16_t",
+        "uint16_t",   "int32_t",    "uint32_t",   "int64_t",      "uint64_t",     "fp8_e4m3fn_t",
+        "fp8_e5m2_t", "fp8_e8m0_t", "hifloat8_t", "fp4x2_e2m1_t", "fp4x2_e1m2_t", "int4b_t"};
     return kNames[static_cast<int>(element)];
 }
 
 long double read_number(Element element, const void* from) {
+    if (is_small(element)) return small_value(element, *static_cast<const uint8_t*>(from));
     long double value = 0;
     with_type(element,
               [&](auto type) { value = widen(*static_cast<const decltype(type)*>(from)); });
@@ -234,6 +221,7 @@ long double read_number(Element element, const void* from) {
 }
 
 void write_number(Element element, void* to, long double value) {
+    if (is_small(element)) return round_number(element, to, value, RoundMode::CAST_RINT, true);
     with_type(element, [&](auto type) {
         using T = decltype(type);
         if constexpr (std::is_integral_v<T>) {
@@ -242,6 +230,45 @@ void write_number(Element element, void* to, long double value) {
                 value != value ? 0 : std::clamp<long double>(value, Limits::min(), Limits::max());
         } else {
             narrow(type, value);
+        }
+        *static_cast<T*>(to) = type;
+    });
+}
+
+long double round_to_integer(long double value, RoundMode mode) {
+    switch (mode) {
+        case RoundMode::CAST_FLOOR:
+            return std::floor(value);
+        case RoundMode::CAST_CEIL:
+            return std::ceil(value);
+        case RoundMode::CAST_ROUND:
+            return std::round(value);
+        case RoundMode::CAST_TRUNC:
+            return std::trunc(value);
+        default:
+            return std::nearbyint(value);
+    }
+}
+
+void round_number(Element element, void* to, long double value, RoundMode mode, bool saturates) {
+    if (is_small(element)) {
+        *static_cast<uint8_t*>(to) = small_code(element, value, mode, saturates);
+        return;
+    }
+    with_type(element, [&](auto type) {
+        using T = decltype(type);
+        if constexpr (std::is_integral_v<T>) {
+            using Limits = std::numeric_limits<T>;
+            value = value != value ? 0 : round_to_integer(value, mode);
+            type = saturates || std::isinf(value)
+                       ? T(std::clamp<long double>(value, Limits::min(), Limits::max()))
+                       : T(static_cast<__int128>(std::fmod(value, 0x1p64L)));
+        } else if constexpr (sizeof(T) == 2) {
+            type = round_to_float<T>(saturates && value != value ? 0 : value, mode);
+            // The largest finite number comes just before infinity.
+            type.bits -= saturates && std::isinf(widen(type));
+        } else {
+            type = round_to_float<T>(value, mode);
         }
         *static_cast<T*>(to) = type;
     });
@@ -281,17 +308,21 @@ void combine(Arithmetic operation, Element element, void* to, const void* left, 
 }
 
 void convert(Element to_element, void* to, Element from_element, const void* from, size_t count,
-             RoundMode mode) {
+             RoundMode mode, std::optional<bool> saturates) {
     const uint32_t to_bytes = size_of(to_element);
     const uint32_t from_bytes = size_of(from_element);
     auto* target = static_cast<uint8_t*>(to);
     const auto* source = static_cast<const uint8_t*>(from);
     const bool to_nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT;
-    if (to_element == Element::kFloat && from_bytes <= 2) {
+    const bool usually_saturates = is_integer(to_element) || is_small(to_element);
+    const bool is_usual = !is_small(to_element) && !is_small(from_element) &&
+                          to_element != from_element &&
+                          saturates.value_or(usually_saturates) == usually_saturates;
+    if (to_element == Element::kFloat && from_bytes <= 2 && !is_small(from_element)) {
         widen_all(static_cast<float*>(to), from_element, from, count);
-    } else if (to_nearest && from_element == Element::kFloat && to_bytes <= 2) {
+    } else if (is_usual && to_nearest && from_element == Element::kFloat && to_bytes <= 2) {
         narrow_all(to_element, to, static_cast<const float*>(from), count);
-    } else if (to_nearest && from_bytes <= 2 && to_bytes <= 2) {
+    } else if (is_usual && to_nearest && from_bytes <= 2 && to_bytes <= 2) {
         for (size_t done = 0; done < count; done += kChunk) {
             float wide[kChunk];
             const size_t length = std::min(kChunk, count - done);
@@ -299,10 +330,8 @@ void convert(Element to_element, void* to, Element from_element, const void* fro
             narrow_all(to_element, target + done * to_bytes, wide, length);
         }
     } else {
-        for (size_t index = 0; index < count; ++index) {
-            convert_one(to_element, target + index * to_bytes, from_element,
-                        source + index * from_bytes, mode);
-        }
+        convert_each(to_element, target, from_element, source, count, mode,
+                     saturates.value_or(usually_saturates));
     }
 }
 

@@ -57,6 +57,15 @@ enum class Element : uint8_t {
     kUint32,
     kInt64,
     kUint64,
+    // Only conversions compute with these.
+    kFp8E4m3,
+    kFp8E5m2,
+    kFp8E8m0,
+    kHifloat8,
+    // Two of these lie in each byte, the first in its low bits.
+    kFp4E2m1,
+    kFp4E1m2,
+    kInt4,
 };
 
 MODEL_API uint16_t narrow_float(Element format, float value);
@@ -87,7 +96,6 @@ using half = shmemtest::model::Float16<shmemtest::model::Element::kHalf>;
 using bfloat16_t = shmemtest::model::Float16<shmemtest::model::Element::kBfloat16>;
 #endif
 
-// Only the cube unit computes with these.
 struct fp8_e4m3fn_t {
     uint8_t bits;
 };
