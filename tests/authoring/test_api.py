@@ -7,6 +7,8 @@ from shmemtest import api
 
 
 def without_times(report):
+    del report["started"]
+    report.pop("command_line", None)
     for case in report["cases"]:
         del case["time_us"], case["wall_seconds"]
     return report
@@ -45,7 +47,7 @@ def test_the_guides_example_runs(capsys):
         ({"op": []}, "op is empty"),
         ({"op": "all_gater"}, "did you mean 'all_gather'"),
         ({"suite": "smoke", "keyword": "nothing"}, "matches none"),
-        ({"settings": api.Settings(schedules=0)}, "at least 1"),
+        ({"settings": api.Settings(schedules=0)}, "--schedules: 0 is not between 1 and"),
     ],
 )
 def test_bad_arguments_raise(arguments, complaint):

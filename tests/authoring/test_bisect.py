@@ -76,7 +76,7 @@ def test_a_case_that_passes_is_nothing_to_bisect():
         (["smoke"], "takes one case"),
         (["--op", "all_gather", "-D", "X"], "are for a program"),
         (["wrong_edge.cpp", "--count", "4"], "--count is for an operator"),
-        (["wrong_edge.cpp", "--ranks", "0"], "not between 1 and 64"),
+        (["wrong_edge.cpp", "--ranks", "0"], "not between 1 and"),
         (["wrong_edge.cpp", "--patch", "harness.h"], "harness.h exists"),
     ],
 )

@@ -41,6 +41,11 @@ def test_selected_cases_share_a_launch_and_fail_with_their_findings(run_pytest, 
     assert "no NPU was used" in text
     assert (folder / "spec.py.loads").read_text().split() == ["loaded"] * 2
 
+    code, text = run_pytest({}, "--lf", "--collect-only", "-q")
+    assert [line for line in text.splitlines() if "::" in line] == [
+        "a.shmemtest.yaml::my_op[ranks=2,fp16,count=500]"
+    ]
+
 
 def test_a_compile_error_fails_every_case(run_pytest, copy_operator):
     copy_operator("all_gather", {"sender.Quiet(peer)": "oops"})

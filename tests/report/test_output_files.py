@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from command import SHMEMTEST
+from shmemtest.api import outputs
 from shmemtest.bisect.patch import BARRIER
 from shmemtest.core.errors import UsageError
 from shmemtest.core.results import Result
@@ -28,9 +29,9 @@ OURS = {
     kinds.HTML: render_html(RESULT).encode(),
     kinds.SARIF: render_sarif(RESULT).encode(),
     kinds.TRACE: render_trace(RESULT).encode(),
-    kinds.PATCH: PATCH % BARRIER,
+    outputs.PATCH: PATCH % BARRIER,
     kinds.LINT_BASELINE: b'{"lint_baseline": 1, "entries": []}',
-    kinds.SUPPRESSIONS: b"memory-race k.cpp:3  # harmless\n",
+    outputs.SUPPRESSIONS: b"memory-race k.cpp:3  # harmless\n",
 }
 LOOK_ALIKES = [
     b"#pragma once\n#include <vector>\n",

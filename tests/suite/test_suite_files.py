@@ -58,7 +58,7 @@ def test_amounts(text, amount):
             "suite.yaml:2: op: unknown operator 'all_to_al'; did you mean 'all_to_all'?",
         ),
         ("fp16", "fp61", "suite.yaml:4: dtype: unknown type 'fp61'; did you mean"),
-        ("[2]", "[2, 65]", "suite.yaml:3: ranks: 65 is not between 1 and 64"),
+        ("[2]", "[2, 0]", "suite.yaml:3: ranks: 0 is not between 1 and"),
         ("[2]", "[]", "suite.yaml:3: ranks is empty"),
         ("[2]", "[[2]]", "suite.yaml:3: ranks must be a plain value"),
         ("4096", "-1", "suite.yaml:5: count: '-1' is not a number"),

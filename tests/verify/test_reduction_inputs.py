@@ -8,7 +8,7 @@ import pytest
 
 from shmemtest.core.cases import Case
 from shmemtest.core.dtypes import REDUCTIONS
-from shmemtest.core.options import MAX_RANKS
+from shmemtest.core.options import MAX_MODEL_RANKS
 from shmemtest.verify.inputs import POISON, Inputs
 from shmemtest.verify.reference import reduce_terms
 
@@ -25,7 +25,7 @@ NARROWER = {
 EVERY_KIND = pytest.mark.parametrize(
     ("dtype", "reduction"), list(itertools.product(NARROWER, REDUCTIONS))
 )
-RANK_COUNTS = [1, 2, 3, 4, 5, 8, 16, 33, MAX_RANKS]
+RANK_COUNTS = [1, 2, 3, 4, 5, 8, 16, 33, MAX_MODEL_RANKS]
 
 
 def terms_for(dtype, reduction, ranks, count=320):

@@ -47,5 +47,5 @@ def built(in_env, tmp_path_factory):
 @pytest.fixture
 def impatient(monkeypatch):
     """Makes the default limit on a stall 2 seconds."""
-    start = "import shmemtest.core.options as o; o.DEFAULT_TIMEOUT = 2; import shmemtest.__main__"
+    start = "import shmemtest.core.settings as s; s.DEFAULT_TIMEOUT = 2; import shmemtest.__main__"
     monkeypatch.setattr(command, "SHMEMTEST", [sys.executable, "-c", start])

@@ -1,5 +1,6 @@
 """`shmemtest wrap`, around scripts that start their ranks in every usual way."""
 
+import shlex
 import shutil
 import signal
 import sys
@@ -228,3 +229,12 @@ def test_stopping_wrap_leaves_nothing(built, stop):
     assert "Traceback" not in run.cli.communicate()[0]
     assert run.leftovers() == []
     assert run.cli.returncode == (130 if stop == signal.SIGINT else -stop)
+
+
+def test_a_rerun_line_reproduces_its_failure(wrap, tmp_path):
+    first = wrap("job 2 race; wait", "--seed", 4, "--no-auto-sync", "--strict")
+    (case,) = first.report["cases"]
+    again = shmemtest(*shlex.split(case["rerun"])[1:], cwd=tmp_path)
+    assert (first.code, again.findings) == (1, first.findings)
+    assert again.report["cases"][0]["rerun"] == case["rerun"]
+    assert "--no-auto-sync --strict --seed 4 --chip 950 --" in case["rerun"]

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from shmemtest.accept.file import BASELINE_REASON, Entry
+from shmemtest.accept.file import BASELINE_REASON
 from shmemtest.accept.rules import is_hazard
+from shmemtest.core.accepted import Entry
 from shmemtest.core.results import Finding, Suppression
 from shmemtest.lint.source import Source
 from shmemtest.lint.suppress import Suppressions

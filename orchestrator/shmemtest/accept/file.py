@@ -5,11 +5,10 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from shmemtest.accept.rules import require_hazard_rule
+from shmemtest.core.accepted import ANYWHERE, Entry, Place
 from shmemtest.core.errors import UsageError
 from shmemtest.core.legible import lines_of
 from shmemtest.core.results import Finding
@@ -23,59 +22,16 @@ _HEADER = f"{_TITLE}{FORMAT}\n# RULE FILE[:LINE]... [id=FINGERPRINT]  # reason\n
 _FORM = "write: RULE FILE[:LINE]  # reason"
 _ENTRY = re.compile(r"""((?:[^#'"]|'[^']*'|"[^"]*")*)(?:#(.*))?""")
 _PLACE = re.compile(r"(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
-_ANYWHERE = "*"
 
 
-@dataclass(frozen=True)
-class _Place:
-    # As written, and as a path from the suppressions file's folder.
-    pattern: str
-    path: str
-    lines: range | None
-
-    def holds(self, file: str, line: int | None) -> bool:
-        if line and self.lines is not None and line not in self.lines:
-            return False
-        if self.pattern.startswith("*"):
-            return fnmatchcase(file, self.pattern)
-        real = os.path.realpath(file)
-        if real == self.path or real.startswith(f"{self.path}/"):
-            return True
-        # The folder's own name is no pattern, whatever characters it has.
-        folder = self.path.removesuffix(os.path.normpath(self.pattern).lstrip("./"))
-        pattern = self.path.removeprefix(folder)
-        return real.startswith(folder) and fnmatchcase(real.removeprefix(folder), pattern)
-
-
-@dataclass(frozen=True)
-class Entry:
-    rule: str
-    places: tuple[_Place, ...]
-    fingerprint: str | None
-    reason: str
-    # The file and line that it was read from.
-    origin: str
-
-    def covers(self, finding: Finding, fingerprint: str) -> bool:
-        if self.rule != finding.rule or self.fingerprint not in (None, fingerprint):
-            return False
-        # A fingerprint follows its lines when they move, so their numbers no longer count.
-        chains = [frame for location in finding.locations for frame in location.chain()]
-        frames = [(file, None if self.fingerprint else line) for file, line in chains]
-        return all(
-            place.pattern == _ANYWHERE or any(place.holds(*frame) for frame in frames)
-            for place in self.places
-        )
-
-
-def _place(word: str, folder: str) -> _Place:
+def _place(word: str, folder: str) -> Place:
     parts = _PLACE.fullmatch(word)
     if not parts or not parts[1]:
         raise UsageError(f"{word!r} names no file; {_FORM}")
     lines = range(int(parts[2]), int(parts[3] or parts[2]) + 1) if parts[2] else None
-    if lines is not None and (not lines or not lines.start or parts[1] == _ANYWHERE):
+    if lines is not None and (not lines or not lines.start or parts[1] == ANYWHERE):
         raise UsageError(f"{word!r} names no line of a file; {_FORM}")
-    return _Place(parts[1], os.path.realpath(Path(folder, parts[1])), lines)
+    return Place(parts[1], os.path.realpath(Path(folder, parts[1])), lines)
 
 
 def _entry(line: str, folder: str, origin: str) -> Entry | None:
@@ -150,7 +106,7 @@ def _written_place(file: str, line: int, folder: str) -> str:
     real = os.path.realpath(file)
     name = real if os.path.commonpath([real, folder]) == "/" else os.path.relpath(real, folder)
     if not name.isprintable():
-        return _ANYWHERE
+        return ANYWHERE
     return shlex.quote(f"{'./' * name.startswith(('*', 'id='))}{name}:{line}")
 
 
@@ -166,7 +122,7 @@ def extended(path: Path, accepted: Iterable[Finding]) -> str:
     added, folder = set(), _folder(path)
     for finding in accepted:
         places = {_written_place(at.file, at.line, folder) for at in finding.locations}
-        where = " ".join(sorted(places)) or _ANYWHERE
+        where = " ".join(sorted(places)) or ANYWHERE
         for id in by.ids if (by := finding.suppression) else ():
             if not any(e.covers(finding, id) for e in [*entries[id], *entries[None]]):
                 added.add(f"{finding.rule} {where} id={id}  # {by and by.reason}\n")

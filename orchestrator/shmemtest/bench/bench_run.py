@@ -1,23 +1,32 @@
 """Runs a sweep: like a suite, but timed, and with the checker off."""
 
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from shmemtest.bench.baseline import Baseline
+from shmemtest.bench.options import Sweep
 from shmemtest.bench.sweep import message_bytes
+from shmemtest.core.cases import Case
 from shmemtest.core.errors import UsageError
+from shmemtest.core.flags import rerun_words
+from shmemtest.core.options import Options
 from shmemtest.operators.loader import load_operator
 from shmemtest.protocol.orders import Timing
 from shmemtest.runner.pipeline import Built, Pipeline, Unit
-from shmemtest.runner.suite_run import Cases, Trial
+from shmemtest.runner.suite_run import Cases, Trial, case_arguments
 from shmemtest.suite.matrix import Entry
 
 
 class Bench:
-    def __init__(self, entries: Sequence[Entry], timing: Timing, baseline: Baseline | None) -> None:
-        self._timing, self._baseline = timing, baseline
-        self._cases = Cases(entries, self._measure, mpi_payload=timing.vs_mpi)
+    def __init__(self, entries: Sequence[Entry], sweep: Sweep, baseline: Baseline | None) -> None:
+        self._sweep, self._baseline = sweep, baseline
+        self._timing = Timing(
+            warmup=sweep.warmup, calls=sweep.iters, checks=sweep.check, vs_mpi=sweep.vs_mpi
+        )
+        self._cases = Cases(entries, self._measure, self._rerun_command, mpi_payload=sweep.vs_mpi)
 
     def plan(self, pipeline: Pipeline) -> Iterable[Unit]:
         if self._baseline:
@@ -31,6 +40,12 @@ class Bench:
 
     def launch(self, pipeline: Pipeline, built: Mapping[Unit, Built]) -> None:
         self._cases.launch(pipeline, built)
+
+    def _rerun_command(self, case: Case, options: Options, seed: int) -> str:
+        # A sweep never has the checker on, so its line need not say so.
+        settings = replace(options, checks=True).rerun_arguments(seed, "bench")
+        sweep = rerun_words(self._sweep, "bench")
+        return shlex.join(["shmemtest", "bench", *case_arguments(case), *sweep, *settings])
 
     def _measure(self, trial: Trial) -> None:
         case, outcome, evidence = trial.case, trial.outcome, trial.evidence

@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from shmemtest.core.legible import decode
 from shmemtest.core.options import Options
 from shmemtest.core.paths import short_path
 from shmemtest.core.reporter import Reporter
-from shmemtest.core.results import Finding, Location, Result
+from shmemtest.core.results import Cure, Finding, Location, Result
 from shmemtest.core.tools import CompileError
 from shmemtest.core.units import plural
 
@@ -28,12 +28,6 @@ _FAILURES_TO_SEE = 3
 _CONFIRMATION = 3
 _MAX_SEARCHES = 3
 _PLACES_SHOWN = 5
-
-
-@dataclass(frozen=True)
-class Cure:
-    patch: bytes
-    root: Path
 
 
 def _errors(result: Result) -> list[Finding]:

@@ -78,3 +78,17 @@ def make_patch(sources: Mapping[Path, bytes], places: Sequence[Place]) -> bytes:
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
         for line in lines
     )
+
+
+def is_barrier_patch(content: bytes) -> bool:
+    """One that adds barriers, with braces where they need them, and changes nothing else."""
+    lines = [line for line in content.split(b"\n") if not line.startswith((b"--- a/", b"+++ b/"))]
+    old, new = (
+        b"".join(line[1:] for line in lines if line[:1] in (b" ", sign)) for sign in (b"-", b"+")
+    )
+    added = re.compile(re.escape(BARRIER) + rb"|[\s{}]")
+    return (
+        content.startswith(b"--- a/")
+        and new.count(BARRIER) > old.count(BARRIER)
+        and added.sub(b"", old) == added.sub(b"", new)
+    )

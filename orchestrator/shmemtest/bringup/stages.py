@@ -4,7 +4,7 @@ import shlex
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from shmemtest.analysis.evidence import Evidence
@@ -12,14 +12,16 @@ from shmemtest.analysis.sites import Sites
 from shmemtest.bringup.blame import blame
 from shmemtest.bringup.doctor import Doctor
 from shmemtest.bringup.links import PROBES, LinkTest
+from shmemtest.bringup.options import Plan
 from shmemtest.bringup.soak import soak
 from shmemtest.build.builder import Builder
 from shmemtest.core.cases import Case
+from shmemtest.core.flags import rerun_words
 from shmemtest.core.options import MAX_RANKS, Options
+from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.launch.devices import DeviceRow
 from shmemtest.launch.watchdog import Aborted
-from shmemtest.report.bringup_text import BringupReporter
 from shmemtest.runner.pipeline import Pipeline
 from shmemtest.runner.ranks import Ranks
 from shmemtest.runner.schedules import Verdict
@@ -34,19 +36,8 @@ _BARRIERS = 64
 _SOAK_ITERATIONS = 4
 
 
-@dataclass(frozen=True)
-class Plan:
-    # None: one for each visible device.
-    ranks: int | None
-    link_bytes: int
-    floor_gb_s: float | None
-    soak_seconds: float | None
-
-
 class Bringup:
-    def __init__(
-        self, plan: Plan, options: Options, result: Result, reporter: BringupReporter
-    ) -> None:
+    def __init__(self, plan: Plan, options: Options, result: Result, reporter: Reporter) -> None:
         self._plan, self._options, self._result, self._reporter = plan, options, result, reporter
         self._pipeline = Pipeline(options, result, reporter)
         self._ranks = plan.ranks or _MODEL_RANKS
@@ -78,9 +69,13 @@ class Bringup:
     def _conclude(self, name: str, began: float, findings: list[Finding]) -> CaseResult:
         outcome = CaseResult(f"{name}[ranks={self._ranks}]", name, self._ranks)
         outcome.wall_seconds = round(time.monotonic() - began, 3)
-        words = ["shmemtest", "bringup", "--ranks", str(self._ranks)]
+        words = [
+            "shmemtest",
+            "bringup",
+            *rerun_words(replace(self._plan, ranks=self._ranks), "bringup"),
+        ]
         findings = Verdict(findings, self._options.seed).record(
-            outcome, lambda seed: shlex.join(words + self._options.rerun_arguments(seed))
+            outcome, lambda seed: shlex.join(words + self._options.rerun_arguments(seed, "bringup"))
         )
         self._result.cases.append(outcome)
         self._result.findings += findings

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 
 from shmemtest.core.chips import Chip
-from shmemtest.core.options import Backend
+from shmemtest.core.settings import Backend
 from shmemtest.core.targets import Target
 
 

@@ -7,15 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shmemtest.cli.outcome import (
-    GithubOption,
-    JsonOption,
-    JunitOption,
-    Output,
-    SarifOption,
-    command,
-    standard_reports,
-)
+from shmemtest.cli.outcome import Output, command
+from shmemtest.cli.parameters import Given, takes
+from shmemtest.cli.reports import Reports
 from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import UsageError
 from shmemtest.core.legible import for_terminal
@@ -29,7 +23,9 @@ if TYPE_CHECKING:
     from shmemtest.lint.engine import Outcome
 
 
+@takes("lint", Reports)
 def lint(
+    given: Given,
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="Files and folders.", readable=False)
     ],
@@ -57,18 +53,15 @@ def lint(
         Path | None, typer.Option(metavar="FILE", help="Record today's findings as accepted.")
     ] = None,
     strict: Annotated[bool, typer.Option("--strict", help="Make warnings errors.")] = False,
-    github: GithubOption = False,
-    json: JsonOption = None,
-    junit: JunitOption = None,
-    sarif: SarifOption = None,
 ) -> None:
     """Ban HCCL and check synchronisation in source files. Needs no compiler, MPI or NPU."""
     from shmemtest.lint import baseline as baselines
     from shmemtest.lint.config import Exclude, Options
     from shmemtest.lint.engine import run_lint
 
+    reports = given.read(Reports)
     outputs = [
-        *standard_reports(json, junit, sarif=sarif),
+        *reports.outputs(),
         Output(write_baseline, kinds.LINT_BASELINE, baseline=write_baseline),
     ]
     with command("lint", outputs, [*paths, config, baseline]) as run:
@@ -87,7 +80,7 @@ def lint(
         outcome = run_lint(paths, options, baseline_everything=write_baseline is not None)
         _record(outcome, result, strict)
         for finding in result.findings:
-            print(annotation(finding) if github else _printable(_finding_line(finding)))
+            print(annotation(finding) if reports.github else _printable(_finding_line(finding)))
         print(*result.notes, _summary(result), sep="\n", flush=True)
         if unread := sum(finding.rule == "unreadable-file" for finding in result.findings):
             raise UsageError(f"{plural(unread, 'path')} could not be checked")

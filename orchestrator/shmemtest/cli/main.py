@@ -1,5 +1,6 @@
 """The `shmemtest` command."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -19,6 +20,7 @@ from shmemtest.cli import (
     run,
     wrap,
 )
+from shmemtest.cli.help import GroupedCommand
 from shmemtest.cli.streams import guarded_streams
 
 app = typer.Typer(
@@ -29,19 +31,20 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command("run")(run.run)
-app.command("exec", cls=exec.ExecCommand)(exec.execute)
+_command = partial(app.command, cls=GroupedCommand)
+_command("run")(run.run)
+_command("exec", cls=exec.ExecCommand)(exec.execute)
 # What follows the command's name is the command's, with or without --.
-app.command("wrap", context_settings={"allow_interspersed_args": False})(wrap.wrap)
-app.command("env")(env.env)
-app.command("new")(new.new)
-app.command("bisect")(bisect.bisect)
-app.command("bench")(bench.bench)
-app.command("bringup")(bringup.bringup)
-app.command("doctor")(doctor.doctor)
-app.command("report")(report.report)
-app.command("build")(build.build)
-app.command("lint")(lint.lint)
+_command("wrap", context_settings={"allow_interspersed_args": False})(wrap.wrap)
+_command("env")(env.env)
+_command("new")(new.new)
+_command("bisect")(bisect.bisect)
+_command("bench")(bench.bench)
+_command("bringup")(bringup.bringup)
+_command("doctor")(doctor.doctor)
+_command("report")(report.report)
+_command("build")(build.build)
+_command("lint")(lint.lint)
 app.add_typer(plan.app, name="plan")
 
 

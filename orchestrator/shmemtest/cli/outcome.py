@@ -1,41 +1,31 @@
 """The wrapper around every command: errors become exit codes, and reports are always written."""
 
+import shlex
 import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from types import FrameType
-from typing import Annotated
+from typing import TYPE_CHECKING
 
 import typer
 
+from shmemtest.api import Recording
+from shmemtest.api.outputs import SUPPRESSIONS
 from shmemtest.cli.streams import guard_streams
 from shmemtest.core.errors import CommandError, Interrupted
-from shmemtest.core.legible import for_terminal
+from shmemtest.core.legible import for_terminal, recode
 from shmemtest.core.results import Result
 from shmemtest.report import kinds
 from shmemtest.report.context import complete
 from shmemtest.report.destination import Destination, PathName, same_file
-from shmemtest.report.json_report import render_json
-from shmemtest.report.junit import render_junit
 from shmemtest.report.text import print_error
-from shmemtest.report.trace import render_trace
 
+if TYPE_CHECKING:
+    from shmemtest.report.terminal import TerminalReporter
 
-def _output_option(name: str, text: str) -> object:
-    return typer.Option(name, metavar="FILE", help=text, readable=False)
-
-
-JsonOption = Annotated[Path | None, _output_option("--json", "Write a JSON report.")]
-JunitOption = Annotated[Path | None, _output_option("--junit", "Write a JUnit XML report.")]
-HtmlOption = Annotated[Path | None, _output_option("--html", "Write a report as one page.")]
-SarifOption = Annotated[Path | None, _output_option("--sarif", "Write a SARIF 2.1.0 report.")]
-GithubOption = Annotated[
-    bool, typer.Option("--github", help="Print findings as GitHub annotations.")
-]
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
@@ -52,53 +42,6 @@ class Output:
     baseline: Path | None = None
 
 
-def _render_html(result: Result) -> str:
-    from shmemtest.report.html import render_html
-
-    return render_html(result)
-
-
-def _render_sarif(result: Result) -> str:
-    from shmemtest.report.sarif import render_sarif
-
-    return render_sarif(result)
-
-
-def _render_baseline(path: Path, result: Result) -> str:
-    from shmemtest.accept.file import extended
-
-    return extended(path, result.suppressed_findings)
-
-
-def standard_reports(
-    json: Path | None, junit: Path | None, html: Path | None = None, sarif: Path | None = None
-) -> list[Output]:
-    return [
-        Output(json, kinds.JSON, render_json),
-        Output(junit, kinds.JUNIT, render_junit),
-        Output(html, kinds.HTML, _render_html),
-        Output(sarif, kinds.SARIF, _render_sarif),
-    ]
-
-
-def run_reports(
-    json: Path | None,
-    junit: Path | None,
-    html: Path | None,
-    sarif: Path | None,
-    trace: Path | None,
-    write_baseline: Path | None,
-) -> list[Output]:
-    """The outputs of a command that runs kernels under the checker."""
-    outputs = [
-        *standard_reports(json, junit, html, sarif),
-        Output(trace, kinds.TRACE, render_trace),
-    ]
-    if path := write_baseline:
-        outputs.append(Output(path, kinds.SUPPRESSIONS, partial(_render_baseline, path), path))
-    return outputs
-
-
 def _on_stop_signals(action: Callable[[int, FrameType | None], None] | int) -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, action)
@@ -113,8 +56,9 @@ def _interrupt(number: int, _frame: FrameType | None) -> None:
 class Invocation:
     """One use of a command: the result to fill in, and what to do with it at the end."""
 
-    def __init__(self, name: str) -> None:
-        self.result = Result(name)
+    def __init__(self, name: str, github: bool = False) -> None:
+        self.result = Result(name, command_line=recode(shlex.join(["shmemtest", *sys.argv[1:]])))
+        self._github = github
         self.summarise: Callable[[Result], None] = print_error
         self._outputs: dict[Destination, Output] = {}
 
@@ -138,6 +82,18 @@ class Invocation:
                         place.refuse(f"{other.kind.option} names the same file")
                 place.check([] if renews else [*read, *baselines])
                 self._outputs[place] = output if renews else replace(output, baseline=None)
+
+    def on_terminal(
+        self, reporter: "TerminalReporter | None" = None, summary: bool = True
+    ) -> Recording:
+        """Have the API print as it goes, and keep what the outputs need."""
+        from shmemtest.report.terminal import TerminalReporter
+
+        reporter = reporter or TerminalReporter(self._github)
+        if summary:
+            self.summarise = reporter.summarise
+        paths = {place.kind: place.path for place in self._outputs}
+        return Recording(self.result, reporter, kinds.TRACE in paths, paths.get(SUPPRESSIONS))
 
     def write(self, kind: kinds.Kind, content: bytes) -> None:
         """Write an output that has no renderer, now."""
@@ -201,13 +157,16 @@ class Invocation:
 
 @contextmanager
 def command(
-    name: str, outputs: Sequence[Output], inputs: Iterable[PathName | None] = ()
+    name: str,
+    outputs: Sequence[Output],
+    inputs: Iterable[PathName | None] = (),
+    github: bool = False,
 ) -> Iterator[Invocation]:
     """However the body ends, write the reports, print the verdict and exit.
 
     No output may replace one of the `inputs`, even if that is an earlier report.
     """
-    invocation, stdout = Invocation(name), guard_streams()
+    invocation, stdout = Invocation(name, github), guard_streams()
 
     def check_stdout() -> None:
         sys.stdout.flush()

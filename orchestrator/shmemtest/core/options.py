@@ -1,28 +1,35 @@
-"""How to run, as opposed to what."""
+"""How a run goes, once its settings, its suite and this machine have all had their say."""
 
-import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Any
 
+from shmemtest.core.accepted import Entry
 from shmemtest.core.chips import CHIPS, DEFAULT_CHIP, Chip
+from shmemtest.core.errors import UsageError
+from shmemtest.core.flags import rerun_words
 from shmemtest.core.placement import Placement
-from shmemtest.core.units import parse_amount
+from shmemtest.core.settings import (
+    DEFAULT_SEED,
+    DEFAULT_TIMEOUT,
+    Backend,
+    Engine,
+    PlainSettings,
+    Settings,
+)
 
-if TYPE_CHECKING:
-    from shmemtest.accept.file import Entry
-
-Backend = Literal["cpu", "ascend"]
-Engine = Literal["udma", "mte"]
-
-MAX_RANKS = 64
-DEFAULT_SEED = 1
-DEFAULT_TIMEOUT = 60.0
-MAX_TIMEOUT = 1_000_000
+MAX_RANKS = 16384
+MAX_MODEL_RANKS = 64
 
 
-@dataclass(frozen=True)
-class Options:
+def plain_part(settings: PlainSettings) -> dict[str, Any]:
+    return {plain.name: getattr(settings, plain.name) for plain in fields(PlainSettings)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options(PlainSettings):
+    # What the rest was worked out from.
+    settings: Settings = field(default_factory=Settings)
     backend: Backend = "cpu"
     chip: Chip = CHIPS[DEFAULT_CHIP]
     engine: Engine = "udma"
@@ -30,15 +37,11 @@ class Options:
     timeout: float = DEFAULT_TIMEOUT
     # The user chose the timeout, so it also bounds a whole program that is making progress.
     timeout_given: bool = False
-    checks: bool = True
-    auto_sync: bool = True
     schedules: int = 1
     trace: bool = False
-    mpiexec: str | None = None
     placement: Placement = field(default_factory=Placement)
     faults: tuple[str, ...] = ()
-    strict: bool = False
-    suppressions: "tuple[Entry, ...]" = ()
+    suppressions: tuple[Entry, ...] = ()
     # Where those were read from.
     suppression_files: tuple[Path, ...] = ()
     # For --write-baseline.
@@ -52,42 +55,27 @@ class Options:
     def seeds(self) -> range:
         return range(self.seed, self.seed + self.schedules)
 
-    def rerun_arguments(self, seed: int) -> list[str]:
-        """The options that a rerun of one failure needs."""
-        arguments = ["--seed", str(seed), "--backend", self.backend]
-        if self.chip.option != DEFAULT_CHIP:
-            arguments += ["--chip", self.chip.option]
-        if self.engine == "mte" and self.chip.has_udma:
-            arguments += ["--engine", "mte"]
-        if self.timeout_given or self.timeout != DEFAULT_TIMEOUT:
-            arguments += ["--timeout", f"{self.timeout:g}"]
-        if not self.checks:
-            arguments.append("--no-check")
-        if not self.auto_sync:
-            arguments.append("--no-auto-sync")
-        if self.strict:
-            arguments.append("--strict")
-        for file in self.suppression_files:
-            arguments += ["--suppressions", str(file)]
-        if self.mpiexec:
-            arguments += ["--mpiexec", self.mpiexec]
-        for fault in self.faults:
-            arguments += ["--inject", fault]
-        return arguments + self.placement.rerun_arguments()
+    def check_ranks(self, ranks: int) -> None:
+        on_model = self.backend == "cpu"
+        if not 1 <= ranks <= (most := MAX_MODEL_RANKS if on_model else MAX_RANKS):
+            why = ", the most that the CPU model runs" if on_model else ""
+            raise UsageError(f"ranks: {ranks} is not between 1 and {most}{why}")
 
-
-def parse_seed(text: str) -> int:
-    seed = parse_amount(text)
-    if seed >= 2**63:
-        raise ValueError(f"{text} is not below 2**63")
-    return seed
-
-
-def parse_timeout(text: str) -> float:
-    try:
-        seconds = float(text.lower().removesuffix("s"))
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= MAX_TIMEOUT:
-        raise ValueError(f"{text!r} is not a number of seconds above 0 and up to {MAX_TIMEOUT}")
-    return seconds
+    def rerun_arguments(self, seed: int, command: str = "run") -> list[str]:
+        """Every setting again, with what came from a suite, a file or the machine spelt out."""
+        # Under `shmemtest env`, wrap has another default.
+        names_chip = self.chip.option != DEFAULT_CHIP or command == "wrap"
+        settings = replace(
+            self.settings,
+            **plain_part(self),
+            seed=seed,
+            backend=self.backend,
+            chip=self.chip.option if names_chip else None,
+            engine="mte" if self.engine == "mte" and self.chip.has_udma else None,
+            timeout=self.timeout if self.timeout_given or self.timeout != DEFAULT_TIMEOUT else None,
+            suppressions=self.suppression_files,
+            hosts=self.placement.hosts_text or None,
+            hostfile=None,
+            inject=self.faults,
+        )
+        return rerun_words(settings, command)

@@ -54,14 +54,10 @@ class Placement:
                 break
         return address
 
-    def rerun_arguments(self) -> list[str]:
-        hosts = ",".join(f"{name}:{slots}" if slots else name for name, slots in self.hosts)
-        given = {
-            "--hosts": hosts,
-            "--interface": self.interface,
-            "--devices": ",".join(map(str, self.devices)),
-        }
-        return [word for option, value in given.items() if value for word in (option, value)]
+    @property
+    def hosts_text(self) -> str:
+        """As for --hosts."""
+        return ",".join(f"{name}:{slots}" if slots else name for name, slots in self.hosts)
 
 
 def address_of(interface: str) -> str:

@@ -1,6 +1,8 @@
 """The one result object that every report is drawn from."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
 from typing import Any, Literal
 
 from shmemtest.core.errors import ExitCode
@@ -132,12 +134,28 @@ class TracedRun:
     events: list[TraceEvent]
 
 
+@dataclass(frozen=True)
+class Cure:
+    """The barriers that bisect found, as a patch, and the folder to apply it in."""
+
+    patch: bytes
+    root: Path
+
+
+def _now() -> str:
+    return datetime.now().astimezone().isoformat(timespec="seconds")
+
+
 @dataclass
 class Result:
     command: str
     backend: str | None = None
     chip: str | None = None
     seed: int | None = None
+    # In ISO 8601, with the offset from UTC. The first release's reports do not have it.
+    started: str | None = field(default_factory=_now)
+    # As it was typed. A call of the API has none.
+    command_line: str | None = None
     cases: list[CaseResult] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     # Run-time findings that the user has accepted. They do not affect the status.
@@ -150,6 +168,7 @@ class Result:
     # Tables that only some commands have, such as the ranks' devices and the links.
     sections: dict[str, Any] = field(default_factory=dict)
     trace: list[TracedRun] = field(default_factory=list)
+    cure: Cure | None = None
     # Things checked and found good that are not cases: files linted, libraries built.
     other_checks: int = 0
     # The cases were only listed.

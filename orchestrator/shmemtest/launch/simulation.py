@@ -13,7 +13,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import MAX_RANKS, Options
+from shmemtest.core.options import MAX_MODEL_RANKS, Options
 from shmemtest.core.units import parse_amount
 from shmemtest.protocol.journal import Record
 from shmemtest.protocol.waits import Status
@@ -114,7 +114,7 @@ class Simulation:
         except BlockingIOError:
             return []
 
-    def statuses(self, slots: Iterable[int] = range(MAX_RANKS)) -> list[Status]:
+    def statuses(self, slots: Iterable[int] = range(MAX_MODEL_RANKS)) -> list[Status]:
         """What each host, and each core of a running kernel, is doing."""
         found = []
         for slot in slots:

@@ -11,8 +11,8 @@ from types import MethodType
 from typing import Literal, get_args
 
 from shmemtest.core.errors import CommandError, UsageError, unknown_name
-from shmemtest.core.options import Engine
 from shmemtest.core.resources import COLLECTIVES, NATIVE
+from shmemtest.core.settings import Engine
 from shmemtest.core.targets import SOURCE_SUFFIXES, Target
 from shmemtest.operators.answers import hold_to_contract
 from shmemtest.operators.contract import Operator

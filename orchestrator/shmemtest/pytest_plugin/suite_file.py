@@ -7,18 +7,12 @@ from typing import Any
 
 import pytest
 
-from shmemtest.api import Settings, explain
-from shmemtest.core.errors import CommandError, ExitCode
-from shmemtest.core.reporter import Reporter
-from shmemtest.core.results import CaseResult, Result
-from shmemtest.operators.loader import forget_operators
+from shmemtest import api
+from shmemtest.api.cases import CollectedCase
+from shmemtest.core.errors import ExitCode
+from shmemtest.core.results import Result
 from shmemtest.pytest_plugin import NOTE_PROPERTY, OPTIONS, SUPPRESSED_PROPERTY
 from shmemtest.report.terminal import backend_words
-from shmemtest.runner.pipeline import Pipeline
-from shmemtest.runner.suite_run import Cases
-from shmemtest.suite.document import Suite, read_suite
-from shmemtest.suite.matrix import Entry, Matrix
-from shmemtest.suite.selection import expand
 
 
 class ShmemtestWarning(UserWarning):
@@ -27,20 +21,21 @@ class ShmemtestWarning(UserWarning):
 
 class SuiteFile(pytest.File):
     def collect(self) -> Iterator["CaseItem"]:
-        forget_operators()
         try:
-            suite = read_suite(self.path)
-            entries = expand(suite, Matrix())
-        except CommandError as error:
+            cases = api.collect(self.path)
+        except api.CommandError as error:
             raise self.CollectError(str(error)) from error
-        for entry in entries:
-            yield CaseItem.from_parent(self, name=entry.case.id, suite=suite, entry=entry)
+        for case in cases:
+            name = case.outcome.id
+            # Given whole, so that pytest 9 splits it at the bracket as it splits the ids that --lf
+            # has stored. An id that it makes from the name equals none of those.
+            yield CaseItem.from_parent(self, name=name, nodeid=f"{self.nodeid}::{name}", case=case)
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, suite: Suite, entry: Entry, **keywords: Any) -> None:
+    def __init__(self, *, case: CollectedCase, **keywords: Any) -> None:
         super().__init__(**keywords)
-        self._suite, self._entry = suite, entry
+        self._case = case
         self._has_run = False
         # This case's part of a launch that an earlier test started.
         self._result: Result | None = None
@@ -63,9 +58,9 @@ class CaseItem(pytest.Item):
         if case.status == "skipped" and not result.findings and not result.error:
             pytest.skip(case.reason or "skipped")
         if result.status != "passed":
-            pytest.fail(f"{result.error or ''}\n{explain(result)}".strip(), pytrace=False)
+            pytest.fail(f"{result.error or ''}\n{api.explain(result)}".strip(), pytrace=False)
         if result.findings:
-            self.warn(ShmemtestWarning(explain(result)))
+            self.warn(ShmemtestWarning(api.explain(result)))
 
     def _companions(self) -> list["CaseItem"]:
         """The selected tests that can share this one's launch."""
@@ -77,26 +72,23 @@ class CaseItem(pytest.Item):
             for item in self.session.items
             if isinstance(item, CaseItem)
             and item.parent is self.parent
-            and item._entry.case.ranks == self._entry.case.ranks
+            and item._case.outcome.ranks == self._case.outcome.ranks
             and not item._has_run
         ]
 
     def _launch(self, items: list["CaseItem"]) -> None:
         given = {name: self.config.getoption(f"shmemtest_{name}") for name in [*OPTIONS, "strict"]}
-        settings = Settings(**{name: value for name, value in given.items() if value is not None})
-        whole = Result("run")
+        whole, cases = Result("run"), [item._case for item in items]
         try:
-            options = settings.options(whole, self._suite)
-            Pipeline(options, whole, Reporter()).run(Cases([item._entry for item in items]))
-        except CommandError as error:
+            api.run_collected(cases, settings=api.Settings(**given), recording=api.Recording(whole))
+        except api.CommandError as error:
             whole.stop(str(error), error.exit_code)
         outcomes = {case.id: case for case in whole.cases}
         for item in items:
-            case = item._entry.case
-            outcome = outcomes.get(case.id) or CaseResult(case.id, case.op, case.ranks)
+            outcome = outcomes.get(item.name) or item._case.outcome
             # What went wrong outside the cases, as in teardown, must fail some test.
             takes_the_rest = outcome.status == "not-run" or item is items[-1]
-            owners = (case.id, None) if takes_the_rest else (case.id,)
+            owners = (outcome.id, None) if takes_the_rest else (outcome.id,)
             findings = [finding for finding in whole.findings if finding.case in owners]
             suppressed = [found for found in whole.suppressed_findings if found.case in owners]
             item._result = replace(

@@ -15,9 +15,11 @@ def _without_blanks(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def render_json(result: Result) -> str:
+    origin = {"command_line": result.command_line, "started": result.started}
     document = {
         "format": FORMAT,
         "command": result.command,
+        **{name: value for name, value in origin.items() if value},
         "backend": result.backend,
         "chip": result.chip,
         "seed": result.seed,

@@ -41,12 +41,6 @@ def _is_lint_baseline(content: bytes) -> bool:
     return False
 
 
-def _is_suppressions_file(content: bytes) -> bool:
-    from shmemtest.accept.file import is_suppressions_file
-
-    return is_suppressions_file(content)
-
-
 def _is_junit(content: bytes) -> bool:
     suites = re.findall(rb"<testsuite\s[^>]*", content)
     ours = all(b' name="shmemtest.' in suite for suite in suites)
@@ -64,22 +58,6 @@ def _is_trace(content: bytes) -> bool:
     return bool(ends) and _starts(rb'{"traceEvents": ', content)
 
 
-def _is_barrier_patch(content: bytes) -> bool:
-    """One that adds barriers, with braces where they need them, and changes nothing else."""
-    from shmemtest.bisect.patch import BARRIER
-
-    lines = [line for line in content.split(b"\n") if not line.startswith((b"--- a/", b"+++ b/"))]
-    old, new = (
-        b"".join(line[1:] for line in lines if line[:1] in (b" ", sign)) for sign in (b"-", b"+")
-    )
-    added = re.compile(re.escape(BARRIER) + rb"|[\s{}]")
-    return (
-        content.startswith(b"--- a/")
-        and new.count(BARRIER) > old.count(BARRIER)
-        and added.sub(b"", old) == added.sub(b"", new)
-    )
-
-
 def _starts(pattern: bytes, content: bytes) -> bool:
     return bool(re.match(rb"(?:\xef\xbb\xbf)?\s*" + pattern, content))
 
@@ -89,6 +67,4 @@ JUNIT = Kind("--junit", "JUnit report", _is_junit)
 HTML = Kind("--html", "HTML report", _is_page)
 SARIF = Kind("--sarif", "SARIF report", _is_sarif)
 TRACE = Kind("--trace", "trace", _is_trace)
-PATCH = Kind("--patch", "patch", _is_barrier_patch)
 LINT_BASELINE = Kind("--write-baseline", "lint baseline", _is_lint_baseline)
-SUPPRESSIONS = Kind("--write-baseline", "suppressions file", _is_suppressions_file)

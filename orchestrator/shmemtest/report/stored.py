@@ -47,7 +47,7 @@ def read_result(path: Path) -> Result:
     if stored["format"] != FORMAT:
         raise UsageError(f"{path} is of format {stored['format']!r}; this release reads {FORMAT}")
     try:
-        result = TypeAdapter(Result).validate_python({"command": "run"} | stored)
+        result = TypeAdapter(Result).validate_python({"command": "run", "started": None} | stored)
         sections = _Sections.model_validate(stored).model_dump()
         result.error_code = TypeAdapter(ExitCode).validate_python(stored.get("exit_code", 0))
     except ValidationError as error:

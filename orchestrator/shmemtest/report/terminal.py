@@ -155,6 +155,10 @@ class TerminalReporter(Reporter):
     def summarise(self, result: Result) -> None:
         self.hide_bar()
         print_error(result)
+        if result.listing:
+            for case in result.cases:
+                self.line(case.id + (f"  skipped: {case.reason}" if case.reason else ""))
+            return
         if self._github:
             notices = [*result.notes, *[suppressed_count(result)] * bool(result.suppressed)]
             for command in [*map(annotation, result.findings), *map(notice, notices)]:

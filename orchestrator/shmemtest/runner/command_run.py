@@ -79,11 +79,7 @@ class WrappedCommand:
         self.pipeline.judge.conclude(outcome, verdict, self._rerun_command)
 
     def _rerun_command(self, seed: int) -> str:
-        arguments = self.pipeline.options.rerun_arguments(seed)
-        # There is only one back end here.
-        del arguments[arguments.index("--backend") : arguments.index("--backend") + 2]
-        # `shmemtest env` changes the default.
-        arguments += [] if "--chip" in arguments else ["--chip", self.pipeline.options.chip.option]
+        arguments = self.pipeline.options.rerun_arguments(seed, "wrap")
         return shlex.join(["shmemtest", "wrap", *arguments, "--", *self._words])
 
 

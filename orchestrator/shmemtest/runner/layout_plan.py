@@ -5,6 +5,7 @@ from shmemtest.core.errors import UsageError
 from shmemtest.core.results import CaseResult, CaseStatus, Finding
 from shmemtest.core.units import format_bytes, numbered, plural
 from shmemtest.operators.loader import load_operator, spec_errors
+from shmemtest.runner.vetting import MAX_PLANNED_PUTS
 from shmemtest.verify.layout import check_heap, check_layout, describe, heap_needed
 
 # Past this many regions only the first and last rounds are checked, and the table says so.
@@ -20,6 +21,8 @@ def plan_layout(case: Case, rank: int) -> tuple[list[str], CaseResult, list[Find
     operator = load_operator(case.folder)
     if rank >= case.ranks:
         raise UsageError(f"--rank {rank} is not below the {case.ranks} ranks")
+    if case.ranks**2 > MAX_PLANNED_PUTS:
+        raise UsageError(f"{case.id} has over {MAX_PLANNED_PUTS} puts in a round; use fewer ranks")
     with spec_errors(case.folder, f"{case.id}: "):
         rounds = operator.rounds(case)
         if rounds is None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from shmemtest.build.command_line import CommandLine, is_built, parse_command_line
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import MAX_RANKS, Options
+from shmemtest.core.options import Options
 from shmemtest.core.targets import SOURCE_SUFFIXES, Target
 from shmemtest.core.tools import run_tool
 from shmemtest.launch.debugger import under_gdb
@@ -29,7 +29,12 @@ class Program:
     debugged: int | None = None
 
     def rerun_command(self, options: Options, seed: int) -> str:
-        words = ["--ranks", str(self.ranks), *self.build_words, *options.rerun_arguments(seed)]
+        words = [
+            "--ranks",
+            str(self.ranks),
+            *self.build_words,
+            *options.rerun_arguments(seed, "exec"),
+        ]
         return shlex.join(
             ["shmemtest", "exec", *words, *["--"] * bool(self.arguments), *self.arguments]
         )
@@ -91,22 +96,9 @@ def _absolute(flags: Sequence[str]) -> list[str]:
     return result
 
 
-def make_program(
-    words: Sequence[str],
-    ranks: int,
-    arguments: Sequence[str],
-    include: Sequence[Path] | None = None,
-    define: Sequence[str] | None = None,
-    library_folders: Sequence[Path] | None = None,
-    libraries: Sequence[str] | None = None,
-) -> Program:
+def make_program(words: Sequence[str], ranks: int, arguments: Sequence[str]) -> Program:
     """`words` are the sources, and any options that a compiler would take with them."""
-    if not 1 <= ranks <= MAX_RANKS:
-        raise UsageError(f"--ranks: {ranks} is not between 1 and {MAX_RANKS}")
-    named = {"-I": include, "-D": define, "-L": library_folders, "-l": libraries}
-    line = parse_command_line(
-        [*words, *(f"{option}{value}" for option in named for value in named[option] or ())]
-    )
+    line = parse_command_line(words)
     _check(line)
     sources = tuple(dict.fromkeys(Path(name).resolve() for name in line.sources))
     compile_flags = _absolute(line.compile_flags)

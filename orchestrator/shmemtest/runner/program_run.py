@@ -29,6 +29,7 @@ class WholeProgram:
         self._presence = Presence()
 
     def plan(self, pipeline: Pipeline) -> Iterable[Unit]:
+        pipeline.options.check_ranks(self._program.ranks)
         if pipeline.options.backend == "cpu":
             self._program = self._program.for_the_model()
         target, ranks = self._program.target, self._program.ranks

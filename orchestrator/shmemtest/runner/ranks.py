@@ -10,8 +10,9 @@ from shmemtest.analysis.put_log import PutLog
 from shmemtest.build.builder import SESSION_LIBRARY, Builder
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import ExitCode, SetupError, UsageError
-from shmemtest.core.options import MAX_TIMEOUT, Options
+from shmemtest.core.options import Options
 from shmemtest.core.results import Finding
+from shmemtest.core.settings import MAX_TIMEOUT
 from shmemtest.launch.deadline import Deadline
 from shmemtest.launch.devices import DeviceRow, assign_devices
 from shmemtest.launch.faults import check_fault_ranks
@@ -63,6 +64,7 @@ class Ranks:
     ) -> None:
         self._count = count
         self._options = options
+        options.check_ranks(count)
         check_fault_ranks(options.faults, count)
         self._evidence = evidence
         self._watchdog = Watchdog(Job(options, count, mpi_payload), evidence)

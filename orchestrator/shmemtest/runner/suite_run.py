@@ -11,10 +11,11 @@ from pathlib import Path
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import SetupError
-from shmemtest.core.options import Engine, Options
+from shmemtest.core.options import Options
 from shmemtest.core.paths import short_path
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.results import CaseResult, Finding
+from shmemtest.core.settings import Engine
 from shmemtest.core.targets import Target
 from shmemtest.launch.memory import available_memory
 from shmemtest.launch.watchdog import Aborted
@@ -161,6 +162,7 @@ class Cases:
 
 def _task(entry: Entry, options: Options) -> _Task:
     case = entry.case
+    options.check_ranks(case.ranks)
     with spec_errors(case.folder, f"{case.id}: "):
         reason = entry.skip or load_operator(case.folder).lacks(case, options.chip)
     return _Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason))

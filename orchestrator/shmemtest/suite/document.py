@@ -9,8 +9,8 @@ from typing import Any, TypeVar
 import yaml
 
 from shmemtest.core.errors import UsageError, unknown_name
-from shmemtest.core.options import DEFAULT_SEED, DEFAULT_TIMEOUT, parse_seed, parse_timeout
 from shmemtest.core.resources import CONFIGS
+from shmemtest.core.settings import DEFAULT_SEED, DEFAULT_TIMEOUT, parse_seed, parse_timeout
 from shmemtest.suite.matrix import AXES, Matrix, parse_value
 
 FORMAT = 1

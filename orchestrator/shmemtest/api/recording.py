@@ -1,0 +1,61 @@
+"""What every call shares: where its result goes, and how its settings become options."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from shmemtest.core.errors import UsageError
+from shmemtest.core.flags import checked
+from shmemtest.core.options import Options
+from shmemtest.core.reporter import Reporter
+from shmemtest.core.results import Result
+from shmemtest.core.settings import Settings
+from shmemtest.report.context import complete
+
+if TYPE_CHECKING:
+    from shmemtest.runner.pipeline import Strategy
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Pass one to follow a call as it goes, and to keep what it had found if it raises."""
+
+    result: Result
+    reporter: Reporter = field(default_factory=Reporter)
+    # Keep the model's events, in `result.trace`.
+    trace: bool = False
+    # Accept every hazard, as this suppressions file is about to be renewed from the result.
+    baseline: Path | None = None
+
+
+class Call:
+    """One call of the API that runs something."""
+
+    def __init__(
+        self, command: str, settings: Settings | None, recording: Recording | None
+    ) -> None:
+        self._recording = recording or Recording(Result(command))
+        self.result, self.reporter = self._recording.result, self._recording.reporter
+        self.settings = checked(settings or Settings(), command)
+
+    def options(self, defaults: Settings | None = None) -> Options:
+        """Also says in the result where it comes from."""
+        from shmemtest.runner.resolve import resolve
+
+        recording, result = self._recording, self.result
+        options = resolve(self.settings, defaults or Settings(), recording.baseline)
+        result.backend, result.chip, result.seed = options.backend, options.chip.name, options.seed
+        for flag, asked in (("--trace", recording.trace), ("--write-baseline", recording.baseline)):
+            if asked and not options.model_checks:
+                raise UsageError(f"{flag} needs the cpu back end with checks on")
+        return replace(options, trace=recording.trace)
+
+    def run(self, strategy: "Strategy", options: Options) -> Result:
+        from shmemtest.runner.pipeline import Pipeline
+
+        Pipeline(options, self.result, self.reporter).run(strategy)
+        return self.finish()
+
+    def finish(self) -> Result:
+        complete(self.result)
+        return self.result
