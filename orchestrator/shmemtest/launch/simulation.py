@@ -74,7 +74,7 @@ class Simulation:
             "checks": options.checks,
             "auto_sync": options.auto_sync,
             "log_puts": log_puts and options.checks,
-            "trace": options.trace is not None and options.checks,
+            "trace": options.trace and options.checks,
             "whole_program": whole_program,
             "wrapped": wrapped,
             "launched_ranks": ranks,
