@@ -22,6 +22,9 @@ class Reporter:
     def starting(self, cases: int) -> None:
         pass
 
+    def tick(self) -> None:
+        """Called several times a second while ranks run. An exception from it ends the run."""
+
     def found(self, finding: Finding) -> None:
         """A case that is still running has this finding. `finished` will have the last word."""
 

@@ -228,6 +228,18 @@ class Settings(PlainSettings):
         group=CLUSTER,
         commands=(*_OF_OPERATORS, "exec"),
     )
+    jobs: int | None = option(
+        None,
+        "--jobs",
+        "-j",
+        read=whole(1, 1024),
+        metavar="N",
+        help="Run this many launches of the CPU model side by side.",
+        default_text="what the cores and the memory allow",
+        group=TARGET,
+        commands=("run",),
+        in_rerun=False,
+    )
     # A rerun line names its one case in full, so it needs none of these.
     keyword: str | None = option(
         None,

@@ -62,6 +62,7 @@ class Judge:
         case.with_news[id(evidence)] = evidence
 
     def _tell_what_is_due(self) -> None:
+        self._reporter.tick()
         for case in self._open.values():
             if case.with_news and time.monotonic() >= case.due:
                 with_news, case.with_news = case.with_news, {}

@@ -95,6 +95,21 @@ class Pipeline:
         # One schedule's output stands for the others'.
         return self.judge.evidence(outcome, seed, show_output and seed == self.options.seed)
 
+    def branch(self, reporter: Reporter) -> "Pipeline":
+        """Return a pipeline for a launch on another thread, with its own result and judge."""
+        branch = Pipeline(self.options, Result(self.result.command), reporter)
+        branch.builder = self.builder
+        return branch
+
+    def absorb(self, branch: "Pipeline") -> None:
+        result, part = self.result, branch.result
+        result.findings += part.findings
+        result.suppressed_findings += part.suppressed_findings
+        result.figures["suppressed"] = len(result.suppressed_findings)
+        result.sections |= part.sections
+        for text in part.notes:
+            self.note(text)
+
     def note(self, text: str) -> None:
         """Tell the user, once, of something that was assumed or left unchecked."""
         if text not in self.result.notes:

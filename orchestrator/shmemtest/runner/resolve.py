@@ -27,6 +27,8 @@ def resolve(given: Settings, defaults: Settings, renewed: Path | None = None) ->
     backend, chip = _backend(settings), find_chip(settings.chip or DEFAULT_CHIP)
     if settings.inject and backend != "cpu":
         raise UsageError("--inject plants faults in the CPU model, and needs --backend cpu")
+    if (settings.jobs or 1) > 1 and backend != "cpu":
+        raise UsageError("--jobs is for the CPU model; on cards, launches would share the devices")
     # The file that is to be written need not exist yet.
     files = [file for file in as_list(settings.suppressions) if file != renewed]
     files += [renewed] if renewed and renewed.is_file() else []

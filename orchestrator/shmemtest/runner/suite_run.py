@@ -1,5 +1,6 @@
 """The strategy for operators' cases: as few launches as will do, each running case after case."""
 
+import math
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,9 +25,13 @@ from shmemtest.protocol.orders import CaseDone, Timing
 from shmemtest.runner.pipeline import Built, Pipeline, Unit
 from shmemtest.runner.ranks import Ranks
 from shmemtest.runner.schedules import Verdict
-from shmemtest.runner.vetting import vet
+from shmemtest.runner.side_by_side import Launch, job_count, run_launches
+from shmemtest.runner.vetting import memory_needed, vet
 from shmemtest.suite.matrix import Entry
 from shmemtest.verify.layout import heap_needed
+
+# On the model. Enough that starting the ranks is a small part of a launch.
+MOST_CASES_IN_A_LAUNCH = 256
 
 
 @dataclass
@@ -66,6 +71,7 @@ def rerun_command(case: Case, options: Options, seed: int) -> str:
 class _Task:
     case: Case
     outcome: CaseResult
+    memory: int = 0
     # Why it fails without a launch.
     refusal: list[Finding] = field(default_factory=list)
 
@@ -91,6 +97,7 @@ class Cases:
             with spec_errors(case.folder, f"{case.id}: "):
                 task.outcome.bytes = load_operator(case.folder).output_bytes(case, 0)
                 task.refusal = vet(case, options, memory)
+                task.memory = 0 if task.refusal else memory_needed(case, options)
         needed = {task.case.folder for task in wanted if not task.refusal}
         self._units = {
             folder: Unit(
@@ -105,7 +112,7 @@ class Cases:
         by_folder = {folder: built[unit] for folder, unit in self._units.items()}
         self._libraries = {name: made.product for name, made in by_folder.items() if made.product}
         pipeline.reporter.starting(len(self._tasks))
-        launches: dict[tuple[int, int | None], list[_Task]] = defaultdict(list)
+        alike: dict[tuple[int, int | None], list[_Task]] = defaultdict(list)
         for task in self._tasks:
             if task.outcome.reason:
                 task.outcome.status = "skipped"
@@ -113,12 +120,25 @@ class Cases:
             elif refusal := by_folder[task.case.folder].banned or task.refusal:
                 self._conclude(pipeline, task, Verdict(refusal, pipeline.options.seed))
             else:
-                launches[task.case.ranks, task.case.heap].append(task)
-        _note_limits(pipeline, [task.case for tasks in launches.values() for task in tasks])
+                alike[task.case.ranks, task.case.heap].append(task)
+        _note_limits(pipeline, [task.case for tasks in alike.values() for task in tasks])
         self._host_lost = False
-        for pending in launches.values():
-            while pending and not self._host_lost:
-                pending = self._launch(pipeline, pending)
+        # A case that is timed or soaked needs the machine to itself, and so does one on cards.
+        is_shared = self.attempt is verify and pipeline.options.backend == "cpu"
+        launches = [
+            Launch(
+                partial(self._run_all, tasks=part),
+                work=sum(task.case.ranks * task.case.ranks for task in part),
+                memory=max(task.memory for task in part),
+            )
+            for tasks in alike.values()
+            for part in (_parts(tasks) if is_shared else [tasks])
+        ]
+        run_launches(pipeline, launches, job_count(pipeline.options, launches) if is_shared else 1)
+
+    def _run_all(self, pipeline: Pipeline, tasks: list[_Task]) -> None:
+        while tasks and not self._host_lost:
+            tasks = self._launch(pipeline, tasks)
 
     def _launch(self, pipeline: Pipeline, tasks: list[_Task]) -> list[_Task]:
         """Run cases until the ranks are lost. Return those that are left for a new launch."""
@@ -166,6 +186,12 @@ def _task(entry: Entry, options: Options) -> _Task:
     with spec_errors(case.folder, f"{case.id}: "):
         reason = entry.skip or load_operator(case.folder).lacks(case, options.chip)
     return _Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason))
+
+
+def _parts(tasks: list[_Task]) -> list[list[_Task]]:
+    """The same whatever --jobs is, so that it cannot change a result."""
+    size = math.ceil(len(tasks) / math.ceil(len(tasks) / MOST_CASES_IN_A_LAUNCH))
+    return [tasks[start : start + size] for start in range(0, len(tasks), size)]
 
 
 def _note_limits(pipeline: Pipeline, cases: list[Case]) -> None:
