@@ -50,3 +50,80 @@ cases:
     dtype: mxfp8_e4m3_e5m2
     out_dtype: fp16
     shape: 1x1x1
+
+  - name: the operators with a root, and the ring, in one round and in several
+    op: [reduce, gather, scatter, send_recv]
+    dtype: fp16
+    count: [1, 5003]
+    window: 8 KiB
+
+  - name: a product summed across the ranks, in more tiles than stages
+    op: matmul_reduce_scatter
+    ranks: [1, 3]
+    dtype: [fp16, bf16]
+    shape: 33x41x150
+    tile: 8
+    cores: 2
+    iterations: 2
+
+  - name: the types that are only moved
+    op: all_to_all
+    ranks: 3
+    dtype: [uint8, int16, uint32, uint64, fp64]
+    count: 1027
+
+  - name: in place, misaligned and in rounds
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, reduce, gather, scatter, send_recv]
+    ranks: 3
+    dtype: fp16
+    count: 5003
+    window: 8 KiB
+    in_place: true
+    misalign: 1
+
+  - name: two teams at once, misaligned, with late ranks
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, all_to_all_v, reduce, gather, scatter, send_recv, all_to_all_matmul, matmul_reduce_scatter]
+    ranks: 4
+    teams: 2
+    dtype: bf16
+    count: 1027
+    shape: 17x16x64
+    misalign: 3
+    skew: 40
+    iterations: 2
+
+  - name: averages
+    op: [all_reduce, reduce_scatter, reduce]
+    ranks: 3
+    dtype: [fp32, fp16, bf16]
+    reduce: avg
+    count: 1027
+
+  - name: NaNs, infinities, subnormals and extremes
+    op: all_reduce
+    ranks: 3
+    dtype: [fp32, fp16, bf16, int8, int32]
+    reduce: [sum, prod, min, max]
+    inputs: special
+    count: 100
+    iterations: 1
+
+  - name: every root
+    op: [broadcast, reduce, gather, scatter]
+    ranks: 3
+    root: [0, 1, 2]
+    count: 100
+    iterations: 1
+
+  - name: MoE traffic
+    op: all_to_all_v
+    ranks: 4
+    dtype: bf16
+    count: 257
+    traffic: [uniform, skewed, hot, empty]
+
+  - name: different operators on one window
+    op: all_to_all
+    ranks: 3
+    sequence: all_reduce + broadcast + reduce_scatter + all_gather
+    count: 1027

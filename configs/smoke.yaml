@@ -1,4 +1,4 @@
-description: Every operator once or twice, in a few seconds.
+description: The main operators once or twice, in a few seconds.
 ranks: 4
 cases:
   - op: [all_to_all, all_gather]

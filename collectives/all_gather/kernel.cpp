@@ -4,13 +4,13 @@
 using namespace collectives;
 
 extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather(
-    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
+    Team team, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
     uint64_t blockBytes) {
-    const int me = aclshmem_my_pe();
-    const int ranks = aclshmem_n_pes();
+    const int me = team.Me();
+    const int ranks = team.Size();
     const uint64_t slotBytes = windowBytes / ranks;
     AscendC::TPipe pipe;
-    Sender sender(pipe, fftsConfig);
+    Sender sender(pipe, team);
     Copier copier(pipe);
 
     for (uint64_t done = 0; done < blockBytes; done += slotBytes) {
@@ -20,7 +20,7 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather(
             sender.Put(window + me * slotBytes, input + done, bytes, peer);
             sender.Quiet(peer);
         }
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
 
         for (int source = 0; source < ranks; ++source) {
             GM_ADDR block = source == me ? input + done : window + source * slotBytes;
@@ -28,13 +28,13 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather(
         }
         // No peer may refill the window, in the next round or call, while it is being read.
         AscendC::PipeBarrier<PIPE_ALL>();
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
     }
 }
 
 int shmemtest_launch(const shmemtest::Call* call) {
-    all_gather<<<call->cores, nullptr, call->stream>>>(
-        util_get_ffts_config(), call->input, call->output, call->window, call->window_bytes,
-        call->count * call->element_bytes);
+    all_gather<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
+                                                       call->window, call->window_bytes,
+                                                       call->count * call->element_bytes);
     return 0;
 }

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from shmemtest.spec import Array, Block, Case, Collective, Region, Slots
+from shmemtest.spec import DTYPES, Array, Block, Case, Collective, Region, Slots
 
 
 class AllGather(Collective):
+    dtypes = tuple(DTYPES)
+    supports = ("in_place", "teams")
     same_on_every_rank = True
 
     def input_count(self, case: Case, rank: int) -> int:
@@ -15,6 +17,9 @@ class AllGather(Collective):
         return [
             Block(f"rank {source}'s block", case.count, {source: 0}) for source in range(case.ranks)
         ]
+
+    def in_place_offsets(self, case: Case, rank: int) -> tuple[int, int]:
+        return rank * case.bytes, 0
 
     def window_bytes(self, case: Case) -> int:
         return Slots(case).window_bytes

@@ -26,15 +26,15 @@ struct Shares {
 
 struct AllReduce {
     template <typename T, typename Wide>
-    static __aicore__ inline void Run(uint64_t fftsConfig, GM_ADDR input, GM_ADDR output,
-                                      GM_ADDR window, uint64_t windowBytes, uint64_t totalBytes,
+    static __aicore__ inline void Run(Team team, GM_ADDR input, GM_ADDR output, GM_ADDR window,
+                                      uint64_t windowBytes, uint64_t totalBytes,
                                       Reduction reduction) {
-        const int me = aclshmem_my_pe();
-        const int ranks = aclshmem_n_pes();
+        const int me = team.Me();
+        const int ranks = team.Size();
         const uint64_t slotBytes = windowBytes / ranks;
         AscendC::TPipe pipe;
-        Sender sender(pipe, fftsConfig);
-        Reducer<T, Wide> reducer(pipe, reduction);
+        Sender sender(pipe, team);
+        Reducer<T, Wide> reducer(pipe, reduction, team.handle);
         Copier copier(pipe);
         const Shares shares(totalBytes, ranks, slotBytes);
 
@@ -47,19 +47,19 @@ struct AllReduce {
                            shares.Length(peer, done), peer);
                 sender.Quiet(peer);
             }
-            aclshmemx_barrier_all_vec();
+            team.Barrier();
 
             reducer.Reduce(output + myStart, input + myStart, window, slotBytes, myBytes);
             // The share must be complete, and the window read, before the results are sent.
             AscendC::PipeBarrier<PIPE_ALL>();
-            aclshmemx_barrier_all_vec();
+            team.Barrier();
 
             for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
                 if (peer == me) continue;
                 sender.Put(window + me * slotBytes, output + myStart, myBytes, peer);
                 sender.Quiet(peer);
             }
-            aclshmemx_barrier_all_vec();
+            team.Barrier();
 
             for (int source = 0; source < ranks; ++source) {
                 if (source == me) continue;
@@ -68,21 +68,21 @@ struct AllReduce {
             }
             // No peer may refill the window, in the next round or call, while it is being read.
             AscendC::PipeBarrier<PIPE_ALL>();
-            aclshmemx_barrier_all_vec();
+            team.Barrier();
         }
     }
 };
 
 extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_reduce(
-    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
+    Team team, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
     uint64_t totalBytes, int32_t dtype, int32_t reduction) {
-    RunForType<AllReduce>(static_cast<shmemtest::DType>(dtype), fftsConfig, input, output, window,
+    RunForType<AllReduce>(static_cast<shmemtest::DType>(dtype), team, input, output, window,
                           windowBytes, totalBytes, static_cast<Reduction>(reduction));
 }
 
 int shmemtest_launch(const shmemtest::Call* call) {
     all_reduce<<<call->cores, nullptr, call->stream>>>(
-        util_get_ffts_config(), call->input, call->output, call->window, call->window_bytes,
+        TeamOf(call), call->input, call->output, call->window, call->window_bytes,
         call->count * call->element_bytes, static_cast<int32_t>(call->dtype),
         static_cast<int32_t>(call->reduction));
     return 0;

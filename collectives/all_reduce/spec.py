@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from shmemtest.spec import Array, Block, Case, Reducing, Region, Slots, round_up
+from shmemtest.spec import REDUCTIONS, Array, Block, Case, Reducing, Region, Slots, round_up
 
 
 def share_bytes(case: Case) -> int:
@@ -11,6 +11,8 @@ def share_bytes(case: Case) -> int:
 
 
 class AllReduce(Reducing):
+    reductions = REDUCTIONS
+    supports = ("in_place", "teams")
     same_on_every_rank = True
 
     def input_count(self, case: Case, rank: int) -> int:

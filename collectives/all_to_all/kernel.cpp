@@ -4,13 +4,13 @@
 using namespace collectives;
 
 extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all(
-    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
+    Team team, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
     uint64_t blockBytes) {
-    const int me = aclshmem_my_pe();
-    const int ranks = aclshmem_n_pes();
+    const int me = team.Me();
+    const int ranks = team.Size();
     const uint64_t slotBytes = windowBytes / ranks;
     AscendC::TPipe pipe;
-    Sender sender(pipe, fftsConfig);
+    Sender sender(pipe, team);
     Copier copier(pipe);
 
     for (uint64_t done = 0; done < blockBytes; done += slotBytes) {
@@ -20,7 +20,7 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all(
             sender.Put(window + me * slotBytes, input + peer * blockBytes + done, bytes, peer);
             sender.Quiet(peer);
         }
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
 
         for (int source = 0; source < ranks; ++source) {
             GM_ADDR block =
@@ -29,13 +29,13 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all(
         }
         // No peer may refill the window, in the next round or call, while it is being read.
         AscendC::PipeBarrier<PIPE_ALL>();
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
     }
 }
 
 int shmemtest_launch(const shmemtest::Call* call) {
-    all_to_all<<<call->cores, nullptr, call->stream>>>(
-        util_get_ffts_config(), call->input, call->output, call->window, call->window_bytes,
-        call->count * call->element_bytes);
+    all_to_all<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
+                                                       call->window, call->window_bytes,
+                                                       call->count * call->element_bytes);
     return 0;
 }

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from shmemtest.spec import Array, Block, Case, Collective, Region, Slots
+from shmemtest.spec import DTYPES, Array, Block, Case, Collective, Region, Slots
 
 
 class AllToAll(Collective):
+    dtypes = tuple(DTYPES)
+    supports = ("in_place", "teams")
+
     def input_count(self, case: Case, rank: int) -> int:
         return case.ranks * case.count
 

@@ -24,10 +24,10 @@ __aicore__ inline uint16_t ReleasedFlag(uint64_t tile) { return kFlagsEachWay + 
 // source rank, and then the ring, whose buffers have a slot for each source rank too.
 class Addresses {
 public:
-    __aicore__ inline Addresses(const Plan& plan, uint64_t elementBytes, GM_ADDR input,
-                                GM_ADDR window)
-        : me(aclshmem_my_pe()),
-          ranks(aclshmem_n_pes()),
+    __aicore__ inline Addresses(const Team& team, const Plan& plan, uint64_t elementBytes,
+                                GM_ADDR input, GM_ADDR window)
+        : me(team.Me()),
+          ranks(team.Size()),
           tiles(CeilDiv(plan.m, plan.tileRows)),
           rowBytes(plan.k * elementBytes),
           scaleRowBytes(elementBytes == 1 ? ScaleBytes(plan.k) : 0),
@@ -73,7 +73,8 @@ private:
     GM_ADDR window_;
 };
 
-__aicore__ inline void SendTiles(Sender& sender, const Plan& plan, const Addresses& at) {
+__aicore__ inline void SendTiles(const Team& team, Sender& sender, const Plan& plan,
+                                 const Addresses& at) {
     for (int peer = FirstPeer(); peer < at.ranks; peer = NextPeer(peer)) {
         if (peer == at.me) continue;
         // The first tile's quiet and barrier complete these too.
@@ -89,7 +90,7 @@ __aicore__ inline void SendTiles(Sender& sender, const Plan& plan, const Address
         if (tile >= plan.buffers) {
             // The flag speaks for one cube core; the barrier, for all of them on every rank.
             AscendC::CrossCoreWaitFlag<kBetweenCubeAndVector>(ReleasedFlag(released++));
-            aclshmemx_barrier_all_vec();
+            team.Barrier();
         }
         for (int peer = FirstPeer(); peer < at.ranks; peer = NextPeer(peer)) {
             if (peer == at.me) continue;
@@ -97,14 +98,14 @@ __aicore__ inline void SendTiles(Sender& sender, const Plan& plan, const Address
                        at.RowsOf(tile) * at.rowBytes, peer);
             sender.Quiet(peer);
         }
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
         AscendC::CrossCoreSetFlag<kBetweenCubeAndVector, PIPE_MTE3>(ArrivedFlag(tile));
     }
 
     // No peer may refill the window, in the next call, while it is being read.
     for (; released < at.tiles; ++released)
         AscendC::CrossCoreWaitFlag<kBetweenCubeAndVector>(ReleasedFlag(released));
-    aclshmemx_barrier_all_vec();
+    team.Barrier();
 }
 
 template <typename A, typename B>
@@ -135,16 +136,16 @@ __aicore__ inline void MultiplyTiles(AscendC::TPipe& pipe, const Plan& plan, con
 }
 
 extern "C" [[bisheng::core_ratio(1, 1)]] __global__ __aicore__ void all_to_all_matmul(
-    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, Plan plan, int32_t dtype,
+    Team team, GM_ADDR input, GM_ADDR output, GM_ADDR window, Plan plan, int32_t dtype,
     uint32_t elementBytes) {
-    const Addresses at(plan, elementBytes, input, window);
+    const Addresses at(team, plan, elementBytes, input, window);
     AscendC::TPipe pipe;
     if ASCEND_IS_AIV {
-        Sender sender(pipe, fftsConfig);
-        SendTiles(sender, plan, at);
+        Sender sender(pipe, team);
+        SendTiles(team, sender, plan, at);
     }
     if ASCEND_IS_AIC {
-        util_set_ffts_config(fftsConfig);
+        util_set_ffts_config(team.fftsConfig);
         const auto aType = static_cast<DType>(dtype);
         if (aType == DType::kFp16) MultiplyTiles<half, half>(pipe, plan, at, output);
         if (aType == DType::kBf16) MultiplyTiles<bfloat16_t, bfloat16_t>(pipe, plan, at, output);
@@ -164,7 +165,7 @@ int shmemtest_launch(const shmemtest::Call* call) {
     if (call->parameter_count * sizeof(uint64_t) != sizeof(Plan)) return 1;
     const Plan plan = *reinterpret_cast<const Plan*>(call->parameters);
     all_to_all_matmul<<<plan.cores, nullptr, call->stream>>>(
-        util_get_ffts_config(), call->input, call->output, call->window, plan,
+        TeamOf(call), call->input, call->output, call->window, plan,
         static_cast<int32_t>(call->dtype), call->element_bytes);
     return 0;
 }

@@ -9,9 +9,20 @@ from typing import Any
 import numpy as np
 
 from shmemtest.core.dtypes import DTYPES, SCALED_DTYPES, DType, operand_types
-from shmemtest.core.shapes import Blocks
+from shmemtest.core.shapes import Blocks, Shape
 from shmemtest.plan.tiling import Tiling, plan_tiling
-from shmemtest.spec import Array, Case, Chip, Gap, Mismatch, Operator, Put, Region, round_up
+from shmemtest.spec import (
+    Array,
+    Case,
+    Chip,
+    Gap,
+    Mismatch,
+    Operator,
+    Put,
+    Region,
+    judge_closeness,
+    round_up,
+)
 from shmemtest.verify.inputs import POISON
 from shmemtest.verify.matrices import MAX_TERMS, Matrix, dequantise, scales_per_row
 from shmemtest.verify.products import Term, blame, expect_sum, similarity
@@ -26,8 +37,12 @@ OUT_DTYPES = ("bf16", "fp16", "fp32")
 CHECKED_AT_ONCE = 1 << 21
 
 
+def shape_of(case: Case) -> Shape:
+    return Shape.parse(case.axis("shape"))
+
+
 def result_type(case: Case) -> DType:
-    name = case.out_dtype or ("fp16" if case.dtype == "fp16" else "bf16")
+    name = case.axis("out_dtype") or ("fp16" if case.dtype == "fp16" else "bf16")
     if name not in OUT_DTYPES:
         raise ValueError(f"the result cannot be {name}; use {', '.join(OUT_DTYPES)}")
     return DTYPES[name]
@@ -37,8 +52,8 @@ class Sizes:
     """Of the input's four sections, and of the window's scale slots and ring."""
 
     def __init__(self, case: Case) -> None:
-        m, n, k = case.sizes
-        ranks, ring = case.ranks, case.ring or DEFAULT_RING
+        m, n, k = shape_of(case)
+        ranks, ring = case.ranks, case.axis("ring") or DEFAULT_RING
         if ranks * k > MAX_TERMS:
             raise ValueError(f"ranks times K is {ranks * k}; the limit is {MAX_TERMS}")
         self.row = k * case.element.size
@@ -51,7 +66,9 @@ class Sizes:
 
         self.scale_slot = round_up(m * self.scale_row, ALIGNMENT)
         room = (case.window_limit // ranks - self.scale_slot) // ring // ALIGNMENT * ALIGNMENT
-        self.tile_rows = min(m, case.tile or max(1, min(DEFAULT_TILE_ROWS, room // self.row)))
+        self.tile_rows = min(
+            m, case.axis("tile") or max(1, min(DEFAULT_TILE_ROWS, room // self.row))
+        )
         self.tiles = -(-m // self.tile_rows)
         self.buffers = min(ring, self.tiles)
         self.slot = round_up(self.tile_rows * self.row, ALIGNMENT)
@@ -68,8 +85,8 @@ class Sizes:
 
 
 def tiling(case: Case, chip: Chip) -> Tiling:
-    given = Blocks.parse(case.blocks) if case.blocks else None
-    return plan_tiling(chip, case.dtype, case.sizes._replace(m=Sizes(case).tile_rows), given)
+    given = Blocks.parse(case.axis("blocks")) if case.axis("blocks") else None
+    return plan_tiling(chip, case.dtype, Shape(Sizes(case).tile_rows, *shape_of(case)[1:]), given)
 
 
 @dataclass(frozen=True)
@@ -82,10 +99,10 @@ class Inputs:
 
     @property
     def exact(self) -> bool:
-        return self.iteration % 2 == 0
+        return self.iteration % 2 == 0 and not self.case.has_tolerance
 
     def _matrix(self, name: str, element: DType) -> Matrix:
-        key, k = f"{self.seed} {self.case.id} {self.iteration} {name}", self.case.sizes.k
+        key, k = f"{self.seed} {self.case.id} {self.iteration} {name}", shape_of(self.case).k
         return Matrix(key, element, k, self.case.ranks * k, self.exact)
 
     def a(self, rank: int) -> Matrix:
@@ -95,10 +112,10 @@ class Inputs:
         return self._matrix("B", operand_types(self.case.dtype)[1])
 
     def sent(self, source: int, rank: int, rows: range) -> tuple[Array, Array]:
-        return self.a(source).encoded(rank * self.case.sizes.m + rows.start, len(rows))
+        return self.a(source).encoded(rank * shape_of(self.case).m + rows.start, len(rows))
 
     def terms(self, rank: int, rows: range) -> Iterator[Term]:
-        n = self.case.sizes.n
+        n = shape_of(self.case).n
         for source in range(self.case.ranks):
             a, b = self.sent(source, rank, rows), self.b().encoded(source * n, n)
             yield dequantise(*a), dequantise(*b)
@@ -200,18 +217,22 @@ def explain(inputs: Inputs, rank: int, actual: Array, wrong: Array) -> Mismatch:
 class AllToAllMatmul(Operator):
     dtypes = ("fp16", "bf16", *SCALED_DTYPES)
     axes = ("shape", "out_dtype", "tile", "ring", "blocks")
+    supports = ("teams", "tolerance")
+
+    def output_type(self, case: Case) -> DType:
+        return result_type(case)
 
     def input_bytes(self, case: Case, rank: int) -> int:
         return Sizes(case).starts[-1]
 
     def output_bytes(self, case: Case, rank: int) -> int:
-        return case.sizes.m * case.sizes.n * result_type(case).size
+        return shape_of(case).m * shape_of(case).n * result_type(case).size
 
     def make_input(self, case: Case, seed: int, iteration: int, rank: int) -> Array:
         inputs, starts = Inputs(case, seed, iteration), Sizes(case).starts
         sections = (
-            *inputs.a(rank).encoded(0, case.ranks * case.sizes.m),
-            *inputs.b().encoded(0, case.ranks * case.sizes.n),
+            *inputs.a(rank).encoded(0, case.ranks * shape_of(case).m),
+            *inputs.b().encoded(0, case.ranks * shape_of(case).n),
         )
         data = np.zeros(starts[-1], np.uint8)
         for start, section in zip(starts, sections, strict=False):
@@ -222,12 +243,13 @@ class AllToAllMatmul(Operator):
         self, case: Case, seed: int, iteration: int, rank: int, output: Array, shared: bool
     ) -> Mismatch | None:
         inputs, result = Inputs(case, seed, iteration), result_type(case)
-        actual = output.view(result.numpy).reshape(case.sizes.m, case.sizes.n)
-        wrong = np.empty(actual.shape, bool)
-        step = max(1, CHECKED_AT_ONCE // case.sizes.n)
-        for start in range(0, len(actual), step):
-            band = slice(start, start + step)
-            wrong[band] = inputs.expected(rank, range(len(actual))[band]).rejects(actual[band])
+        actual = output.view(result.numpy).reshape(shape_of(case).m, shape_of(case).n)
+        step = max(1, CHECKED_AT_ONCE // shape_of(case).n)
+        bands = [slice(start, start + step) for start in range(0, len(actual), step)]
+        pieces = ((actual[band], inputs.expected(rank, range(len(actual))[band])) for band in bands)
+        if case.has_tolerance:
+            return judge_closeness(case, rank, ((ours, theirs.values) for ours, theirs in pieces))
+        wrong = np.concatenate([theirs.rejects(ours) for ours, theirs in pieces])
         return explain(inputs, rank, actual, wrong) if wrong.any() else None
 
     def window_bytes(self, case: Case) -> int:
@@ -239,7 +261,7 @@ class AllToAllMatmul(Operator):
         return -(-sizes.tiles // sizes.buffers)
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
-        sizes, m = Sizes(case), case.sizes.m
+        sizes, m = Sizes(case), shape_of(case).m
         # For each row of slots: what it holds, a slot's size, and the bytes sent and their offset.
         scales = m * sizes.scale_row
         held = [
@@ -278,18 +300,18 @@ class AllToAllMatmul(Operator):
     def parameters(self, case: Case, chip: Chip) -> list[int]:
         sizes, blocks = Sizes(case), tiling(case, chip)
         return [
-            *case.sizes,
+            *shape_of(case),
             *(sizes.tile_rows, sizes.buffers, case.cores or DEFAULT_CORES),
             *(blocks.m, blocks.n, blocks.k, blocks.l1_step),
             *(operand_types(case.dtype)[1].code, result_type(case).code),
         ]
 
     def flops(self, case: Case) -> int:
-        m, n, k = case.sizes
+        m, n, k = shape_of(case)
         return 2 * case.ranks * m * n * k
 
     def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
-        sizes, (m, n, _) = Sizes(case), case.sizes
+        sizes, (m, n, _) = Sizes(case), shape_of(case)
         a, a_scales, b, b_scales = (
             send[start : start + size]
             for start, size in zip(sizes.starts, sizes.sections, strict=False)

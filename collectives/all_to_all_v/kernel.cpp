@@ -19,13 +19,13 @@ __aicore__ inline uint64_t Piece(const Blocks& blocks, int peer, uint64_t done, 
 
 // `largestBytes` bounds every rank's blocks, so that all ranks run the same number of rounds.
 extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all_v(
-    uint64_t fftsConfig, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes,
-    Blocks sent, Blocks received, uint64_t largestBytes) {
-    const int me = aclshmem_my_pe();
-    const int ranks = aclshmem_n_pes();
+    Team team, GM_ADDR input, GM_ADDR output, GM_ADDR window, uint64_t windowBytes, Blocks sent,
+    Blocks received, uint64_t largestBytes) {
+    const int me = team.Me();
+    const int ranks = team.Size();
     const uint64_t slotBytes = windowBytes / ranks;
     AscendC::TPipe pipe;
-    Sender sender(pipe, fftsConfig);
+    Sender sender(pipe, team);
     Copier copier(pipe);
 
     for (uint64_t done = 0; done < largestBytes; done += slotBytes) {
@@ -35,7 +35,7 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all_v
             sender.Put(window + me * slotBytes, input + sent.start[peer] + done, bytes, peer);
             sender.Quiet(peer);
         }
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
 
         for (int source = 0; source < ranks; ++source) {
             GM_ADDR block =
@@ -45,29 +45,25 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all_v
         }
         // No peer may refill the window, in the next round or call, while it is being read.
         AscendC::PipeBarrier<PIPE_ALL>();
-        aclshmemx_barrier_all_vec();
+        team.Barrier();
     }
 }
 
-// The routing of spec.py: a block holds this many times `count` elements.
-constexpr int kMaxWeight = 3;
-static uint64_t Weight(int source, int target) {
-    return (source + 1) * (target + 2) % (kMaxWeight + 1);
-}
-
+// parameters() in spec.py gives the bytes of the largest block, and then of each block by source
+// and target.
 int shmemtest_launch(const shmemtest::Call* call) {
-    const int me = aclshmem_my_pe();
-    const int ranks = aclshmem_n_pes();
-    if (ranks > kMaxRanks) return 1;
-    const uint64_t unitBytes = call->count * call->element_bytes;
+    const int me = aclshmem_team_my_pe(call->team);
+    const int ranks = aclshmem_team_n_pes(call->team);
+    if (ranks > kMaxRanks || call->parameter_count != 1u + ranks * ranks) return 1;
+    const uint64_t* bytes = call->parameters + 1;
     Blocks sent = {};
     Blocks received = {};
     for (int peer = 0; peer < ranks; ++peer) {
-        sent.start[peer + 1] = sent.start[peer] + Weight(me, peer) * unitBytes;
-        received.start[peer + 1] = received.start[peer] + Weight(peer, me) * unitBytes;
+        sent.start[peer + 1] = sent.start[peer] + bytes[me * ranks + peer];
+        received.start[peer + 1] = received.start[peer] + bytes[peer * ranks + me];
     }
-    all_to_all_v<<<call->cores, nullptr, call->stream>>>(
-        util_get_ffts_config(), call->input, call->output, call->window, call->window_bytes, sent,
-        received, kMaxWeight * unitBytes);
+    all_to_all_v<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
+                                                         call->window, call->window_bytes, sent,
+                                                         received, call->parameters[0]);
     return 0;
 }

@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from shmemtest.spec import Array, Block, Case, Collective, Gap, Put, Region
-
-
-def root_of(case: Case) -> int:
-    """It follows from the count, so that a list of counts tries several roots."""
-    return case.count % case.ranks
+from shmemtest.spec import DTYPES, Array, Block, Case, Collective, Gap, Put, Region, root_of
 
 
 class Broadcast(Collective):
+    dtypes = tuple(DTYPES)
+    axes = ("count", "root")
+    supports = ("in_place", "teams")
     same_on_every_rank = True
 
     def input_count(self, case: Case, rank: int) -> int:

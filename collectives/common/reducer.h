@@ -13,7 +13,9 @@ using shmemtest::Reduction;
 template <typename T, typename Wide>
 class Reducer {
 public:
-    __aicore__ inline Reducer(AscendC::TPipe& pipe, Reduction reduction) : reduction_(reduction) {
+    __aicore__ inline Reducer(AscendC::TPipe& pipe, Reduction reduction,
+                              aclshmem_team_t team = ACLSHMEM_TEAM_WORLD)
+        : reduction_(reduction), team_(team) {
         pipe.InitBuffer(in_, 2, kTileElements * sizeof(T));
         pipe.InitBuffer(out_, 2, kTileElements * sizeof(T));
         if constexpr (kWidens) {
@@ -26,8 +28,8 @@ public:
     // the work, and the last tiles may still be in flight on return.
     __aicore__ inline void Reduce(GM_ADDR to, GM_ADDR own, GM_ADDR window, uint64_t slotBytes,
                                   uint64_t bytes) {
-        const int me = aclshmem_my_pe();
-        const int ranks = aclshmem_n_pes();
+        const int me = aclshmem_team_my_pe(team_);
+        const int ranks = aclshmem_team_n_pes(team_);
         for (uint64_t done = 0; done < bytes; done += kTileElements * sizeof(T)) {
             if (!dealer_.NextIsMine()) continue;
             const auto length =
@@ -41,6 +43,7 @@ public:
                 Accumulate(result, term, length / sizeof(T), rank == 0);
                 in_.FreeTensor(term);
             }
+            if (reduction_ == Reduction::kAvg) Divide(result, length / sizeof(T), ranks);
             if constexpr (kWidens) {
                 AscendC::Cast(result, total_.template Get<Wide>(), AscendC::RoundMode::CAST_RINT,
                               length / sizeof(T));
@@ -74,9 +77,21 @@ private:
         AscendC::PipeBarrier<PIPE_V>();  // For the 910B.
     }
 
+    // Only floats have an average.
+    __aicore__ inline void Divide([[maybe_unused]] const AscendC::LocalTensor<T>& result,
+                                  [[maybe_unused]] int32_t count, [[maybe_unused]] int32_t ranks) {
+        if constexpr (std::is_same<T, float>::value) {
+            AscendC::Muls(result, result, 1.0f / static_cast<float>(ranks), count);
+        } else if constexpr (std::is_same<Wide, float>::value) {
+            const AscendC::LocalTensor<float> total = total_.template Get<float>();
+            AscendC::Muls(total, total, 1.0f / static_cast<float>(ranks), count);
+            AscendC::PipeBarrier<PIPE_V>();  // For the 910B.
+        }
+    }
+
     __aicore__ inline void Combine(const AscendC::LocalTensor<Wide>& total,
                                    const AscendC::LocalTensor<Wide>& term, int32_t count) {
-        if (reduction_ == Reduction::kSum) {
+        if (reduction_ == Reduction::kSum || reduction_ == Reduction::kAvg) {
             AscendC::Add(total, total, term, count);
         } else if (reduction_ == Reduction::kProd) {
             AscendC::Mul(total, total, term, count);
@@ -88,6 +103,7 @@ private:
     }
 
     Reduction reduction_;
+    aclshmem_team_t team_;
     AscendC::TQue<AscendC::TPosition::VECIN, 1> in_;
     AscendC::TQue<AscendC::TPosition::VECOUT, 1> out_;
     AscendC::TBuf<AscendC::TPosition::VECCALC> total_;

@@ -2,10 +2,13 @@
 
 from typing import Any
 
-from shmemtest.spec import Array, Block, Case, Reducing, Region, Slots
+from shmemtest.spec import REDUCTIONS, Array, Block, Case, Reducing, Region, Slots
 
 
 class ReduceScatter(Reducing):
+    reductions = REDUCTIONS
+    supports = ("in_place", "teams")
+
     def input_count(self, case: Case, rank: int) -> int:
         return case.ranks * case.count
 

@@ -111,6 +111,16 @@ SHMEMTEST_API int shmemtest_barrier() {
     return 0;
 }
 
+SHMEMTEST_API int shmemtest_split_team(int start, int stride, int size, int* team) {
+    CHECKED(aclshmem_team_split_strided, ACLSHMEM_TEAM_WORLD, start, stride, size, team);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_destroy_team(int team) {
+    aclshmem_team_destroy(team);
+    return 0;
+}
+
 // Has the device note the time when its stream gets this far.
 SHMEMTEST_API int shmemtest_mark() {
     if (session.marks == session.events.size())

@@ -3,23 +3,17 @@
 from dataclasses import replace
 
 from mutation.mutants import hunt
-from shmemtest.core.cases import Case
 from shmemtest.core.options import Options
 from shmemtest.core.resources import COLLECTIVES
+from shmemtest.suite.matrix import make_case
 
 
 def test_every_mutant_is_caught():
-    case = Case(
-        *(str(COLLECTIVES / "all_to_all_matmul"), 2, "mxfp8_e4m3", 0),
-        cores=2,
-        iterations=2,
-        shape="48x48x256",
-        tile=16,
-        ring=2,
-        blocks="16x16x64/128",
-    )
+    settings = {"ranks": 2, "dtype": "mxfp8_e4m3", "cores": 2, "iterations": 2}
+    settings |= {"shape": "48x48x256", "tile": 16, "ring": 2, "blocks": "16x16x64/128"}
+    case = make_case(str(COLLECTIVES / "all_to_all_matmul"), settings)
     # One core with two peers must wait for its MTE relay between them.
-    relayed = replace(case, ranks=3, cores=1, iterations=1, shape="16x16x64")
+    relayed = replace(case, ranks=3, cores=1, iterations=1).with_axes(shape="16x16x64")
     caught = hunt([(case, Options(auto_sync=False)), (relayed, Options(engine="mte"))])
     assert {mutant.call for mutant in caught} == {
         *("barrier", "quiet", "aclshmem_quiet", "PipeBarrier", "SetFlag", "WaitFlag"),

@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 
-from shmemtest.core.cases import Case
 from shmemtest.core.dtypes import DTYPES
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import load_operator
+from shmemtest.suite.matrix import make_case
 
 RANKS, M, N, K = 4, 32, 64, 2048
 FOLDER = str(COLLECTIVES / "all_to_all_matmul")
-CASE = Case(FOLDER, RANKS, "mxfp8_e4m3_e5m2", M * K, shape=f"{M}x{N}x{K}", tile=16)
+CASE = make_case(
+    FOLDER, {"ranks": RANKS, "dtype": "mxfp8_e4m3_e5m2", "shape": f"{M}x{N}x{K}", "tile": 16}
+)
 OPERATOR = load_operator(FOLDER)
 BOTH_KINDS_OF_INPUT = pytest.mark.parametrize("iteration", [0, 1], ids=["exact", "random"])
 
@@ -66,7 +68,7 @@ def test_rows_from_nowhere_are_still_blamed_on_their_source_rank():
 
 
 def test_the_last_element_of_a_result_too_large_to_check_at_once_is_checked():
-    case = Case(FOLDER, 1, "fp16", 1025, shape="1025x2048x1")
+    case = make_case(FOLDER, {"ranks": 1, "shape": "1025x2048x1"})
     data = OPERATOR.make_input(case, 1, 0, 0).view(np.float16)
     product = np.outer(data[:1025], data[-2048:]).ravel()
     assert OPERATOR.check_output(case, 1, 0, 0, product.view(np.uint8), False) is None

@@ -10,7 +10,7 @@ CASE = ("--ranks", 4, "--dtype", "fp16", "--count", 1024)
 TO_NEXT_SLOT = {"window + me * slotBytes": "window + (me == 2 ? 1 : me) * slotBytes"}
 FROM_OWN_BLOCK = {"input + peer * blockBytes": "input + (peer + 1) % ranks * blockBytes"}
 NO_QUIET = {"sender.Quiet(peer);": ""}
-SKIP_BARRIER = {"aclshmemx_barrier_all_vec();": "if (me != 2) aclshmemx_barrier_all_vec();"}
+SKIP_BARRIER = {"team.Barrier();": "if (me != 2) team.Barrier();"}
 
 
 def run(folder, *options):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from shmemtest.core.cases import Case
-from shmemtest.core.dtypes import DTYPES, REDUCTIONS
+from shmemtest.core.dtypes import DTYPES
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.operators.loader import load_operator
 from shmemtest.verify.inputs import POISON, Inputs
@@ -40,7 +40,7 @@ def judge(case, iteration, output, rank=0, shared=False):
     )
 
 
-@pytest.mark.parametrize(("dtype", "reduction"), list(itertools.product(REDUCED, REDUCTIONS)))
+@pytest.mark.parametrize(("dtype", "reduction"), list(itertools.product(REDUCED, COMBINE)))
 def test_right_results_pass_in_any_order_and_any_dropped_rank_fails_at_64_ranks(dtype, reduction):
     case = case_of("all_reduce", 64, dtype, 128, reduction)
     for iteration in (0, 1):

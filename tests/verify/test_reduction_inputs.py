@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from shmemtest.core.cases import Case
-from shmemtest.core.dtypes import REDUCTIONS
 from shmemtest.core.options import MAX_MODEL_RANKS
 from shmemtest.verify.inputs import POISON, Inputs
 from shmemtest.verify.reference import reduce_terms
@@ -23,7 +22,7 @@ NARROWER = {
     "int64": [np.int32, np.float64],
 }
 EVERY_KIND = pytest.mark.parametrize(
-    ("dtype", "reduction"), list(itertools.product(NARROWER, REDUCTIONS))
+    ("dtype", "reduction"), list(itertools.product(NARROWER, COMBINE))
 )
 RANK_COUNTS = [1, 2, 3, 4, 5, 8, 16, 33, MAX_MODEL_RANKS]
 

@@ -77,7 +77,7 @@ def test_an_answer_outside_the_contract_is_refused_at_its_line(tmp_path, method,
     [
         ("dtypes = ()", "dtypes is empty"),
         ("dtypes = ('fp16')", "must be a tuple"),
-        ("reductions = ('mean',)", "unknown name in reductions 'mean'"),
+        ("reductions = ('xor',)", "unknown name in reductions 'xor'"),
         ("def output_blocks(self, *_): return [Block('x', 8, {0: 0, 1: 0})]", "no reductions"),
         ("def output_blocks(self, *_): return [Block('x', 8, {2: 0})]", "rank 2, of 2 ranks"),
         ("def output_blocks(self, *_): return [Block('x', -8, {0: 0})]", "-8 elements"),

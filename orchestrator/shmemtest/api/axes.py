@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
-from shmemtest.api.case_table import case_options, matrix_from_values
 from shmemtest.core.settings import PathName, Settings
+from shmemtest.suite.axes import case_options
 
 if TYPE_CHECKING:
     from shmemtest.suite.document import Suite
     from shmemtest.suite.matrix import Entry, Matrix
+    from shmemtest.suite.spaces import Space
 
 __all__ = ["Values", "Words", "case_options", "fault_forms", "operator_names"]
 
@@ -24,7 +25,7 @@ class Words(list[str]):
 def matrix_of(axes: Mapping[str, Values]) -> "Matrix":
     from shmemtest.operators.loader import forget_operators
     from shmemtest.suite.matrix import Matrix
-    from shmemtest.suite.selection import matrix_from_options
+    from shmemtest.suite.selection import matrix_from_options, matrix_from_values
 
     # This process may have outlived an edit of a spec.py.
     forget_operators()
@@ -33,17 +34,31 @@ def matrix_of(axes: Mapping[str, Values]) -> "Matrix":
     return Matrix(matrix_from_values(others).axes | matrix_from_options(typed).axes)
 
 
+def _load(suite: PathName | None) -> "Suite":
+    from shmemtest.suite.document import Suite, find_suite, read_suite
+    from shmemtest.suite.matrix import Matrix
+
+    return Suite([Matrix()]) if suite is None else read_suite(find_suite(os.fspath(suite)))
+
+
 def load_cases(
     suite: PathName | None, axes: Mapping[str, Values]
 ) -> tuple[list["Entry"], Settings]:
     """Return the cases, and the settings that their suite asks for. Without one, `axes` are all."""
-    from shmemtest.suite.document import Suite, find_suite, read_suite
-    from shmemtest.suite.matrix import Matrix
     from shmemtest.suite.selection import expand
 
-    overrides = matrix_of(axes)
-    loaded = Suite([Matrix()]) if suite is None else read_suite(find_suite(os.fspath(suite)))
+    overrides, loaded = matrix_of(axes), _load(suite)
     return expand(loaded, overrides), _settings_of(loaded)
+
+
+def load_spaces(
+    suite: PathName | None, axes: Mapping[str, Values]
+) -> tuple[list["Space"], Settings]:
+    """The same for --fuzz, which draws the cases as it goes."""
+    from shmemtest.suite.spaces import spaces
+
+    overrides, loaded = matrix_of(axes), _load(suite)
+    return spaces(loaded, overrides), _settings_of(loaded)
 
 
 def _settings_of(suite: "Suite") -> Settings:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shmemtest.api.axes import Values, load_cases, matrix_of
+from shmemtest.api.axes import Values, load_cases, load_spaces, matrix_of
 from shmemtest.api.recording import Call, Recording
+from shmemtest.core.errors import UsageError
 from shmemtest.core.results import CaseResult, Result
 from shmemtest.core.settings import PathName, Settings
 
@@ -32,7 +33,10 @@ def run(
     from shmemtest.suite.selection import select
 
     call = Call("run", settings, recording)
-    entries, defaults = load_cases(suite or (None if "op" in axes else "smoke"), axes)
+    suite = suite or (None if "op" in axes else "smoke")
+    if call.settings.fuzz:
+        return _fuzz(call, suite, axes, is_filtered=bool(keyword or shard))
+    entries, defaults = load_cases(suite, axes)
     settings, options, earlier = call.settings, call.options(defaults), LastFailed()
     entries = select(entries, keyword or settings.keyword, shard or settings.shard)
     if settings.last_failed:
@@ -49,6 +53,19 @@ def run(
         for outcome in call.result.cases:
             if outcome.id in cases:
                 earlier.record(cases[outcome.id], outcome)
+
+
+def _fuzz(call: Call, suite: PathName | None, axes: dict[str, Values], is_filtered: bool) -> Result:
+    from shmemtest.runner.fuzzing import Fuzzing
+
+    given = call.settings
+    if is_filtered or given.keyword or given.shard or given.last_failed or given.list_only:
+        raise UsageError(
+            "--fuzz draws its cases as it goes, so -k, --shard, --last-failed and --list do not "
+            "apply; narrow it with options such as --dtype, or split it with --seed"
+        )
+    spaces, defaults = load_spaces(suite, axes)
+    return call.run(Fuzzing(spaces, given.fuzz or 0), call.options(defaults))
 
 
 def _not_run(entry: "Entry") -> CaseResult:

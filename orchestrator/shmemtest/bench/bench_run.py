@@ -16,7 +16,8 @@ from shmemtest.core.options import Options
 from shmemtest.operators.loader import load_operator
 from shmemtest.protocol.orders import Timing
 from shmemtest.runner.pipeline import Built, Pipeline, Unit
-from shmemtest.runner.suite_run import Cases, Trial, case_arguments
+from shmemtest.runner.suite_run import Cases, Trial
+from shmemtest.suite.axes import case_arguments
 from shmemtest.suite.matrix import Entry
 
 

@@ -28,7 +28,7 @@ def sizes(smallest: int, largest: int, step: int, factor: int | None) -> list[in
 
 def message_bytes(case: Case) -> int:
     """nccl-tests' size: the larger of a rank's two buffers. A matmul's weights do not count."""
-    if case.shape:
+    if case.sized_by:
         return case.ranks * case.bytes
     operator = load_operator(case.folder)
     with spec_errors(case.folder):
@@ -40,7 +40,7 @@ def sized(entries: list[Entry], sweep: list[int]) -> Iterator[Entry]:
     for entry in entries:
         case = entry.case
         per_element = message_bytes(replace(case, count=2)) - message_bytes(replace(case, count=1))
-        if case.shape or per_element == 0:  # Its size is not given by a count.
+        if case.sized_by or per_element == 0:  # Its size is not given by a count.
             yield entry
             continue
         unit = _PEER_ALIGNMENT // case.element.size if per_element > case.element.size else 1

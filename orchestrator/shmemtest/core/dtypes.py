@@ -31,6 +31,12 @@ class DType:
         return self.not_finite_bits != 0
 
     @property
+    def landmarks(self) -> list[float]:
+        """Of a float: its smallest subnormal, its smallest normal and its largest finite value."""
+        bits = np.array([1, 1 << self.precision - 1, self.not_finite_bits - 1], f"u{self.size}")
+        return [float(value) for value in bits.view(self.numpy)]
+
+    @property
     def code(self) -> int:
         return list(DTYPES).index(self.name)
 
@@ -52,8 +58,16 @@ DTYPES = {
             ("fp8", "float8", "e4m3", "fp8_e4m3fn", "float8_e4m3", "float8_e4m3fn"),
         ),
         DType("fp8_e5m2", np.dtype(ml_dtypes.float8_e5m2), 3, 0x7C, ("e5m2", "float8_e5m2")),
+        DType("uint8", np.dtype(np.uint8), 8, 0, ("u8",)),
+        DType("int16", np.dtype(np.int16), 15, 0, ("i16",)),
+        DType("uint32", np.dtype(np.uint32), 32, 0, ("u32",)),
+        DType("uint64", np.dtype(np.uint64), 64, 0, ("u64",)),
+        DType("fp64", np.dtype(np.float64), 53, 0x7FF << 52, ("float64", "double", "f64")),
     )
 }
+# An operator takes these only if it lists them, and no inputs are made to reduce them.
+MOVE_ONLY_DTYPES = ("uint8", "int16", "uint32", "uint64", "fp64")
+_UNSPACED = {"fp8e4m3": "e4m3", "f8e4m3": "e4m3", "fp8e5m2": "e5m2", "f8e5m2": "e5m2"}
 
 # MXFP8: the element types of a product's left and right matrix, which come with block scales.
 SCALED_DTYPES = {
@@ -67,13 +81,14 @@ _SCALED_ALIASES = {"mxfp8": "mxfp8_e4m3", "mxfp8_e4m3fn": "mxfp8_e4m3"}
 SCALE_GROUP = 32
 
 # In the order of `Reduction` in the same header.
-REDUCTIONS = ("sum", "prod", "min", "max")
-_REDUCTION_ALIASES = {"add": "sum", "product": "prod", "mul": "prod"}
+REDUCTIONS = ("sum", "prod", "min", "max", "avg")
+_REDUCTION_ALIASES = {"add": "sum", "product": "prod", "mul": "prod", "mean": "avg"}
 
 
 def dtype_name(text: str) -> str:
     """Return the usual name of a type, however it is spelt."""
     plain = text.strip().lower().replace("-", "_").removeprefix("torch.").removesuffix("_t")
+    plain = _UNSPACED.get(plain, plain)
     for dtype in DTYPES.values():
         if plain in (dtype.name, *dtype.aliases):
             return dtype.name

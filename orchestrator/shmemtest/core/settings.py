@@ -261,6 +261,16 @@ class Settings(PlainSettings):
         commands=("run",),
         in_rerun=False,
     )
+    fuzz: int | None = option(
+        None,
+        "--fuzz",
+        read=whole(1, 100_000),
+        metavar="N",
+        help="Draw N seeded cases over the axes that are not given, and shrink a failure.",
+        group=SELECTION,
+        commands=("run",),
+        in_rerun=False,
+    )
     last_failed: bool = option(
         False,
         "--last-failed",

@@ -103,6 +103,11 @@ class Section(BaseModel):
         return typed
 
     @classmethod
+    def key_names(cls) -> list[str]:
+        """What a message offers."""
+        return list(cls.model_fields)
+
+    @classmethod
     def arranged(cls, values: dict[str, Any], line: int) -> dict[str, Any]:
         """A last chance to regroup the keys before they are validated."""
         return values
@@ -124,7 +129,7 @@ class Section(BaseModel):
             name = cls.key_name(key)
             is_open = cls.model_config.get("extra") == "allow" and name.isidentifier()
             if name not in cls.model_fields and not is_open:
-                raise Misread(key, unknown_name("key", key, cls.model_fields))
+                raise Misread(key, unknown_name("key", key, cls.key_names()))
             if name in values:
                 raise Misread(
                     key, f"duplicate key {key!r}; it is already set at line {lines[name]}"

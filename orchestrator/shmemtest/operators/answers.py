@@ -4,23 +4,32 @@ import functools
 import inspect
 import reprlib
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, get_args
 
 import numpy as np
 
+from shmemtest.core.axes import Axis, key_name, shared_axes
 from shmemtest.core.cases import Case
 from shmemtest.core.chips import Chip
-from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES
+from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES, DType
 from shmemtest.core.errors import UsageError, unknown_name
 from shmemtest.core.results import Kind
-from shmemtest.operators.contract import Mismatch, Operator
+from shmemtest.operators.contract import FEATURES, Mismatch, Operator
 
 _NAMES = {
     "dtypes": (*DTYPES, *SCALED_DTYPES),
     "reductions": REDUCTIONS,
-    "axes": ("count", "size", "shape", "out_dtype", "tile", "ring", "blocks"),
+    "axes": ("count", "size", *shared_axes()),
+    "supports": tuple(FEATURES),
+}
+# An operator's own axis may hide no attribute of a case, and no key of a suite.
+_TAKEN_NAMES = {
+    *dir(Case),
+    *(field.name for field in fields(Case)),
+    *("size", "set", "name", "description", "format", "cases", "skip", "xfail", "exclude"),
+    *("seed", "timeout", "chip", "engine", "schedules", "suite", "keyword", "shard", "type"),
 }
 
 
@@ -50,6 +59,11 @@ _ANSWERS: dict[str, tuple[str, Callable[[Any], bool]]] = {
         "a list of unsigned 64-bit numbers",
         lambda value: isinstance(value, list | tuple | np.ndarray) and all(map(_is_size, value)),
     ),
+    "in_place_offsets": (
+        "two whole numbers of bytes",
+        lambda value: isinstance(value, tuple) and len(value) == 2 and all(map(_is_size, value)),
+    ),
+    "output_type": ("one of DTYPES' values", lambda value: isinstance(value, DType)),
     "make_input": (
         "a NumPy array of numbers",
         lambda value: isinstance(value, np.ndarray) and not value.dtype.hasobject,
@@ -102,6 +116,17 @@ def _skipping_empty_outputs(operator: Operator) -> Callable[[Case, Chip], str | 
     return call
 
 
+def _check_axis(axis: Axis) -> None:
+    if not axis.name.isidentifier() or axis.name != key_name(axis.name) or axis.name[0] == "_":
+        raise ValueError(f"the axis {axis.name!r} needs a name in lower case, such as top_k")
+    if axis.name in _TAKEN_NAMES:
+        raise ValueError(f"the axis {axis.name!r} has the name of a built-in setting")
+    if not callable(axis.parse):
+        raise ValueError(f"the axis {axis.name!r} needs a parser, such as whole_number(1, 8)")
+    if not isinstance(axis.default, int | float | str | None):
+        raise ValueError(f"the default of the axis {axis.name!r} is not a number or a text")
+
+
 def hold_to_contract(operator: Operator, folder: str) -> None:
     """Check the operator's tables now, and from now on whatever its methods return."""
     for table, valid in _NAMES.items():
@@ -109,7 +134,9 @@ def hold_to_contract(operator: Operator, folder: str) -> None:
         if not isinstance(given, tuple | list):
             raise ValueError(f"{table} is {given!r}; it must be a tuple, such as ({valid[0]!r},)")
         for name in given:
-            if name not in valid:
+            if table == "axes" and isinstance(name, Axis):
+                _check_axis(name)
+            elif name not in valid:
                 raise ValueError(unknown_name(f"name in {table}", str(name), valid))
     if not operator.dtypes:
         raise ValueError("dtypes is empty, so there would be no case to run")

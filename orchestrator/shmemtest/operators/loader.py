@@ -6,16 +6,19 @@ import runpy
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from types import MethodType
 from typing import Literal, get_args
 
+from shmemtest.core.cases import Case
 from shmemtest.core.errors import CommandError, UsageError, unknown_name
 from shmemtest.core.resources import COLLECTIVES, NATIVE
 from shmemtest.core.settings import Engine
 from shmemtest.core.targets import SOURCE_SUFFIXES, Target
 from shmemtest.operators.answers import hold_to_contract
-from shmemtest.operators.contract import Operator
+from shmemtest.operators.company import answer_for_sequences, answer_for_teams
+from shmemtest.operators.contract import Operator, fitted, own_axes
 
 # strict: a put that departs from the layout fails the case. hint: it is reported only where it
 # explains a failure. off: the operator counts as declaring no layout.
@@ -89,11 +92,26 @@ def _load_spec(folder: str) -> tuple[Operator, LayoutCheck]:
             for default in (Operator.window_bytes, Operator.rounds):
                 setattr(operator, default.__name__, MethodType(default, operator))
         hold_to_contract(operator, folder)
+    answer_for_teams(operator)
+    answer_for_sequences(operator, steps_of)
     return operator, check
 
 
 def load_operator(folder: str) -> Operator:
     return _load_spec(folder)[0]
+
+
+def steps_of(case: Case) -> list[tuple[Operator, Case]]:
+    """Each operator of the case's sequence, with a case of its own."""
+    first = replace(case, sequence=())
+    steps = [(load_operator(case.folder), first)]
+    for folder in case.sequence:
+        operator = load_operator(folder)
+        # An axis keeps its value only where the two operators have the very same axis.
+        common = own_axes(steps[0][0]).items() & own_axes(operator).items()
+        given = {name: case.axis(name) for name, _ in common}
+        steps.append((operator, fitted(replace(first, folder=folder), operator, given)))
+    return steps
 
 
 def layout_check(folder: str) -> LayoutCheck:

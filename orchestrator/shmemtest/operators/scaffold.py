@@ -33,7 +33,8 @@ def _adapted(original: Path, name: str) -> str:
         return re.sub(r"\bSlots\b", "WideSlots", text) + _LAYOUT_CHECK
     # Two operators in one process must not register the same kernel name.
     kernel = re.sub(r"[^A-Za-z0-9]+", "_", f"{name}_kernel").lstrip("0123456789_")
-    return re.sub(rf"\b{original.parent.name}(?=\(|<<<)", kernel, text)
+    launched = re.search(r"(\w+)<<<", text)
+    return re.sub(rf"\b{launched[1]}(?=\(|<<<)", kernel, text) if launched else text
 
 
 def create_operator(folder: Path, like: str) -> list[Path]:

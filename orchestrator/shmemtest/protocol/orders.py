@@ -74,6 +74,8 @@ class Timing(Message):
 class RunCase(Order):
     case: Case
     library: str
+    # The libraries of the operators in the case's sequence.
+    followers: tuple[str, ...] = ()
     seed: int
     timeout: float
     # Calls that run with no host between them.

@@ -1,22 +1,15 @@
 """Runs one case on one rank: fresh inputs, back-to-back calls on one window, then the checks."""
 
-import hashlib
-import inspect
+import ctypes
 import mmap
 import time
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from shmemtest.core.cases import Case
 from shmemtest.core.dtypes import Array
-from shmemtest.core.errors import UsageError
-from shmemtest.core.units import numbered
-from shmemtest.operators.answers import defined_at
-from shmemtest.operators.collective import Collective
 from shmemtest.operators.contract import Mismatch
-from shmemtest.operators.loader import load_operator, spec_errors
+from shmemtest.operators.loader import load_operator, steps_of
 from shmemtest.protocol.channel import Channel
 from shmemtest.protocol.orders import (
     Allocated,
@@ -29,13 +22,17 @@ from shmemtest.protocol.orders import (
     WrongOutput,
 )
 from shmemtest.protocol.shipping import local_copy
+from shmemtest.rank.buffers import CallBuffers
+from shmemtest.rank.lateness import be_late, delay_of
 from shmemtest.rank.session import Session
+from shmemtest.rank.step import Step, digest_of
 from shmemtest.rank.world import World
-from shmemtest.verify.inputs import POISON
 
-GUARD_BYTES = 512
-_GUARD = 0xA5
 _HEARTBEAT_SECONDS = 0.1
+_WORLD_TEAM = 0
+
+# Of each operator's input.
+Digests = list[bytes]
 
 
 def batch_size(case: Case, bytes_per_call: int) -> int:
@@ -47,37 +44,41 @@ def _resident_bytes() -> int:
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 
 
-def _digest(data: Array) -> bytes:
-    return hashlib.sha1(data.data, usedforsecurity=False).digest()
-
-
 @dataclass(frozen=True)
 class Buffers:
-    input: int
-    guarded_output: int
+    """Those of one iteration."""
+
+    of_steps: list[CallBuffers]
 
     @property
     def output(self) -> int:
-        return self.guarded_output + GUARD_BYTES
+        return self.of_steps[0].output
 
 
 class CaseRun:
     def __init__(self, session: Session, world: World, channel: Channel, order: RunCase) -> None:
         self.session, self.world, self.channel, self.order = session, world, channel, order
-        self.case = replace(order.case, folder=local_copy(order.case.folder))
+        self.case = order.case.relocated(local_copy)
         self.operator = load_operator(self.case.folder)
-        self.input_bytes = self.operator.input_bytes(self.case, world.rank)
-        self.output_bytes = self.operator.output_bytes(self.case, world.rank)
-        self.window_bytes = self.operator.window_bytes(self.case)
+        # An operator that comes twice in a sequence gets other data the second time.
+        self.steps = [
+            Step(operator, case, world, order.seed + (index << 40), session.chip())
+            for index, (operator, case) in enumerate(steps_of(self.case))
+        ]
+        self.output_bytes = self.steps[0].arrangement.output_bytes
         self.window = 0
         self.mismatch: Mismatch | None = None
+        self._team = ctypes.c_int(_WORLD_TEAM)
+        self._idle_word = 0
+        self._launches = 0
         self._stage = (Stage.ALLOCATING, 0.0)
 
     def run(self) -> None:
         slots = self.allocate(self.order.batch)
         measured = self.exercise(slots)
         self.release(slots)
-        self.require_a_check_that_can_fail()
+        for step in self.steps:
+            step.require_a_check_that_can_fail(self.mismatch is not None)
         mismatch = WrongOutput(**asdict(self.mismatch)) if self.mismatch else None
         self.channel.send(CaseDone(mismatch=mismatch, measured=measured))
 
@@ -99,58 +100,63 @@ class CaseRun:
             self.channel.send(Reached(stage=stage))
 
     def allocate(self, count: int) -> list[Buffers]:
-        session = self.session
-        self.window = session.allocate(self.window_bytes, symmetric=True)
-        guarded = self.output_bytes + 2 * GUARD_BYTES
+        session, case = self.session, self.case
+        if case.teams > 1:
+            start, size = self.world.rank % case.teams, case.ranks // case.teams
+            session.call("split_team", start, case.teams, size, ctypes.byref(self._team))
+        if case.skew:
+            self._idle_word = session.allocate(1)
+            session.call("fill", self._idle_word, 0, 1)
+        window_bytes = self.operator.window_bytes(case)
+        self.window = session.allocate(window_bytes, symmetric=True)
+        checks = self.order.model_checks
         slots = [
-            Buffers(session.allocate(self.input_bytes), session.allocate(guarded))
+            Buffers([CallBuffers(session, step.arrangement, checks) for step in self.steps])
             for _ in range(count)
         ]
-        window = Buffer(name="window", address=self.window, bytes=self.window_bytes)
         named = []
-        for buffers in slots:
-            named += [
-                Buffer(name="input", address=buffers.input, bytes=self.input_bytes),
-                Buffer(name="output", address=buffers.output, bytes=self.output_bytes),
-            ]
-            if self.order.model_checks:
-                session.tell_model_of_guards(buffers.guarded_output, GUARD_BYTES, self.output_bytes)
+        for slot in slots:
+            for step, buffers in zip(self.steps, slot.of_steps, strict=True):
+                sizes = step.arrangement
+                named += [
+                    Buffer(name="input", address=buffers.input, bytes=sizes.input_bytes),
+                    Buffer(name="output", address=buffers.output, bytes=sizes.output_bytes),
+                ]
+        window = Buffer(name="window", address=self.window, bytes=window_bytes)
         self.channel.send(Allocated(window=window, others=named))
         return slots
 
     def release(self, slots: list[Buffers]) -> None:
         self.session.call("free_window", self.window)
-        for buffers in slots:
-            self.session.call("free", buffers.input)
-            self.session.call("free", buffers.guarded_output)
+        for slot in slots:
+            for buffers in slot.of_steps:
+                buffers.release()
+        if self.case.skew:
+            self.session.call("free", self._idle_word)
+        if self.case.teams > 1:
+            self.session.call("destroy_team", self._team.value)
 
     def make_input(self, iteration: int) -> Array:
-        with spec_errors(self.case.folder):
-            data = self.operator.make_input(self.case, self.order.seed, iteration, self.world.rank)
-            if data.nbytes != self.input_bytes:
-                raise ValueError(f"make_input gives {data.nbytes} bytes, not {self.input_bytes}")
-        return np.ascontiguousarray(data)
+        return self.steps[0].make_input(iteration)
 
-    def prepare(self, iteration: int, buffers: Buffers) -> bytes:
-        """Return a digest of the input."""
-        data = self.make_input(iteration)
-        self.session.upload(buffers.input, data)
-        for guard in (buffers.guarded_output, buffers.output + self.output_bytes):
-            self.session.call("fill", guard, _GUARD, GUARD_BYTES)
-        if self.output_bytes:
-            self.session.call("fill", buffers.output, POISON, self.output_bytes)
-        self.report_stage(Stage.PREPARING)
-        return _digest(data)
+    def prepare(self, iteration: int, slot: Buffers) -> Digests:
+        digests = []
+        for step, buffers in zip(self.steps, slot.of_steps, strict=True):
+            data = step.make_input(iteration)
+            buffers.fill(data)
+            digests.append(digest_of(data))
+            self.report_stage(Stage.PREPARING)
+        return digests
 
     def call_back_to_back(self, calls: list[Buffers]) -> list[float]:
         """Return the microseconds that each took."""
-        session, library = self.session, local_copy(self.order.library)
+        session = self.session
+        libraries = [local_copy(name) for name in (self.order.library, *self.order.followers)]
         session.call("barrier")
         session.call("mark")
-        for buffers in calls:
-            session.launch(
-                library, self.case, buffers.input, buffers.output, self.window, self.window_bytes
-            )
+        for slot in calls:
+            for step, library, buffers in zip(self.steps, libraries, slot.of_steps, strict=True):
+                self._launch(step, library, buffers)
             session.call("mark")
         self.report_stage(Stage.IN_KERNEL)
         microseconds = session.synchronise(self.order.timeout, len(calls))
@@ -159,64 +165,24 @@ class CaseRun:
         session.call("barrier")
         return microseconds
 
-    def verify(self, iteration: int, buffers: Buffers, input_digest: bytes) -> None:
-        found = self._judge(iteration, buffers, input_digest)
-        self.mismatch = self.mismatch or found
-
-    def _judge(self, iteration: int, buffers: Buffers, input_digest: bytes) -> Mismatch | None:
-        rank = self.world.rank
-        guarded = self.session.download(buffers.guarded_output, self.output_bytes + 2 * GUARD_BYTES)
-        output = guarded[GUARD_BYTES:-GUARD_BYTES]
-        others = []
-        if self.operator.same_on_every_rank:
-            digests = self.world.gather(_digest(output))
-            others = [peer for peer, digest in enumerate(digests) if digest != digests[rank]]
-        shared = self.operator.same_on_every_rank and not others
-        with spec_errors(self.case.folder):
-            found = self.operator.check_output(
-                self.case, self.order.seed, iteration, rank, output, shared
+    def _launch(self, step: Step, library: str, buffers: CallBuffers) -> None:
+        session, call, case = self.session, step.call, self.case
+        call.stream, call.team = session.stream, self._team.value
+        call.input, call.output = session.pointer(buffers.input), session.pointer(buffers.output)
+        call.window = session.pointer(self.window)
+        if case.skew:
+            call.delay_us = delay_of(
+                case.skew, self.order.seed, self._launches, self.world.rank, case.ranks
             )
-        self.report_stage(Stage.CHECKING)
-        if damage := self._check_guards(guarded):
-            return damage
-        if _digest(self.session.download(buffers.input, self.input_bytes)) != input_digest:
-            return Mismatch("wrong-value", "input-changed", f"rank {rank}'s input was written to")
-        if others and not found:
-            message = f"rank {rank}'s output has other bits than that of {numbered('rank', others)}"
-            return Mismatch("wrong-value", "ranks-differ", message, wrong_elements=0)
-        return found
+            be_late(session, self._idle_word, call.delay_us)
+        self._launches += 1
+        session.launch(library, call)
 
-    def require_a_check_that_can_fail(self) -> None:
-        """A spec's own check must reject, on some rank, what a kernel that does nothing leaves."""
-        check = self.operator.check_output
-        if getattr(inspect.unwrap(check), "__func__", None) is Collective.check_output:
-            return
-        untouched = np.full(self.output_bytes, POISON, np.uint8)
-        try:
-            with np.errstate(all="ignore"):
-                accepts = not self.mismatch and not check(
-                    self.case, self.order.seed, 0, self.world.rank, untouched, False
-                )
-        except UsageError:
-            raise
-        except Exception:  # As from an assert, which is one way to reject it.
-            accepts = False
-        accepted, has_output = zip(
-            *self.world.gather(bytes([accepts, self.output_bytes > 0])), strict=True
-        )
-        if all(accepted) and any(has_output):
-            raise UsageError(
-                f"{defined_at(check, self.case.folder)}: in {self.case.id}, check_output accepts "
-                f"an output that nothing has written (every byte {POISON:#x}, a NaN in fp16), so "
-                "it checks nothing; it must return a Mismatch for a wrong output"
-            )
-
-    def _check_guards(self, guarded: Array) -> Mismatch | None:
-        for where, guard in (
-            ("before the start", guarded[:GUARD_BYTES]),
-            ("past the end", guarded[-GUARD_BYTES:]),
-        ):
-            if changed := int(np.count_nonzero(guard != _GUARD)):
-                message = f"{changed} bytes were written {where} of rank {self.world.rank}'s output"
-                return Mismatch("out-of-bounds", "output-guard", message)
-        return None
+    def verify(self, iteration: int, slot: Buffers, digests: Digests) -> None:
+        for index, step in enumerate(self.steps):
+            found = step.judge(iteration, slot.of_steps[index], digests[index])
+            if found and self.case.sequence:
+                place = f"in {step.case.op}, operator {index + 1} of the sequence"
+                found = replace(found, message=f"{found.message}\n{place}")
+            self.mismatch = self.mismatch or found
+            self.report_stage(Stage.CHECKING)

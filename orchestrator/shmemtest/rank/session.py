@@ -2,15 +2,13 @@
 
 import ctypes
 from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from shmemtest.core.cases import Case
-from shmemtest.core.chips import find_chip
-from shmemtest.core.dtypes import REDUCTIONS, Array
-from shmemtest.operators.loader import load_operator, spec_errors
+from shmemtest.core.chips import Chip, find_chip
+from shmemtest.core.dtypes import Array
 
 # The runtime's codes for a stream, a cube core and a vector core that ran out of time.
 _TIMEOUT_CODES = (507046, 507014, 507034)
@@ -28,6 +26,8 @@ _SIGNATURES: dict[str, list[Any]] = {
     "upload": [c_void_p, c_void_p, c_uint64],
     "download": [c_void_p, c_void_p, c_uint64],
     "barrier": [],
+    "split_team": [c_int, c_int, c_int, POINTER(c_int)],
+    "destroy_team": [c_int],
     "mark": [],
     "synchronise": [c_int32, POINTER(c_float)],
     "close": [],
@@ -41,32 +41,6 @@ class NativeError(Exception):
         super().__init__(f"{call} returned {code}{said}")
         self.in_launch = call == _LAUNCHER
         self.is_timeout = code in _TIMEOUT_CODES
-
-
-class _Call(ctypes.Structure):
-    """`shmemtest::Call` of native/include/shmemtest/operator.h."""
-
-    _fields_ = (
-        ("stream", c_void_p),
-        ("input", c_void_p),
-        ("output", c_void_p),
-        ("window", c_void_p),
-        ("window_bytes", c_uint64),
-        ("count", c_uint64),
-        ("element_bytes", c_uint32),
-        ("cores", c_uint32),
-        ("dtype", c_int32),
-        ("reduction", c_int32),
-        ("parameters", POINTER(c_uint64)),
-        ("parameter_count", c_uint32),
-    )
-
-
-@lru_cache(maxsize=1)
-def _parameters(case: Case, soc_name: str) -> "ctypes.Array[c_uint64]":
-    with spec_errors(case.folder):
-        values = load_operator(case.folder).parameters(case, find_chip(soc_name))
-        return (c_uint64 * len(values))(*values)
 
 
 @cache
@@ -105,6 +79,13 @@ class Session:
         self.call("start_runtime", byref(devices))
         return devices.value
 
+    def chip(self) -> Chip:
+        return find_chip(self.soc_name())
+
+    def pointer(self, address: int) -> int:
+        """What a kernel is given for an address."""
+        return address + self._pointer_offset
+
     def soc_name(self) -> str:
         name: bytes = self._library.shmemtest_soc_name() or b""
         return name.decode()
@@ -128,17 +109,7 @@ class Session:
             self.call("download", data.ctypes.data, address, size)
         return data
 
-    def launch(
-        self, library: str, case: Case, source: int, target: int, window: int, window_bytes: int
-    ) -> None:
-        reduction = REDUCTIONS.index(case.reduce) if case.reduce else 0
-        parameters = _parameters(case, self.soc_name())
-        buffers = (address + self._pointer_offset for address in (source, target, window))
-        call = _Call(
-            *(self._library.shmemtest_stream(), *buffers, window_bytes, case.count),
-            *(case.element.size, case.core_count, case.element.code, reduction),
-            *(parameters, len(parameters)),
-        )
+    def launch(self, library: str, call: ctypes.Structure) -> None:
         self._settle_errors(were_checked=True)
         if code := _launcher(library)(byref(call)):
             raise NativeError(_LAUNCHER, code)

@@ -20,7 +20,7 @@ from shmemtest.launch.job import Job, Received
 from shmemtest.launch.mpi import mismatch
 from shmemtest.launch.simulation import Simulation
 from shmemtest.launch.watchdog import Aborted, Watchdog, start_seconds
-from shmemtest.operators.loader import load_operator
+from shmemtest.operators.loader import steps_of
 from shmemtest.protocol.orders import (
     Allocated,
     CallFailed,
@@ -49,11 +49,13 @@ _Reply = TypeVar("_Reply", bound=Reply)
 
 
 def bytes_per_call(case: Case) -> int:
-    operator = load_operator(case.folder)
-    sizes = (
-        operator.input_bytes(case, r) + operator.output_bytes(case, r) for r in range(case.ranks)
+    return sum(
+        max(
+            operator.input_bytes(step, r) + operator.output_bytes(step, r)
+            for r in range(step.ranks)
+        )
+        for operator, step in steps_of(case)
     )
-    return max(sizes)
 
 
 class Ranks:
@@ -67,6 +69,8 @@ class Ranks:
         options.check_ranks(count)
         check_fault_ranks(options.faults, count)
         self._evidence = evidence
+        # What the cases read besides their operators. Set it before the ranks are started.
+        self.data_files: Sequence[Path] = ()
         self._watchdog = Watchdog(Job(options, count, mpi_payload), evidence)
 
     @property
@@ -86,8 +90,9 @@ class Ranks:
             simulation = Simulation(
                 options, self._count, patience=options.timeout / 2, log_puts=True
             )
-        files = list(builder.runtime.iterdir())
-        for folder, library in (operators or {}).items():
+        files = [*builder.runtime.iterdir(), *self.data_files]
+        self._libraries = operators or {}
+        for folder, library in self._libraries.items():
             files += [library, *Path(folder).glob("*.py")]
         command = [sys.executable, "-m", "shmemtest.rank"]
         watchdog.start(lambda _: command, rank_environment(builder), files, simulation)
@@ -154,6 +159,7 @@ class Ranks:
         order = RunCase(
             case=case,
             library=str(library),
+            followers=tuple(str(self._libraries[folder]) for folder in case.sequence),
             seed=seed,
             # The model shows its progress, so there only the watchdog keeps time.
             timeout=MAX_TIMEOUT if watchdog.simulation else options.timeout,

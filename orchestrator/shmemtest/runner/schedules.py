@@ -24,6 +24,9 @@ class Verdict:
         findings, suppressed = evidence.sorted_findings()
         return cls(findings, seed, aborted, suppressed, evidence.notes)
 
+    def errors(self, strict: bool) -> list[Finding]:
+        return [finding for finding in self.findings if strict or finding.severity == "error"]
+
     def record(self, outcome: CaseResult, rerun: Callable[[int], str] | None) -> list[Finding]:
         """Set the case's status, and return the findings as belonging to it."""
         failed = self.aborted or any(finding.severity == "error" for finding in self.findings)

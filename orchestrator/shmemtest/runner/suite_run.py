@@ -13,8 +13,6 @@ from shmemtest.analysis.evidence import Evidence
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
-from shmemtest.core.paths import short_path
-from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.results import CaseResult, Finding
 from shmemtest.core.settings import Engine
 from shmemtest.core.targets import Target
@@ -27,6 +25,8 @@ from shmemtest.runner.ranks import Ranks
 from shmemtest.runner.schedules import Verdict
 from shmemtest.runner.side_by_side import Launch, job_count, run_launches
 from shmemtest.runner.vetting import memory_needed, vet
+from shmemtest.runner.xfail import conclude_xfail
+from shmemtest.suite.axes import case_arguments
 from shmemtest.suite.matrix import Entry
 from shmemtest.verify.layout import heap_needed
 
@@ -54,15 +54,6 @@ def verify(trial: Trial) -> None:
     trial.outcome.time_us = round(max(done.measured.time_us for done in trial.run()), 1)
 
 
-def case_arguments(case: Case) -> list[str]:
-    shipped = Path(case.folder).parent == COLLECTIVES
-    operator = case.op if shipped else str(Path(".", short_path(case.folder)))
-    if not shipped and "/" not in operator:
-        operator = f"./{operator}"
-    settings = [word for name, value in case.settings.items() for word in (f"--{name}", str(value))]
-    return ["--op", operator, *settings]
-
-
 def rerun_command(case: Case, options: Options, seed: int) -> str:
     return shlex.join(["shmemtest", "run", *case_arguments(case), *options.rerun_arguments(seed)])
 
@@ -71,6 +62,7 @@ def rerun_command(case: Case, options: Options, seed: int) -> str:
 class _Task:
     case: Case
     outcome: CaseResult
+    xfail: str | None
     memory: int = 0
     # Why it fails without a launch.
     refusal: list[Finding] = field(default_factory=list)
@@ -98,13 +90,13 @@ class Cases:
                 task.outcome.bytes = load_operator(case.folder).output_bytes(case, 0)
                 task.refusal = vet(case, options, memory)
                 task.memory = 0 if task.refusal else memory_needed(case, options)
-        needed = {task.case.folder for task in wanted if not task.refusal}
+        needed = {folder for task in wanted if not task.refusal for folder in task.case.folders}
         self._units = {
             folder: Unit(
                 (Path(folder),),
                 self.target_of(Path(folder), options.engine) if folder in needed else None,
             )
-            for folder in dict.fromkeys(task.case.folder for task in wanted)
+            for folder in dict.fromkeys(folder for task in wanted for folder in task.case.folders)
         }
         return self._units.values()
 
@@ -114,14 +106,15 @@ class Cases:
         pipeline.reporter.starting(len(self._tasks))
         alike: dict[tuple[int, int | None], list[_Task]] = defaultdict(list)
         for task in self._tasks:
+            used = (by_folder[name] for name in dict.fromkeys(task.case.folders))
             if task.outcome.reason:
                 task.outcome.status = "skipped"
                 pipeline.reporter.finished(task.outcome, [])
-            elif refusal := by_folder[task.case.folder].banned or task.refusal:
+            elif refusal := [found for made in used for found in made.banned] or task.refusal:
                 self._conclude(pipeline, task, Verdict(refusal, pipeline.options.seed))
             else:
                 alike[task.case.ranks, task.case.heap].append(task)
-        _note_limits(pipeline, [task.case for tasks in alike.values() for task in tasks])
+        note_limits(pipeline, [task.case for tasks in alike.values() for task in tasks])
         self._host_lost = False
         # A case that is timed or soaked needs the machine to itself, and so does one on cards.
         is_shared = self.attempt is verify and pipeline.options.backend == "cpu"
@@ -146,6 +139,7 @@ class Cases:
         heap = first.heap or max(heap_needed(load_operator(t.case.folder), t.case) for t in tasks)
         evidence = pipeline.judge.evidence(None)
         ranks = Ranks(first.ranks, options, evidence, self.mpi_payload)
+        ranks.data_files = sorted({file for task in tasks for file in task.case.files})
         with closing(ranks), suppress(Aborted):
             pipeline.result.sections["ranks"] = ranks.join(pipeline.builder, heap, self._libraries)
             for index, task in enumerate(tasks):
@@ -177,7 +171,10 @@ class Cases:
 
     def _conclude(self, pipeline: Pipeline, task: _Task, verdict: Verdict) -> None:
         rerun = partial(self.rerun, task.case, pipeline.options)
-        pipeline.judge.conclude(task.outcome, verdict, rerun)
+        if task.xfail:
+            conclude_xfail(pipeline, task.outcome, verdict, task.xfail, rerun)
+        else:
+            pipeline.judge.conclude(task.outcome, verdict, rerun)
 
 
 def _task(entry: Entry, options: Options) -> _Task:
@@ -185,7 +182,7 @@ def _task(entry: Entry, options: Options) -> _Task:
     options.check_ranks(case.ranks)
     with spec_errors(case.folder, f"{case.id}: "):
         reason = entry.skip or load_operator(case.folder).lacks(case, options.chip)
-    return _Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason))
+    return _Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason), entry.xfail)
 
 
 def _parts(tasks: list[_Task]) -> list[list[_Task]]:
@@ -194,9 +191,11 @@ def _parts(tasks: list[_Task]) -> list[list[_Task]]:
     return [tasks[start : start + size] for start in range(0, len(tasks), size)]
 
 
-def _note_limits(pipeline: Pipeline, cases: list[Case]) -> None:
+def note_limits(pipeline: Pipeline, cases: list[Case]) -> None:
     for case in cases:
-        if load_operator(case.folder).rounds(case) is None:
+        if case.sequence:
+            pipeline.note("in a sequence, puts were not held against the operators' layouts")
+        elif load_operator(case.folder).rounds(case) is None:
             pipeline.note(
                 f"{case.op} declares no layout, so its puts got bounds and output checks only"
             )

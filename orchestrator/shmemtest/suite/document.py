@@ -1,22 +1,24 @@
-"""Reads a suite file. It works on YAML's nodes, which keep lines and the text as typed."""
+"""The format of a suite file."""
 
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Annotated, Any
 
-import yaml
+from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo
 
+from shmemtest.core.axes import key_name, one_of, whole_number
+from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import UsageError, unknown_name
 from shmemtest.core.resources import CONFIGS
 from shmemtest.core.settings import DEFAULT_SEED, DEFAULT_TIMEOUT, parse_seed, parse_timeout
-from shmemtest.suite.matrix import AXES, Matrix, parse_value
+from shmemtest.core.yaml_file import Many, Misread, Section, as_list, line_of, parsed_by, read_yaml
+from shmemtest.suite.axes import GENERAL_AXES
+from shmemtest.suite.matrix import MAX_CASES, Matrix, Typed
 
 FORMAT = 1
-MAX_FILE_BYTES = 1 << 20
+MAX_EXCLUSIONS = 100
 
-_SUITE_KEYS = ("format", "name", "description", "seed", "timeout", "cases")
 _KEY_ALIASES = {
     "ops": "op",
     "operator": "op",
@@ -29,10 +31,8 @@ _KEY_ALIASES = {
     "reduction": "reduce",
     "reductions": "reduce",
     "shapes": "shape",
-    "out-dtype": "out_dtype",
+    "inplace": "in_place",
 }
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -40,6 +40,110 @@ class Suite:
     matrices: list[Matrix] = field(default_factory=list)
     seed: int = DEFAULT_SEED
     timeout: float = DEFAULT_TIMEOUT
+    chip: str | None = None
+    engine: str | None = None
+    schedules: int | None = None
+
+
+def _known_format(text: str) -> int:
+    if text != str(FORMAT):
+        raise ValueError(f"this release reads format {FORMAT}, not {text!r}")
+    return FORMAT
+
+
+def _reason(text: str) -> str:
+    if text.lower() in ("true", "false", "yes", "no", "on", "off"):
+        raise ValueError(f"give the reason in words, not {text!r}")
+    return text
+
+
+def _read_axis(name: str, given: Any, folder: Path) -> list[Any]:
+    if not as_list(given):
+        raise Misread(given, f"{name} is empty")
+    values = []
+    for item in as_list(given):
+        if not isinstance(item, str):
+            quotes = "; quote a name that starts with {rank}" if isinstance(item, tuple) else ""
+            raise Misread(item, f"{name} must be a plain value{quotes}")
+        # A list typed without its brackets. With no space, a comma could be part of a number.
+        for text in re.split(r",\s+", item):
+            if name not in GENERAL_AXES:
+                values.append((text, line_of(item)))
+                continue
+            try:
+                values.append(GENERAL_AXES[name].read(text, folder))
+            except ValueError as error:
+                raise Misread(item, f"{name}: {error}") from error
+    return values
+
+
+def _read_axes(given: dict[str, Any], info: ValidationInfo) -> dict[str, list[Any]]:
+    if "count" in given and "size" in given:
+        raise Misread(given["size"], "give count or size, not both")
+    return {
+        name: _read_axis(name, value, Path(info.context or "")) for name, value in given.items()
+    }
+
+
+class _Axes(Section):
+    """Any key that is not a field is an axis. Which of those exist depends on the operators."""
+
+    model_config = ConfigDict(extra="allow")
+
+    line_: int
+    axes_: Annotated[dict[str, Any], AfterValidator(_read_axes)]
+
+    @classmethod
+    def key_name(cls, typed: str) -> str:
+        return _KEY_ALIASES.get(key_name(typed), key_name(typed))
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [*GENERAL_AXES, *(name for name in cls.model_fields if not name.endswith("_"))]
+
+    @classmethod
+    def arranged(cls, values: dict[str, Any], line: int) -> dict[str, Any]:
+        own = {
+            key: values[key] for key in cls.key_names() if key in values and key not in GENERAL_AXES
+        }
+        for key in own.keys() & {"cases", "exclude"}:
+            if not as_list(own[key]):
+                raise Misread(own[key], f"{key} is empty")
+        return own | {"line_": line, "axes_": {k: v for k, v in values.items() if k not in own}}
+
+    def matrix(self, path: Path) -> Matrix:
+        axes = {
+            name: values
+            if name in GENERAL_AXES
+            else [Typed(text, path.parent, f"{path}:{line}: ", name) for text, line in values]
+            for name, values in self.axes_.items()
+        }
+        return Matrix(axes, f"{path}:{self.line_}: ")
+
+
+class _Matrix(_Axes):
+    name: Any = None
+    skip: Annotated[str | None, parsed_by(_reason)] = None
+    xfail: Annotated[str | None, parsed_by(_reason)] = None
+    exclude: Annotated[Many[_Axes], Field(max_length=MAX_EXCLUSIONS)] = []  # noqa: RUF012
+
+    def matrix(self, path: Path) -> Matrix:
+        excluded = tuple(each.matrix(path) for each in self.exclude)
+        return replace(super().matrix(path), excluded=excluded, skip=self.skip, xfail=self.xfail)
+
+
+class _Suite(_Matrix):
+    format: Annotated[int, parsed_by(_known_format)] = FORMAT
+    description: Any = None
+    seed: Annotated[int, parsed_by(parse_seed)] = DEFAULT_SEED
+    timeout: Annotated[float, parsed_by(parse_timeout)] = DEFAULT_TIMEOUT
+    chip: Annotated[str | None, parsed_by(lambda text: find_chip(text).option)] = None
+    engine: Annotated[str | None, parsed_by(one_of("udma", "mte"))] = None
+    schedules: Annotated[int | None, parsed_by(whole_number(1, 10**6))] = None
+    cases: Many[_Matrix] = []  # noqa: RUF012
+
+
+SUITE_KEYS = tuple(key for key in _Suite.key_names() if key not in GENERAL_AXES)
 
 
 def find_suite(name: str) -> Path:
@@ -57,110 +161,9 @@ def find_suite(name: str) -> Path:
 
 
 def read_suite(path: Path) -> Suite:
-    return _Reader(path).suite()
-
-
-class _Reader:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    def suite(self) -> Suite:
-        root = self._compose()
-        keys = self._mapping(root, (*_SUITE_KEYS, *AXES))
-        if "format" in keys:
-            self._scalar("format", keys["format"], _known_format)
-        shared = self._matrix(root, keys)
-        suite = Suite([shared])
-        if "cases" in keys:
-            items = self._items("cases", keys["cases"])
-            matrices = (self._matrix(item, self._mapping(item, ("name", *AXES))) for item in items)
-            suite.matrices = [shared.overridden_by(matrix) for matrix in matrices]
-        if "seed" in keys:
-            suite.seed = self._scalar("seed", keys["seed"], parse_seed)
-        if "timeout" in keys:
-            suite.timeout = self._scalar("timeout", keys["timeout"], parse_timeout)
-        return suite
-
-    def _compose(self) -> yaml.Node:
-        try:
-            with self._path.open("rb") as file:
-                content = file.read(MAX_FILE_BYTES + 1)
-            if len(content) > MAX_FILE_BYTES:
-                raise UsageError(f"{self._path}: a suite file may be at most 1 MiB")
-            root = yaml.compose(content.decode("utf-8-sig", "replace"), yaml.SafeLoader)
-        except OSError as error:
-            raise UsageError(f"cannot read {self._path}: {error.strerror}") from error
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line + 1 if error.problem_mark else 1
-            problem = ", ".join(filter(None, (error.context, error.problem)))
-            hint = "; YAML takes spaces, not tabs" if "'\\t'" in problem else ""
-            raise UsageError(f"{self._path}:{line}: {problem}{hint}") from error
-        except yaml.YAMLError as error:
-            raise UsageError(f"{self._path}: it is not plain text; save it as UTF-8") from error
-        except RecursionError as error:
-            raise UsageError(f"{self._path}: it is nested too deeply") from error
-        if root is None:
-            raise UsageError(f"{self._path}: the suite is empty")
-        node: yaml.Node = root
-        return node
-
-    def _origin(self, node: yaml.Node) -> str:
-        return f"{self._path}:{node.start_mark.line + 1}: "
-
-    def _error(self, node: yaml.Node, problem: str) -> UsageError:
-        return UsageError(self._origin(node) + problem)
-
-    def _mapping(self, node: yaml.Node, valid: tuple[str, ...]) -> dict[str, yaml.Node]:
-        if not isinstance(node, yaml.MappingNode):
-            raise self._error(
-                node, "expected keys such as `op: all_reduce`, with a space after the colon"
-            )
-        found: dict[str, yaml.Node] = {}
-        for key, value in node.value:
-            typed = self._scalar("a key", key, str)
-            name = _KEY_ALIASES.get(typed.lower(), typed.lower())
-            if typed == "<<":
-                raise self._error(
-                    key, "merge keys are not read; put shared settings at the top level"
-                )
-            if name not in valid:
-                raise self._error(key, unknown_name("key", typed, valid))
-            if name in found:
-                first = found[name].start_mark.line + 1
-                raise self._error(
-                    key, f"duplicate key {typed!r}; it is already set at line {first}"
-                )
-            found[name] = value
-        return found
-
-    def _items(self, key: str, node: yaml.Node) -> list[yaml.Node]:
-        if not node.value:
-            raise self._error(node, f"{key} is empty")
-        return node.value if isinstance(node, yaml.SequenceNode) else [node]
-
-    def _scalar(self, key: str, node: yaml.Node, parse: Callable[[str], T]) -> T:
-        if not isinstance(node, yaml.ScalarNode):
-            raise self._error(node, f"{key} must be a plain value")
-        try:
-            return parse(node.value.strip())
-        except ValueError as error:
-            raise self._error(node, f"{key}: {error}") from error
-
-    def _values(self, axis: str, node: yaml.Node) -> Iterator[Any]:
-        def parse_all(text: str) -> list[Any]:
-            # A list typed without its brackets. With no space, a comma could be part of a number.
-            return [parse_value(axis, part, self._path.parent) for part in re.split(r",\s+", text)]
-
-        for item in self._items(axis, node):
-            yield from self._scalar(axis, item, parse_all)
-
-    def _matrix(self, node: yaml.Node, keys: dict[str, yaml.Node]) -> Matrix:
-        if "count" in keys and "size" in keys:
-            raise self._error(keys["size"], "give count or size, not both")
-        axes = {axis: list(self._values(axis, keys[axis])) for axis in AXES if axis in keys}
-        return Matrix(axes, self._origin(node))
-
-
-def _known_format(text: str) -> None:
-    if text != str(FORMAT):
-        raise ValueError(f"this release reads format {FORMAT}, not {text!r}")
+    file = read_yaml(path, _Suite, "suite", f"; it may not have more than {MAX_CASES} cases")
+    if file is None:
+        raise UsageError(f"{path}: the suite is empty")
+    shared = file.matrix(path)
+    matrices = [shared.overridden_by(each.matrix(path)) for each in file.cases] or [shared]
+    return Suite(matrices, file.seed, file.timeout, file.chip, file.engine, file.schedules)

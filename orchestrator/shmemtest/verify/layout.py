@@ -1,5 +1,6 @@
 """Checks an operator's declared layout before anything is launched or allocated."""
 
+import inspect
 from collections.abc import Iterable, Iterator
 
 from shmemtest.core.cases import Case
@@ -84,7 +85,7 @@ def check_layout(operator: Operator, case: Case, rounds: Iterable[int]) -> Findi
         for rank in range(case.ranks):
             regions = operator.layout(case, index, rank)
             for rule, fault in _faults(case, rank, regions, sizes):
-                code = operator.layout.__code__
+                code = inspect.unwrap(operator.layout).__code__
                 return Finding(
                     "wrong-offset",
                     rule,

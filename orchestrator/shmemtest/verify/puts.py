@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from shmemtest.core.cases import Case
 from shmemtest.core.results import WindowPicture
@@ -19,6 +20,9 @@ class SeenPut:
     source_buffer: str
     source_offset: int
     place: Place
+
+
+_AnyPut = TypeVar("_AnyPut", Put, SeenPut)
 
 
 @dataclass
@@ -81,10 +85,14 @@ class PutAudit:
         self._strays: dict[int, tuple[int, SeenPut]] = {}
         self._links: dict[tuple[int, int], _Link] = defaultdict(_Link)
         self._faults: dict[int, PutFault] = {}
+        # In place, a byte of the output is also one of the input, and is known by that name.
+        offsets = (operator.in_place_offsets(case, r) for r in range(case.ranks * case.in_place))
+        self._output_starts = [output - start for start, output in offsets]
         for index in range(rounds):
             for peer in range(case.ranks):
                 for put in operator.layout(case, index, peer):
                     if isinstance(put, Put) and put.bytes:
+                        put = self._one_name(put, put.source_rank)
                         link, planned = self._links[put.source_rank, peer], _Planned(put, index)
                         link.in_order.append(planned)
                         start = (put.source_buffer, put.source_offset)
@@ -92,7 +100,14 @@ class PutAudit:
         for link in self._links.values():
             link.source_starts = sorted(link.by_source)
 
+    def _one_name(self, put: _AnyPut, source: int) -> _AnyPut:
+        if not self._output_starts or put.source_buffer != "output":
+            return put
+        offset = put.source_offset + self._output_starts[source]
+        return replace(put, source_buffer="input", source_offset=offset)
+
     def see(self, seen: SeenPut) -> None:
+        seen = self._one_name(seen, seen.rank)
         link = self._links[seen.rank, seen.peer]
         matches = [planned for planned in link.reading(seen) if planned.covers(seen)]
         if matches:

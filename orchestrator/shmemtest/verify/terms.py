@@ -63,7 +63,7 @@ class Terms:
         if reduction in ("min", "max"):
             values = self._extremes(reduction == "max")
         else:
-            values = self._addends() if reduction == "sum" else self._factors()
+            values = self._addends() if reduction != "prod" else self._factors()
         return values.astype(self.element.numpy, copy=False)
 
     def _rotation(self, patterns: int) -> tuple[Array, Array]:

@@ -4,12 +4,16 @@ from abc import abstractmethod
 
 import numpy as np
 
-from shmemtest.core.cases import Case
-from shmemtest.core.dtypes import REDUCTIONS, Array
+from shmemtest.core.cases import SPECIAL_INPUTS, Case
+from shmemtest.core.chips import Chip
+from shmemtest.core.dtypes import MOVE_ONLY_DTYPES, Array
 from shmemtest.operators.contract import Mismatch, Operator
-from shmemtest.verify.inputs import Inputs
+from shmemtest.verify.data_files import read_input
+from shmemtest.verify.inputs import MAX_EXACT_RANKS, GivenInputs, Inputs
 from shmemtest.verify.provenance import Tracer
-from shmemtest.verify.reference import Block, find_wrong
+from shmemtest.verify.reference import Block, expected_pieces, find_wrong
+from shmemtest.verify.special import SpecialInputs
+from shmemtest.verify.tolerance import judge_closeness
 
 
 def _fault_in(block: Block, case: Case) -> str | None:
@@ -21,6 +25,10 @@ def _fault_in(block: Block, case: Case) -> str | None:
         return "has several sources, but the operator has no reductions"
     strangers = (rank for rank in block.sources if not 0 <= rank < case.ranks)
     return next((f"comes from rank {rank}, of {case.ranks} ranks" for rank in strangers), None)
+
+
+def _generated(case: Case, seed: int, iteration: int) -> Inputs:
+    return (SpecialInputs if case.inputs == SPECIAL_INPUTS else Inputs)(case, seed, iteration)
 
 
 class Collective(Operator):
@@ -44,18 +52,45 @@ class Collective(Operator):
                 raise ValueError(f"output_blocks: {block.label} {fault}")
         return sum(block.count for block in blocks) * case.element.size
 
+    def features(self) -> set[str]:
+        if type(self).check_output is not Collective.check_output:
+            return super().features()
+        special = ["special"] if type(self).make_input is Collective.make_input else []
+        return {*super().features(), "data", "tolerance", *special}
+
+    def lacks(self, case: Case, chip: Chip) -> str | None:
+        if case.reduce and case.dtype in MOVE_ONLY_DTYPES:
+            return f"{case.dtype} can be moved, but not reduced"
+        if case.reduce == "avg" and not case.element.is_float:
+            return f"avg takes floats, not {case.dtype}"
+        if case.reduce == "sum" and case.dtype == "int8" and case.ranks > MAX_EXACT_RANKS:
+            return f"an int8 sum over more than {MAX_EXACT_RANKS} ranks could overflow"
+        return super().lacks(case, chip)
+
     def make_input(self, case: Case, seed: int, iteration: int, rank: int) -> Array:
         values = np.empty(self.input_count(case, rank), case.element.numpy)
-        for start, chunk in Inputs(case, seed, iteration).chunks(rank, len(values)):
+        for start, chunk in _generated(case, seed, iteration).chunks(rank, len(values)):
             values[start : start + len(chunk)] = chunk
         return values.view(np.uint8)
+
+    def _inputs(self, case: Case, seed: int, iteration: int) -> Inputs:
+        """The reference follows whatever the ranks were given."""
+        if case.input_files:
+            return GivenInputs(case, seed, iteration, lambda _, rank: read_input(self, case, rank))
+        if type(self).make_input is not Collective.make_input:
+            return GivenInputs(
+                case, seed, iteration, lambda when, rank: self.make_input(case, seed, when, rank)
+            )
+        return _generated(case, seed, iteration)
 
     def check_output(
         self, case: Case, seed: int, iteration: int, rank: int, output: Array, shared: bool
     ) -> Mismatch | None:
         values = output.view(case.element.numpy)
-        inputs = Inputs(case, seed, iteration)
+        inputs = self._inputs(case, seed, iteration)
         blocks = self.output_blocks(case, rank)
+        if case.has_tolerance:
+            return judge_closeness(case, rank, expected_pieces(inputs, blocks, values))
         everything = range(len(values))
         if shared:
             share = -(-len(values) // case.ranks)
@@ -74,4 +109,5 @@ class Collective(Operator):
 
 class Reducing(Collective):
     dtypes = ("fp32", "fp16", "bf16", "int8", "int32", "int64")
-    reductions = REDUCTIONS
+    # A kernel that also takes "avg" says so.
+    reductions: tuple[str, ...] = ("sum", "prod", "min", "max")
