@@ -32,11 +32,11 @@ def test_a_program_is_run():
     assert api.run_program(source, arguments=[*PLACEHOLDERS, "fixed"]).status == "passed"
 
 
-def test_the_guides_example_runs(capsys):
+def test_the_guides_examples_run(capsys):
     guide = (REPOSITORY / "docs" / "python.md").read_text()
-    exec(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1], {})
+    exec("".join(re.findall(r"```python\n(.*?)```", guide, re.DOTALL)), {})
     ids = [f"all_gather[ranks=2,{dtype},count=1024]" for dtype in ("fp16", "int8")]
-    assert capsys.readouterr().out == f"{ids}\n"
+    assert capsys.readouterr().out == f"{ids}\nbroadcast[ranks=1,fp32,count=1024] passed\n"
 
 
 @pytest.mark.parametrize(
