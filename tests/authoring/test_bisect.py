@@ -1,5 +1,6 @@
 """The command, on programs. The tutorial's test has it on an operator."""
 
+import shlex
 import subprocess
 
 import pytest
@@ -61,6 +62,17 @@ def test_it_says_when_barriers_do_not_help(tmp_path):
     assert (outcome.code, outcome.rules) == (1, ["missing-quiet"])
     assert "barriers do not help" in outcome.text
     assert not (tmp_path / "a.patch").exists()
+
+
+@pytest.mark.sweep
+def test_its_rerun_line_fails_alike_under_exec_and_under_bisect():
+    first = bisect(GALLERY / "missing_quiet.cpp", "-std=c++20", "--seed", 3, ranks=2)
+    _, command, *words = shlex.split(first.report["cases"][0]["rerun"])
+    assert (command, first.rules) == ("exec", ["missing-quiet"])
+    assert shmemtest("exec", *words).findings == first.findings
+    assert (
+        shmemtest("bisect", *words).report["cases"][0]["rerun"] == first.report["cases"][0]["rerun"]
+    )
 
 
 def test_a_case_that_passes_is_nothing_to_bisect():

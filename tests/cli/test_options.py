@@ -153,3 +153,17 @@ def test_the_plugins_options_are_settings():
 def test_a_spelling_is_offered_only_when_it_is_close(typed, meant):
     names = ["tile", "ring", "ranks", "dtype", "cores", "reduce", "950", "LAYOUT_CHECK"]
     assert nearest(typed, names) == meant
+
+
+def test_an_unknown_flag_gets_only_a_close_guess():
+    assert "--html" not in CliRunner().invoke(app, ["exec", "--rtol", "1"]).output
+    assert "--timeout" in CliRunner().invoke(app, ["exec", "--timout", "1"]).output
+
+
+def test_the_first_releases_settings_are_still_taken():
+    given = {"backend": "cpu", "chip": "910b", "engine": "mte", "seed": 0, "timeout": 2.5}
+    given |= {"schedules": 3, "checks": False, "auto_sync": False, "mpiexec": "mpirun"}
+    given |= {"hosts": "localhost", "interface": "lo", "devices": "1"}
+    options = resolve(checked(api.Settings(**given), "run"), api.Settings(seed=9))
+    assert (options.seeds, options.timeout, options.placement.devices) == (range(3), 2.5, (1,))
+    assert {name: getattr(options.settings, name) for name in given} == given

@@ -1,12 +1,13 @@
 """Finding the barriers that cure a failure."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shmemtest.api.axes import Values, load_cases
-from shmemtest.api.programs import DEFAULT_RANKS, program_of
+from shmemtest.api.programs import DEFAULT_RANKS
 from shmemtest.api.recording import Call, Recording
 from shmemtest.bisect.options import Search
 from shmemtest.core.errors import UsageError
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def run_bisect(
-    *files: PathName,
+    *words: PathName,
     arguments: Sequence[str] = (),
     search: Search | None = None,
     settings: Settings | None = None,
@@ -30,23 +31,25 @@ def run_bisect(
 ) -> Result:
     """Do what `shmemtest bisect` does, to one case of a suite or to a program's sources.
 
-    If barriers cure the failure, `result.cure` holds the patch.
+    Compiler options may stand among the sources. If barriers cure the failure,
+    `result.cure` holds the patch.
     """
     from shmemtest.bisect.hunt import Hunt
     from shmemtest.bisect.subjects import ProgramSubject
+    from shmemtest.runner.program import make_program
 
     call, search = Call("bisect", settings, recording), checked(search or Search(), "bisect")
-    flags = (search.include, search.define, search.library_folders, search.libraries)
+    texts = [os.fspath(word) for word in words]
     subject: Subject
-    if any(Path(file).suffix in SOURCE_SUFFIXES for file in files):
+    if any(Path(text).suffix in SOURCE_SUFFIXES for text in texts):
         # A copy with barriers may spin for ever, and must still end.
         options = replace(call.options(), timeout_given=True)
         ranks = _program_ranks(axes, call.settings)
-        subject = ProgramSubject(program_of(files, ranks, arguments, *flags))
-    elif arguments or any(flags):
-        raise UsageError("-I, -D, -L, -l and -- ARGS are for a program; give its sources")
+        subject = ProgramSubject(make_program(texts, ranks, arguments))
+    elif arguments or any(text.startswith("-") for text in texts):
+        raise UsageError("compiler options and -- ARGS are for a program; give its sources")
     else:
-        subject, options = _one_case(call, files, axes)
+        subject, options = _one_case(call, texts, axes)
     hunt = Hunt(subject, options, call.result, call.reporter, call.reporter.line)
     call.result.cure = hunt.run(search.runs)
     return call.finish()

@@ -3,16 +3,12 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from shmemtest.api.recording import Call, Recording
 from shmemtest.core.errors import UsageError
 from shmemtest.core.flags import as_list
 from shmemtest.core.results import Result
 from shmemtest.core.settings import PathName, Settings
-
-if TYPE_CHECKING:
-    from shmemtest.runner.program import Program
 
 DEFAULT_RANKS = 2
 
@@ -33,35 +29,24 @@ def run_program(
 
     Raises as `run` does.
     """
+    from shmemtest.runner.program import make_program
     from shmemtest.runner.program_run import WholeProgram
 
     if settings and settings.devices:
         raise UsageError("a program chooses its own devices; `devices` is for operators")
     call = Call("exec", settings, recording)
     options = call.options()
+    words = [os.fspath(source) for source in sources]
+    named = {"-I": include, "-D": define, "-L": library_folders, "-l": libraries}
+    words += [f"{flag}{value}" for flag, values in named.items() for value in as_list(values)]
     if gdb is not None:
         if not 0 <= gdb < ranks:
             raise UsageError(f"--gdb {gdb} names a rank that a run of {ranks} does not have")
         if options.placement.spans_hosts or options.schedules > 1:
             raise UsageError("--gdb needs one host and one schedule")
-        sources += ("-g", "-O0")
-    program = program_of(sources, ranks, arguments, include, define, library_folders, libraries)
+        words += ["-g", "-O0"]
+    program = make_program(words, ranks, [str(argument) for argument in as_list(arguments)])
     return call.run(WholeProgram(replace(program, debugged=gdb)), options)
-
-
-def program_of(
-    sources: Sequence[PathName],
-    ranks: int,
-    arguments: Sequence[str],
-    *flags: PathName | Sequence[PathName],
-) -> "Program":
-    """`flags` are the values of -I, -D, -L and -l."""
-    from shmemtest.runner.program import make_program
-
-    words = [os.fspath(source) for source in sources]
-    for flag, values in zip(("-I", "-D", "-L", "-l"), flags, strict=True):
-        words += [f"{flag}{value}" for value in as_list(values)]
-    return make_program(words, ranks, [str(argument) for argument in as_list(arguments)])
 
 
 def compiler_option_takes_a_value(word: str) -> bool:

@@ -1,12 +1,15 @@
 """What can be bisected: an operator's case, or a program."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Protocol
 
 from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import Result
+from shmemtest.core.settings import Engine
 from shmemtest.core.targets import Target
+from shmemtest.operators.loader import operator_target
 from shmemtest.runner.pipeline import Pipeline, Strategy
 from shmemtest.runner.program import Program
 from shmemtest.runner.program_run import WholeProgram
@@ -36,7 +39,12 @@ class CaseSubject:
 
     def run(self, target: Target, options: Options) -> Result:
         # The case keeps its spec.py and so its inputs, but calls another build of the kernel.
-        return _quietly(Cases([self.entry], target_of=lambda *_: target), options)
+        def target_of(folder: Path, engine: Engine) -> Target:
+            is_own = folder == Path(self.entry.case.folder)
+            return target if is_own else operator_target(folder, engine)
+
+        # A failure that the suite expects is still the one to be cured.
+        return _quietly(Cases([replace(self.entry, xfail=None)], target_of=target_of), options)
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
 from shmemtest import api
 from shmemtest.api.outputs import PATCH
+from shmemtest.cli.compiler_words import CompilingCommand
 from shmemtest.cli.parameters import CaseFlags, Given, takes
 from shmemtest.cli.reports import Reports
 from shmemtest.core.legible import decode
@@ -18,10 +18,8 @@ from shmemtest.core.results import Cure, Finding
 from shmemtest.report.text import location_line
 
 
-def _split(words: list[str]) -> tuple[list[str], list[str]]:
-    """Tell the sources from the program's arguments; the parser has dropped the -- between them."""
-    after = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
-    return words[: len(words) - after], words[len(words) - after :]
+class BisectCommand(CompilingCommand):
+    operands = "[SUITE | SOURCE... [COMPILER OPTIONS] [-- ARGS]]"
 
 
 def _show(cure: Cure, finding: Finding, file: Path | None, say: Callable[[str], None]) -> None:
@@ -40,22 +38,16 @@ def _show(cure: Cure, finding: Finding, file: Path | None, say: Callable[[str], 
 
 
 @takes("bisect", CaseFlags(), api.Search, api.Settings, Reports)
-def bisect(
-    given: Given,
-    words: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[SUITE | SOURCE... [-- ARGS]]", show_default=False),
-    ] = None,
-) -> None:
+def bisect(given: Given, context: typer.Context) -> None:
     """Find the fewest PipeBarrier<PIPE_ALL>() calls that cure a failure, and print a patch.
 
     Takes one case as `run` does, or a program as `exec` does. Works on a copy of the sources.
     """
-    with given.command(words or ()) as run:
-        files, arguments = _split(words or [])
+    words, arguments = context.obj
+    with given.command([*words, *arguments]) as run:
         recording, patch = run.on_terminal(), given.read(Reports).patch
         result = api.run_bisect(
-            *files,
+            *words,
             arguments=arguments,
             search=given.read(api.Search),
             settings=given.read(api.Settings),

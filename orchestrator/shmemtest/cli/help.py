@@ -6,6 +6,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 from shmemtest.api.axes import fault_forms, operator_names
+from shmemtest.core.errors import nearest
 from shmemtest.core.settings import GROUPS
 
 _FIRST = ("Arguments", "Options")
@@ -18,6 +19,19 @@ def _place(group: str) -> int:
 
 
 class GroupedCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except Exception as error:
+            # The parser's own guesses at an unknown option are loose: --html for --rtol. It keeps
+            # the class of this error private.
+            if getattr(error, "possibilities", None):
+                typed = vars(error)["option_name"].lstrip("-")
+                flags = {flag.lstrip("-"): flag for p in self.get_params(ctx) for flag in p.opts}
+                meant = nearest(typed, flags)
+                vars(error)["possibilities"] = [flags[meant]] if meant else []
+            raise
+
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for parameter in self.get_params(ctx):
