@@ -27,7 +27,7 @@ struct Finding {
     std::string message;
     std::string fix;
     std::vector<Place> places;
-    bool warning = false;
+    bool warning = rule.is_warning;
     // If set, it is shown only when the user has accepted the finding at these sites.
     std::array<SiteId, 2> behind = {};
 };
@@ -35,6 +35,7 @@ struct Finding {
 // All of these are the simulation's to define.
 std::string format(const char* pattern, ...) __attribute__((format(printf, 1, 2)));
 std::string at(SiteId site);
+std::string between(SiteId first, SiteId second);
 std::string describe_bytes(uint64_t address, uint64_t bytes);
 std::string describe_actor(Actor actor);
 void report(const Finding& finding);

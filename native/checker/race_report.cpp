@@ -46,10 +46,10 @@ Rule classify(const Race& race) {
 std::string pipe_edge(const Access& earlier, const Access& later) {
     const std::string from = pipe_name(earlier.core().pipe());
     const std::string to = pipe_name(later.core().pipe());
-    const std::string between = "between " + at(earlier.site) + " and " + at(later.site) + " add\n";
-    if (from == to) return between + "AscendC::PipeBarrier<PIPE_" + from + ">();";
+    const std::string where = between(earlier.site, later.site) + " add\n";
+    if (from == to) return where + "AscendC::PipeBarrier<PIPE_" + from + ">();";
     const std::string call = "Flag<AscendC::HardEvent::" + from + "_" + to + ">(EVENT_ID0);";
-    return between + "AscendC::Set" + call + "\nAscendC::Wait" + call;
+    return where + "AscendC::Set" + call + "\nAscendC::Wait" + call;
 }
 
 std::string quiet_after(const Access& request) {
@@ -63,8 +63,7 @@ std::string barrier_between(const Access& first, const Access& second) {
                                            : "";
     const bool one_card =
         first.core().slot() == second.core().slot() && !first.is_udma() && !second.is_udma();
-    return format("between %s and %s%s there must be\n%s", at(first.site).c_str(),
-                  at(second.site).c_str(), once,
+    return format("%s%s there must be\n%s", between(first.site, second.site).c_str(), once,
                   one_card ? "AscendC::SyncAll();  // or a cross-core flag"
                            : "aclshmem_barrier_all();  // or a signal and a wait");
 }

@@ -158,6 +158,7 @@ def test_host_that_goes_silent_is_named_and_clears_itself_up(cluster, mpi):
     ip("-n", cluster.bob, "link", "set", "net0", "down")
     text = run.cli.communicate()[0]
     assert run.cli.returncode == 3, text
+    assert "[host-silent]" in text
     assert "host bob has gone silent, with ranks 2, 3" in text
     assert run.leftovers(patience=30, apart_from="prted") == []
 

@@ -127,4 +127,4 @@ def test_the_pre_commit_hook_fails_on_hccl(project):
 def test_the_manual_lists_every_rule_with_its_severity():
     manual = (REPOSITORY / "docs/lint.md").read_text(encoding="utf-8")
     listed = dict(re.findall(r"^\| `([\w-]+)` \| (error|warning) \|", manual, re.MULTILINE))
-    assert listed == {rule.id: rule.severity for rule in RULES.values()}
+    assert listed == {rule.name: rule.severity for rule in RULES.values()}

@@ -64,7 +64,9 @@ def test_rows_from_nowhere_are_still_blamed_on_their_source_rank():
     def scramble(lefts):
         lefts[1][:] = lefts[1][:, ::-1]
 
-    assert "source rank 1's term is wrong" in judge(1, scramble).message
+    mismatch = judge(1, scramble)
+    assert mismatch.rule == "output-term-wrong"
+    assert "source rank 1's term is wrong" in mismatch.message
 
 
 def test_the_last_element_of_a_result_too_large_to_check_at_once_is_checked():

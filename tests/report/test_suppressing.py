@@ -23,9 +23,9 @@ from command import (
 from shmemtest import api
 from shmemtest.accept.acceptance import Acceptance
 from shmemtest.accept.file import extended, read_entries
-from shmemtest.accept.rules import hazard_rules, is_failure_rule
 from shmemtest.core.errors import UsageError
 from shmemtest.core.results import Finding, Location
+from shmemtest.core.rules.suppressible import hazard_rules, is_failure_rule
 
 # Two races of one rule, on lines 3 and 4 and on lines 5 and 6.
 TWO_RACES = """DataCopy(Tile(), Global(b.input), 64);{}

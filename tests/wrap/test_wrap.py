@@ -1,5 +1,6 @@
 """`shmemtest wrap`, around scripts that start their ranks in every usual way."""
 
+import re
 import shlex
 import shutil
 import signal
@@ -69,8 +70,24 @@ def test_each_job_in_a_sequence_is_a_case_and_the_script_outlives_failures(wrap)
     assert lines_of(outcome.finding("missing-quiet")) == EXCHANGE
     assert "rank 1 never arrived" in outcome.finding("barrier")["message"]
     assert outcome.finding("exit-status")["message"] == "rank 1 exited with status 6"
-    assert "rank 2 has joined" in outcome.report["cases"][-1]["output"]["0"]
+    outputs = outcome.report["cases"][-1]["output"]
+    assert [re.findall(r"rank (\d) has joined", outputs[rank]) for rank in "012"] == [
+        ["0"],
+        ["1"],
+        ["2"],
+    ]
     assert "\nend\n" in outcome.text
+
+
+def test_output_is_kept_by_rank_and_goes_where_the_script_sends_it(wrap, tmp_path):
+    rest = "tcp://127.0.0.1:7001 good"
+    outcome = wrap(f"rank 3 0 {rest} > log & rank 3 1 {rest} & rank 3 2 {rest}; wait")
+    assert outcome.report["cases"][0]["output"] == {
+        "1": "rank 1 has joined\n",
+        "2": "rank 2 has joined\n",
+    }
+    assert (tmp_path / "log").read_text() == "rank 0 has joined\n"
+    assert "\nrank 2 has joined\n" in "\n" + outcome.text
 
 
 def test_jobs_at_once_on_the_same_devices_stay_apart(wrap):

@@ -59,13 +59,22 @@ bool record_copy(Call& call, uint64_t to, uint64_t from, uint64_t bytes) {
     return true;
 }
 
-// Kernels run only while hosts are blocked, which one that fetches the same bytes again is not.
-void stand_back_if_polling(HostCall& call, uint64_t from) {
-    if (!checking() || !layout::is_global(from) || Probe::current()) return;
+// Whether the host has fetched these bytes before, and has caused nothing since.
+bool fetches_again(HostCall& call, uint64_t from) {
+    thread_local uint64_t last_fetched = 0;
+    if (!checking()) return std::exchange(last_fetched, from) == from && settings().whole_program;
     thread_local std::map<uint64_t, uint64_t> fetched_at;
     const uint64_t last_effect = reader_of(call.clock().core()).last_effect;
     if (!fetched_at.empty() && fetched_at.begin()->second < last_effect) fetched_at.clear();
-    if (!fetched_at.try_emplace(from, next_order()).second) host_pause(call.site());
+    return !fetched_at.try_emplace(from, next_order()).second;
+}
+
+// Kernels run only while hosts are blocked, which one that polls is not.
+void stand_back_if_polling(HostCall& call, uint64_t from) {
+    if (Probe::current()) return;
+    if (!layout::is_global(from) || !fetches_again(call, from)) return end_host_polling();
+    show_host_polling({Awaited::kMemory, "device memory"}, call.site());
+    if (checking()) host_pause();
 }
 
 // Reading device memory is no progress: that is how a host polls.

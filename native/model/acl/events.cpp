@@ -112,8 +112,13 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
     const auto record = last_record(event);
     if (record) call.clock().acquire(kScalar, record->clock);
     review_pinned_uses(call.clock());
-    *status = !record || record->reached ? ACL_EVENT_RECORDED_STATUS_COMPLETE
-                                         : ACL_EVENT_RECORDED_STATUS_NOT_READY;
+    if (!record || record->reached) {
+        *status = ACL_EVENT_RECORDED_STATUS_COMPLETE;
+        end_host_polling();
+    } else {
+        *status = ACL_EVENT_RECORDED_STATUS_NOT_READY;
+        show_host_polling({Awaited::kStream, "an event"}, call.site());
+    }
     return ACL_SUCCESS;
 }
 

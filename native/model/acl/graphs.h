@@ -11,10 +11,6 @@
 
 namespace shmemtest::model {
 
-namespace rule {
-inline constexpr Rule kCaptureMisuse{"misuse", "capture-misuse"};
-}
-
 // Makes a captured call again, on the stream that replays it.
 using Reissue = std::function<aclError(aclrtStream)>;
 

@@ -151,7 +151,12 @@ aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status) {
     Stream* stream = find_stream(handle);
     if (stream == nullptr || status == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
     *status = stream->is_idle() ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
-    if (stream->is_idle()) synchronise(call, *stream);
+    if (stream->is_idle()) {
+        end_host_polling();
+        synchronise(call, *stream);
+    } else {
+        show_host_polling({Awaited::kStream, "its stream"}, call.site());
+    }
     return ACL_SUCCESS;
 }
 

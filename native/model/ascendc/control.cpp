@@ -10,10 +10,6 @@
 #include "simulation/cores/launch.h"
 
 namespace shmemtest::model {
-namespace rule {
-inline constexpr Rule kMutexMisuse{"misuse", "mutex-misuse"};
-}
-
 namespace {
 
 constexpr int kUsersMutexes = 28;

@@ -173,7 +173,9 @@ void cross_core_wait(uint8_t mode, pipe_t named, uint16_t given_id) {
     core.count_step();
     core.maybe_switch();
     if (core.is_stalled(pipe) || !try_pass())
-        core.stall(pipe, {try_pass, format("cross-core flag %d", id), call.site()});
+        core.stall(
+            pipe,
+            {try_pass, {Awaited::kCrossCoreFlag, format("cross-core flag %d", id)}, call.site()});
 }
 
 // Drains every pipe of the cores that take part. Does not flush their scalar caches.
@@ -199,10 +201,11 @@ void sync_all(bool vector_only) {
         meeting.gathered.settle();
         meeting = {0, generation + 1, {}, meeting.gathered};
     }
-    core.wait_until([&] { return meeting.generation != generation; },
-                    lacks_a_kind ? "SyncAll<false>, which needs both cube and vector cores"
-                                 : "the other cores in SyncAll",
-                    call.site());
+    core.wait_until(
+        [&] { return meeting.generation != generation; },
+        {Awaited::kSyncAll, lacks_a_kind ? "SyncAll<false>, which needs both cube and vector cores"
+                                         : "the other cores in SyncAll"},
+        call.site());
     core.clock.acquire(kScalar, meeting.result);
 }
 

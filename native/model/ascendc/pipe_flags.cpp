@@ -84,9 +84,10 @@ void Flag::wait(Call& call) {
     };
     note_edge(call, edge);
     if (core.is_stalled(edge.to) || !try_pass()) {
-        core.stall(edge.to,
-                   {try_pass, format("%s id %d, which it has not set", edge.name().c_str(), id),
-                    call.site()});
+        core.stall(edge.to, {try_pass,
+                             {Awaited::kPipeFlag,
+                              format("%s id %d, which it has not set", edge.name().c_str(), id)},
+                             call.site()});
     }
 }
 

@@ -81,7 +81,7 @@ void take_over(Call& call, Buffer& buffer) {
 
 // Only this core could change what it waits for, so the wait can never end.
 [[noreturn]] void wait_forever(Call& call, const std::string& waits_for) {
-    call.core().wait_until([] { return false; }, waits_for, call.site());
+    call.core().wait_until([] { return false; }, {Awaited::kQueue, waits_for}, call.site());
     __builtin_unreachable();
 }
 

@@ -6,10 +6,6 @@
 
 namespace shmemtest::model {
 
-namespace rule {
-inline constexpr Rule kCubeLimit{"capacity", "cube-limit"};
-}
-
 // Bytes that hold nothing, by their offset in what was read.
 struct Hole {
     uint64_t offset;

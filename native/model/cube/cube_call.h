@@ -8,15 +8,6 @@
 
 namespace shmemtest::model {
 
-namespace rule {
-
-// docs/matmul.md explains each.
-inline constexpr Rule kWrongMemory{"misuse", "wrong-memory"};
-inline constexpr Rule kUnitFlag{"misuse", "unit-flag"};
-inline constexpr Rule kUnwrittenOperand{"uninitialized", "unwritten-operand"};
-
-}  // namespace rule
-
 inline Store store_of(const AscendC::TBuffAddr& tensor) {
     return store_of(AscendC::TPosition(tensor.logicPos));
 }

@@ -91,8 +91,10 @@ public:
             Locked locked;
             if (!has_everyone()) {
                 post()->collectives[key_].slots |= uint64_t{1} << process.slot;
-                waiting.emplace([this] { return has_everyone(); },
-                                format("the other ranks in %s", name), unwound_site(name));
+                waiting.emplace(
+                    [this] { return has_everyone(); },
+                    WaitFor{Awaited::kHostCollective, format("the other ranks in %s", name)},
+                    unwound_site(name));
                 waiting->let_devices_run();
             }
         }

@@ -135,9 +135,8 @@ bool check_host_access(Block& block, uint64_t address, uint64_t bytes, bool writ
         races = true;
         const SiteId here = site();
         report_race(block, copy, {here, host.core(), action}, address,
-                    format("between %s and %s, synchronise the copy's stream, or an event recorded "
-                           "after the copy",
-                           at(copy.site).c_str(), at(here).c_str()));
+                    between(copy.site, here) +
+                        ", synchronise the copy's stream, or an event recorded after the copy");
     });
     return races;
 }

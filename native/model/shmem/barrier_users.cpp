@@ -82,7 +82,8 @@ BarrierUse::BarrierUse(Call& call, aclshmem_team_t team) : call_(call), team_(te
         // Takes its turn all the same, so that no hang of the model's own making follows.
         const uint32_t stream = user.call.actor.stream();
         const auto is_free = [&] { return !turns.cores_inside || turns.stream_inside == stream; };
-        if (!is_free()) call.core().wait_until(is_free, "a SHMEM barrier", call.site());
+        if (!is_free())
+            call.core().wait_until(is_free, {Awaited::kBarrier, "a SHMEM barrier"}, call.site());
         turns.stream_inside = stream;
         ++turns.cores_inside;
     }

@@ -102,7 +102,8 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
             dispatch();
         }
     }
-    core.wait_until([&] { return ranks.generation != generation; }, "a SHMEM barrier", call.site());
+    core.wait_until([&] { return ranks.generation != generation; },
+                    {Awaited::kBarrier, "a SHMEM barrier"}, call.site());
     ++core.barriers_passed;
     if (checking()) core.clock.adopt(ranks.result);
     core.maybe_switch();
@@ -132,7 +133,7 @@ void meet_hosts_at(Rendezvous& rendezvous, HostCall& call, int pe, int pe_count)
         for (int peer = 0; peer < pe_count; ++peer) release_host(job().slot_of_pe[peer]);
     }
     host_wait([&] { return rendezvous.generation != generation; },
-              format("the other ranks in %s", call.name), call.site());
+              {Awaited::kHostCollective, format("the other ranks in %s", call.name)}, call.site());
     call.clock().acquire(kScalar, rendezvous.result);
 }
 

@@ -33,7 +33,8 @@ void barrier_of_vector_cores() {
     if (checking()) meeting->gathered.join(core.clock.release(kScalar));
     if (++meeting->arrived == launch.vector_cores()) open.erase(&launch);
     core.wait_until([&] { return meeting->arrived == launch.vector_cores(); },
-                    "the kernel's other vector cores in a SHMEM barrier", call.site());
+                    {Awaited::kBarrier, "the kernel's other vector cores in a SHMEM barrier"},
+                    call.site());
     if (checking()) core.clock.adopt(meeting->gathered);
     core.maybe_switch();
 }

@@ -68,14 +68,14 @@ std::string missing_steps(const Handover& handover, const Use& first, Call& call
 }
 
 void report_handover(const Handover& handover, const Use& first, Call& call, int pe) {
-    if (already_reported(rule::kSharedQueue, first.site, call.site())) return;
+    if (already_reported(rule::kSharedUdmaQueue, first.site, call.site())) return;
     const char* cause = !handover.ordered ? "nothing orders them, and the queue has no lock"
                         : !handover.first_flushed
                             ? "the queue's counters may still be in the first core's cache, so the "
                               "second can overwrite a request, or leave a quiet too soon"
                             : "the second core has not flushed its cache, which may hold the "
                               "queue's old counters";
-    report({rule::kSharedQueue,
+    report({rule::kSharedUdmaQueue,
             format("%s and %s both use the UDMA queue to rank %d\n%s",
                    describe_actor(first.stamp.actor).c_str(),
                    describe_actor(call.clock().core()).c_str(), pe, cause),

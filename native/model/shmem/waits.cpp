@@ -53,17 +53,20 @@ struct Condition {
         const uint32_t width = size_of(element);
         std::string history =
             checking() ? "; " + describe_last_write(shadow_of(address), address, width) : "";
-        if (comparison == ACLSHMEM_CMP_EQ && seen > wanted && has_gone_past()) {
+        if (awaited() == Awaited::kPassedValue)
             history += ", so the value was missed; wait with ACLSHMEM_CMP_GE";
-        }
         return format("the %s to be %s %.*Lg (they hold %.*Lg%s)",
                       describe_bytes(address, width).c_str(), kSymbols[comparison], digits, wanted,
                       digits, seen, history.c_str());
     }
 
-    // Whether cores have counted the word up, as opposed to data having been written over it.
-    bool has_gone_past() const {
-        return checking() && !was_overwritten(shadow_of(address), address, size_of(element));
+    // Tells cores that have counted the word up from data that was written over it.
+    Awaited awaited() const {
+        if (!checking()) return Awaited::kSignal;
+        if (was_overwritten(shadow_of(address), address, size_of(element)))
+            return seen == 0 ? Awaited::kSignal : Awaited::kOverwrittenWord;
+        return comparison == ACLSHMEM_CMP_EQ && seen > wanted ? Awaited::kPassedValue
+                                                              : Awaited::kSignal;
     }
 
     Element element;
@@ -131,7 +134,8 @@ void examine(Call& call, Condition* begin, Condition* end, bool waits_for_one) {
     };
     const auto one_holds = [&] { return std::any_of(begin, end, std::mem_fn(&Condition::holds)); };
     const auto describe = [&] {
-        return begin->describe() + (end - begin > 1 ? ", or another word of the set" : "");
+        const char* others = end - begin > 1 ? ", or another word of the set" : "";
+        return WaitFor{begin->awaited(), begin->describe() + others};
     };
     look();
     if (waits_for_one && !one_holds()) {

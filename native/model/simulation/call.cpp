@@ -201,9 +201,10 @@ Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends) {
 
 void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe) {
     if (!settings().log_puts || bytes == 0) return;
-    journal(format(R"({"type":"put",%s,"peer":%d,"to":%lu,"from":%lu,"bytes":%lu,"site":%lu})",
-                   actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
-                   bytes, call.site()));
+    journal(
+        format(R"({"type":"put",%s,"peer":%d,"target":%lu,"source":%lu,"bytes":%lu,"site":%lu})",
+               actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
+               bytes, call.site()));
 }
 
 void announce_writes_anywhere() {

@@ -36,6 +36,14 @@ std::string core_name(Actor actor) {
     return format("cube core %u", actor.unit() - Actor::kFirstCubeCore);
 }
 
+std::pair<ActorKind, uint32_t> kind_and_number(Actor actor) {
+    if (actor.unit() == Actor::kStreamCopier) return {ActorKind::kCopier, 0};
+    if (actor.is_host()) return {ActorKind::kHost, actor.stream()};
+    if (actor.is_udma()) return {ActorKind::kUdma, 0};
+    if (actor.is_vector_core()) return {ActorKind::kVectorCore, actor.unit()};
+    return {ActorKind::kCubeCore, actor.unit() - Actor::kFirstCubeCore};
+}
+
 }  // namespace
 
 void journal(const std::string& line) {
@@ -118,7 +126,9 @@ std::string quoted(const std::string& text) {
 }
 
 std::string actor_members(Actor actor) {
-    return format(R"("rank":%d,"core":"%s")", rank_of(actor.slot()), core_name(actor).c_str());
+    const auto [kind, number] = kind_and_number(actor);
+    return format(R"("rank":%d,"actor":"%s","number":%u)", rank_of(actor.slot()), wire_name(kind),
+                  number);
 }
 
 std::string describe_actor(Actor actor) {
@@ -126,5 +136,9 @@ std::string describe_actor(Actor actor) {
 }
 
 std::string at(SiteId site) { return format("<site %lu>", site); }
+
+std::string between(SiteId first, SiteId second) {
+    return format("<between %lu %lu>", first, second);
+}
 
 }  // namespace shmemtest::model

@@ -16,7 +16,7 @@ void journal_from_probe(const std::string& record);
 void flush_repeats();
 
 std::string quoted(const std::string& text);
-// The JSON members "rank" and "core".
+// The JSON members "rank", "actor" and "number".
 std::string actor_members(Actor actor);
 
 }  // namespace shmemtest::model

@@ -4,25 +4,23 @@
 
 #include <cstdint>
 
+#include "simulation/protocol.h"
+
 namespace shmemtest::model::layout {
 
 constexpr uint64_t kMiB = uint64_t{1} << 20;
 constexpr uint64_t kGiB = uint64_t{1} << 30;
 
-// A slot is one process with its card.
-constexpr int kSlots = 64;
 constexpr int kStreams = 16;
 
 constexpr uint64_t kBase = uint64_t{1} << 44;
 
-// The launcher writes the control block and reads the status table: see launch/simulation.py.
+// The launcher writes the control block and reads the status table: see protocol.h.
 constexpr uint64_t kControl = kBase;
-constexpr uint64_t kStatusTable = kBase + kMiB;
-constexpr uint64_t kStatusBytes = 512;
-constexpr uint64_t kStatusesPerSlot = 2048;
+constexpr uint64_t kStatusTable = kBase + kStatusTableOffset;
 
-constexpr uint64_t kSimulation = kBase + 128 * kMiB;
-constexpr uint64_t kArena = kBase + 256 * kMiB;
+constexpr uint64_t kSimulation = kStatusTable + kSlots * kStatusesPerSlot * kStatusBytes;
+constexpr uint64_t kArena = kSimulation + 128 * kMiB;
 
 // Per slot: the shared symmetric heap, then the private memory behind aclrtMalloc.
 constexpr uint64_t kGlobal = kBase + 1024 * kGiB;

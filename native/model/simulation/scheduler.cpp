@@ -156,6 +156,8 @@ void notice_departures() {
     }
 }
 
+bool host_is_shown_polling = false;
+
 std::list<const Waiting*>& waiting_threads() {
     static auto& all = *new std::list<const Waiting*>;
     return all;
@@ -184,24 +186,24 @@ void sleep_on(std::atomic<uint32_t>& bell, bool yields_first = false) {
 
 }  // namespace
 
-Waiting::Waiting(std::function<bool()> done, std::string waits_for, SiteId site)
+Waiting::Waiting(std::function<bool()> done, WaitFor waits_for, SiteId site)
     : done(std::move(done)), thread(gettid()), waits_for_(std::move(waits_for)), site_(site) {
     waiting_threads().push_back(this);
-    publish_host_status(process.slot, "waiting", waits_for_, site_);
+    publish_host_status(process.slot, Activity::kWaiting, waits_for_, site_);
 }
 
 Waiting::~Waiting() {
     waiting_threads().remove(this);
     if (!waiting_threads().empty()) {
         const Waiting& other = *waiting_threads().back();
-        publish_host_status(process.slot, "waiting", other.waits_for_, other.site_);
+        publish_host_status(process.slot, Activity::kWaiting, other.waits_for_, other.site_);
         // The others say again that they wait.
         wake_host(own_slot());
         return;
     }
     if (own_slot().host != HostState::kGone) own_slot().host = HostState::kOutside;
     // After a timeout the status stays, for the report of the hang.
-    if (done()) publish_host_status(process.slot, "outside");
+    if (done()) publish_host_status(process.slot, Activity::kOutside);
 }
 
 void Waiting::let_devices_run() const {
@@ -244,7 +246,7 @@ void mark_gone(int index) {
     slot.has_work = slot.polling = slot.threaded = false;
     slot.pause = Pause::kNone;
     slot.pending_requests = 0;
-    publish_host_status(index, "exited");
+    publish_host_status(index, Activity::kExited);
 }
 
 Turn await_turn() {
@@ -255,7 +257,7 @@ Turn await_turn() {
     return own_slot().turn;
 }
 
-bool host_wait(const std::function<bool()>& done, const std::string& waits_for, SiteId site,
+bool host_wait(const std::function<bool()>& done, const WaitFor& waits_for, SiteId site,
                int64_t timeout_ms) {
     Slot& slot = own_slot();
     const int64_t deadline = timeout_ms < 0 ? INT64_MAX : now_ms() + timeout_ms;
@@ -269,10 +271,22 @@ bool host_wait(const std::function<bool()>& done, const std::string& waits_for, 
     return done();
 }
 
-void host_pause(SiteId site) {
+// A thread that waits says more than one that polls.
+void show_host_polling(const WaitFor& what, SiteId site) {
+    if (own_slot().host == HostState::kGone || !waiting_threads().empty()) return;
+    host_is_shown_polling = true;
+    publish_host_status(process.slot, Activity::kPolling, what, site);
+}
+
+void end_host_polling() {
+    if (!std::exchange(host_is_shown_polling, false)) return;
+    if (own_slot().host != HostState::kGone && waiting_threads().empty())
+        publish_host_status(process.slot, Activity::kOutside);
+}
+
+void host_pause() {
     Slot& slot = own_slot();
     if (slot.host == HostState::kGone) return;
-    publish_host_status(process.slot, "polling", "device memory", site);
     const uint32_t heard = slot.host_bell;
     if (slot.host == HostState::kOutside) slot.host = HostState::kWaiting;
     slot.passed_over = false;

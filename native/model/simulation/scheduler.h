@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "simulation/simulation.h"
+#include "simulation/status.h"
 
 namespace shmemtest::model {
 
@@ -27,7 +28,7 @@ void mark_gone(int slot);
 // A host thread that cannot go on until done() holds. Whatever makes it hold must wake the host.
 class Waiting {
 public:
-    Waiting(std::function<bool()> done, std::string waits_for, SiteId site);
+    Waiting(std::function<bool()> done, WaitFor waits_for, SiteId site);
     ~Waiting();
     Waiting(const Waiting&) = delete;
 
@@ -37,17 +38,20 @@ public:
     const pid_t thread;
 
 private:
-    const std::string waits_for_;
+    const WaitFor waits_for_;
     const SiteId site_;
 };
 
 // Blocks the device thread until it has a turn.
 Turn await_turn();
 // Blocks a host thread until done() holds, or returns false after the timeout.
-bool host_wait(const std::function<bool()>& done, const std::string& waits_for, SiteId site,
+bool host_wait(const std::function<bool()>& done, const WaitFor& waits_for, SiteId site,
                int64_t timeout_ms = kForever);
+// For the report of a hang: the host has looked in vain, or has stopped looking.
+void show_host_polling(const WaitFor& what, SiteId site);
+void end_host_polling();
 // Lets a host that polls stand back until the devices have done what they can. Needs checks on.
-void host_pause(SiteId site);
+void host_pause();
 // Whether kernels should run without waiting for this host, which may block outside the model.
 void pass_over_host(bool passed_over);
 

@@ -76,6 +76,10 @@ Settings read_settings() {
     loaded.trace = number("TRACE");
     loaded.whole_program = number("WHOLE_PROGRAM");
     loaded.wrapped = number("WRAPPED");
+    if (loaded.wrapped) {
+        loaded.output_inode = std::strtoull(text("OUTPUT_INODE"), nullptr, 10);
+        loaded.output_socket = text("OUTPUT_SOCKET");
+    }
     loaded.launched_ranks = number("LAUNCHED_RANKS");
     loaded.launched_as = number("LAUNCHED_AS");
     loaded.patience_ms = number("PATIENCE_MS");

@@ -42,6 +42,9 @@ struct Settings {
     bool whole_program;
     // The launcher runs a command, whose processes may make any number of jobs.
     bool wrapped;
+    // Of a wrapped command: its output pipe, and the socket that takes a process's own.
+    uint64_t output_inode;
+    std::string output_socket;
     // Processes that the launcher starts as ranks; 0 if the program forks its own.
     int launched_ranks;
     int launched_as;

@@ -92,7 +92,7 @@ void attach(int device) {
     own_slot().pid = getpid();
     own_slot().host = HostState::kOutside;
     simulation().slots_used = std::max(simulation().slots_used, process.slot + 1);
-    publish_host_status(process.slot, "outside");
+    publish_host_status(process.slot, Activity::kOutside);
     if (settings().whole_program) journal(format(R"({"type":"seated","slot":%d})", process.slot));
     note_progress();
     report_crashes();

@@ -13,19 +13,6 @@
 
 namespace shmemtest::model {
 
-// Written by the launcher.
-struct Control {
-    static constexpr int kMaxRemovedSites = 64;
-
-    std::atomic<uint64_t> case_number;
-    std::atomic<uint64_t> seed;
-    std::atomic<uint64_t> departed_slots;
-    // Synchronisation calls to leave out, for mutation tests. Ends at the first zero.
-    SiteId removed_sites[kMaxRemovedSites];
-    // Written by the ranks: rises whenever one of them gets further.
-    std::atomic<uint64_t> progress;
-};
-
 enum class HostState : uint8_t { kAbsent, kExpected, kOutside, kWaiting, kReady, kGone };
 // Of a host that polls: whether a core that polls has had a turn since it stood back.
 enum class Pause : uint8_t { kNone, kBeforePollers, kAfterPollers };

@@ -4,12 +4,20 @@
 #include <string>
 
 #include "checker/finding.h"
+#include "simulation/protocol.h"
 
 namespace shmemtest::model {
 
-// Entry 0 of each slot is its host's. The pieces are joined; none say that the entry is not in use.
-void publish_status(int slot, int entry, std::initializer_list<std::string_view> members);
-void publish_host_status(int slot, const char* state, const std::string& waits_for = "",
-                         SiteId site = 0);
+// The launcher decides by `awaited` alone. The words are for the user, and follow "waiting for".
+struct WaitFor {
+    Awaited awaited = Awaited::kNothing;
+    std::string words = "";
+};
+
+// Entry 0 of each slot is its host's. `members` are JSON: who it is, and whatever else it has.
+void publish_status(int slot, int entry, std::string_view members, Activity activity,
+                    const WaitFor& what, SiteId site);
+void withdraw_status(int slot, int entry);
+void publish_host_status(int slot, Activity activity, const WaitFor& what = {}, SiteId site = 0);
 
 }  // namespace shmemtest::model

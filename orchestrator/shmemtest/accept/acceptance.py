@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 
 from shmemtest.accept.file import BASELINE_REASON
-from shmemtest.accept.rules import is_hazard
 from shmemtest.core.accepted import Entry
 from shmemtest.core.results import Finding, Suppression
+from shmemtest.core.rules.suppressible import is_hazard
 from shmemtest.lint.source import Source
 from shmemtest.lint.suppress import Suppressions
 from shmemtest.report.context import source_lines

@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from shmemtest.accept.rules import require_hazard_rule
 from shmemtest.core.accepted import ANYWHERE, Entry, Place
 from shmemtest.core.errors import UsageError
 from shmemtest.core.legible import lines_of
 from shmemtest.core.results import Finding
+from shmemtest.core.rules.suppressible import require_hazard_rule
 
 FORMAT = 1
 MAX_FILE_BYTES = 16 << 20

@@ -8,36 +8,15 @@ from typing import Any, TypeVar
 
 from shmemtest.analysis.causes import distil, merge
 from shmemtest.analysis.hangs import explain_hang
+from shmemtest.analysis.kept_output import KeptOutput
 from shmemtest.analysis.sites import Sites
 from shmemtest.analysis.spelling import Spelling
-from shmemtest.core.legible import recode
 from shmemtest.core.results import Finding, Location, Suppression
 from shmemtest.core.units import numbered
 from shmemtest.protocol.journal import Crash, Failure, Found, Note, Record, Repeats, Site
 from shmemtest.protocol.waits import Hang
 
-# Of each rank's output, the report keeps this many characters from the start and from the end.
-KEPT_OUTPUT = 1 << 19
-
 _Record = TypeVar("_Record", bound=Record)
-
-
-@dataclass
-class _Output:
-    head: str = ""
-    tail: str = ""
-    length: int = 0
-
-    def add(self, text: str) -> None:
-        room = KEPT_OUTPUT - len(self.head)
-        self.head += text[:room]
-        self.tail = (self.tail + text[room:])[-KEPT_OUTPUT:]
-        self.length += len(text)
-
-    def __str__(self) -> str:
-        cut = self.length - len(self.head) - len(self.tail)
-        gap = f"\n[{cut} characters left out]\n" if cut else ""
-        return recode(self.head + gap + self.tail)
 
 
 @dataclass
@@ -59,7 +38,7 @@ class Evidence:
         self._counts: Counter[tuple[object, ...]] = Counter()
         self._seen: set[tuple[object, ...]] = set()
         self._crashes: list[Crash] = []
-        self._outputs: dict[int, _Output] = {}
+        self._outputs: dict[int, KeptOutput] = {}
 
     def add(self, finding: Finding, first: bool = False) -> None:
         self._found.insert(0 if first else len(self._found), finding)
@@ -106,7 +85,7 @@ class Evidence:
 
     def output(self, rank: int, text: str) -> None:
         if text:
-            self._outputs.setdefault(rank, _Output()).add(text)
+            self._outputs.setdefault(rank, KeptOutput()).add(text)
             if self.on_output:
                 self.on_output(rank, text)
 

@@ -5,46 +5,50 @@ from collections import defaultdict
 from shmemtest.analysis.spelling import Spelling, sites_in
 from shmemtest.core.results import Finding, Location
 from shmemtest.core.units import numbered, plural
-from shmemtest.protocol.journal import Place
-from shmemtest.protocol.waits import Hang, State, Status
+from shmemtest.protocol.journal import ActorKind, Place
+from shmemtest.protocol.waits import Awaited, Hang, State, Status
 
 _SHOWN_LINES = 24
-# By what is waited for, most telling first: the rule, and the fix.
-_WAITS = (
-    (" id ", "unset-flag", "set the flag before waiting for it, with the same edge and id"),
-    (
-        "queue",
+_CHECK_THE_WRITER = "check that the writer runs, and sends the value that is waited for"
+# The rule, and the fix.
+_DEADLOCKS = {
+    Awaited.PIPE_FLAG: (
+        "unset-flag",
+        "set the flag before waiting for it, with the same edge and id",
+    ),
+    Awaited.QUEUE: (
         "queue-starved",
         "pair each AllocTensor with a FreeTensor, and each DeQue with an EnQue",
     ),
-    (
-        "cross-core flag",
+    Awaited.CROSS_CORE_FLAG: (
         "cross-core-wait",
         "use the same id and mode on both sides, and as many sets as waits",
     ),
-    (
-        "a free core",
+    Awaited.FREE_CORE: (
         "cores-contended",
         "a block keeps its core until it returns: launch few enough blocks for all that wait for "
         "each other to fit the card at once",
     ),
-    (
-        " to be ",
+    Awaited.OVERWRITTEN_WORD: (
         "signal-wait",
-        "check that the writer runs, and sends the value that is waited for",
+        "if the write that covered the flag is payload, move the flag to bytes that no payload "
+        "uses, or zero it again and meet in a barrier before it is signalled\n"
+        f"if that write is meant for the flag, {_CHECK_THE_WRITER}",
     ),
-    ("SyncAll", "sync-all", "make every core of the kernel call it, the same number of times"),
-    ("SHMEM barrier", "barrier", "make every core of every rank call it, the same number of times"),
-    ("the other ranks", "host-collective", "make every rank make the same collective calls"),
-)
+    Awaited.PASSED_VALUE: (
+        "signal-wait",
+        "wait with ACLSHMEM_CMP_GE or, if an earlier round left the value, for this round's own",
+    ),
+    Awaited.SIGNAL: ("signal-wait", _CHECK_THE_WRITER),
+    Awaited.SYNC_ALL: (
+        "sync-all",
+        "make every core of the kernel call it, the same number of times",
+    ),
+    Awaited.BARRIER: ("barrier", "make every core of every rank call it, the same number of times"),
+    Awaited.HOST_COLLECTIVE: ("host-collective", "make every rank make the same collective calls"),
+}
 _OTHER = ("stuck", None)
-
-
-def _telling(status: Status) -> int:
-    """Those who are not waiting come first: they are why the others are."""
-    if status.state != State.WAITING:
-        return -1
-    return next((i for i, wait in enumerate(_WAITS) if wait[0] in status.detail), len(_WAITS))
+_MOVING = (State.RUNNING, State.POLLING)
 
 
 def _doing(spelling: Spelling, status: Status, show_barriers: bool) -> str:
@@ -67,22 +71,24 @@ def _doing(spelling: Spelling, status: Status, show_barriers: bool) -> str:
     return doing
 
 
-def _who(cores: tuple[str, ...]) -> str:
-    kinds: dict[str, list[int]] = defaultdict(list)
-    for core in cores:
-        kind, _, number = core.rpartition(" ")
-        if kind:
-            kinds[kind].append(int(number))
-    return " and ".join(numbered(kind, numbers) for kind, numbers in kinds.items()) or "host"
+def _who(actors: tuple[tuple[ActorKind, int], ...]) -> str:
+    kinds: dict[ActorKind, list[int]] = defaultdict(list)
+    for kind, number in actors:
+        kinds[kind].append(number)
+    return " and ".join(
+        numbered(kind.value, numbers) if kind.is_core else kind.value
+        for kind, numbers in kinds.items()
+    )
 
 
 def _chain(spelling: Spelling, statuses: list[Status]) -> list[str]:
-    show_barriers = any("SHMEM barrier" in status.detail for status in statuses)
-    cores: dict[tuple[str, int], list[str]] = defaultdict(list)
+    show_barriers = any(status.awaited is Awaited.BARRIER for status in statuses)
+    actors: dict[tuple[str, int], list[tuple[ActorKind, int]]] = defaultdict(list)
     for status in statuses:
-        cores[_doing(spelling, status, show_barriers), status.rank].append(status.core)
-    ranks: dict[tuple[str, tuple[str, ...]], list[int]] = defaultdict(list)
-    for (doing, rank), names in cores.items():
+        doing = _doing(spelling, status, show_barriers)
+        actors[doing, status.rank].append((status.actor, status.number))
+    ranks: dict[tuple[str, tuple[tuple[ActorKind, int], ...]], list[int]] = defaultdict(list)
+    for (doing, rank), names in actors.items():
         ranks[doing, tuple(names)].append(rank)
     lines = [
         f"{numbered('rank', them)}, {_who(names)}: {doing}"
@@ -97,13 +103,18 @@ def _absentees(statuses: list[Status], stages: dict[int, str], ranks: int) -> li
     """The ranks that the others are waiting for."""
     if not statuses:
         return list(stages)
-    for shared_wait in ("SHMEM barrier", "the other ranks"):
-        there = {s.rank for s in statuses if shared_wait in s.detail}
+    for shared_wait in (Awaited.BARRIER, Awaited.HOST_COLLECTIVE):
+        there = {s.rank for s in statuses if s.awaited is shared_wait}
         if there:
-            cores = (s for s in statuses if "vector" in s.core and shared_wait not in s.detail)
+            cores = (
+                s
+                for s in statuses
+                if s.actor is ActorKind.VECTOR_CORE and s.awaited is not shared_wait
+            )
             everyone = {s.rank for s in statuses} | set(range(ranks))
             return sorted(everyone - there | {s.rank for s in cores})
-    busy = {status.rank for status in statuses if status.state in (State.RUNNING, State.POLLING)}
+    # A host that polls its stream only waits for its kernel.
+    busy = {s.rank for s in statuses if s.state in _MOVING and s.awaited is not Awaited.STREAM}
     outside = {status.rank for status in statuses if status.state == State.OUTSIDE}
     # A rank that has done its part is outside too. Those that a program forks have no stage.
     return sorted(busy | {rank for rank in outside if rank in stages or rank >= ranks})
@@ -118,12 +129,18 @@ def _named_writes(spelling: Spelling, statuses: list[Status]) -> list[Location]:
 
 def explain_hang(spelling: Spelling, hang: Hang) -> Finding:
     statuses, stages, ranks, limit = hang.statuses, hang.stages, hang.ranks, hang.limit
-    with_cores = {status.rank for status in statuses if not status.core.startswith("host")}
-    # A host that waits for its own kernel adds nothing to the kernel's story.
-    shown = [s for s in statuses if s.detail != "its stream" or s.rank not in with_cores]
-    waiting = sorted((s for s in shown if s.state == State.WAITING), key=_telling)
-    moving = [status for status in shown if status.state in (State.RUNNING, State.POLLING)]
-    stopped = [s for s in shown if s.state not in (State.WAITING, State.RUNNING, State.POLLING)]
+    with_cores = {status.rank for status in statuses if status.actor.is_core}
+    # A host that is blocked on its own kernel adds nothing to the kernel's story.
+    shown = [
+        s
+        for s in statuses
+        if (s.state, s.awaited) != (State.WAITING, Awaited.STREAM) or s.rank not in with_cores
+    ]
+    waiting = sorted((s for s in shown if s.state is State.WAITING), key=lambda s: s.awaited.value)
+    # Those who are not waiting come first: they are why the others are.
+    moving = [s for s in shown if s.state in _MOVING and s.awaited is not Awaited.STREAM]
+    waiting += [s for s in shown if s.state in _MOVING and s.awaited is Awaited.STREAM]
+    stopped = [s for s in shown if s.state not in (State.WAITING, *_MOVING)]
     lines = _chain(spelling, moving + waiting + stopped)
     if unseen := set(range(ranks)) - {status.rank for status in statuses}:
         by_stage: dict[str, list[int]] = defaultdict(list)
@@ -153,7 +170,6 @@ def explain_hang(spelling: Spelling, hang: Hang) -> Finding:
         return Finding(
             "timeout", "timeout", "\n".join([headline, *lines]), locations=locations, fix=fix
         )
-    index = _telling(waiting[0]) if waiting else len(_WAITS)
-    rule, advice = _WAITS[index][1:] if index < len(_WAITS) else _OTHER
+    rule, advice = _DEADLOCKS.get(waiting[0].awaited, _OTHER) if waiting else _OTHER
     headline = f"everything waits and nothing is pending{blame}"
     return Finding("deadlock", rule, "\n".join([headline, *lines]), locations=locations, fix=advice)

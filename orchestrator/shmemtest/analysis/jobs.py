@@ -1,6 +1,7 @@
 """Sorts the processes of a wrapped command into cases: one per SHMEM job or lone program."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from pathlib import Path
 import psutil
 
 from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.kept_output import KeptOutput
 from shmemtest.analysis.launches import Launches
 from shmemtest.core.results import CaseResult, Finding
 from shmemtest.launch.command import is_alive
@@ -40,6 +42,7 @@ class Member:
     pid: int
     program: str
     process: psutil.Process | None
+    output: KeptOutput
     slot: int | None = None
     rank: int | None = None
     # It said goodbye, or we killed it.
@@ -85,6 +88,14 @@ class WrappedJob:
     def slots(self) -> list[int]:
         return [member.slot for member in self.members if member.slot is not None]
 
+    @property
+    def outputs(self) -> dict[int, str]:
+        """By rank. What cannot be told apart, such as a script's lines, comes before rank 0's."""
+        texts = defaultdict(str, self.evidence.outputs)
+        for member in self.members:
+            texts[(member.rank or 0) if self.ranks else 0] += str(member.output)
+        return {rank: text for rank, text in sorted(texts.items()) if text}
+
     def banned_libraries(self) -> list[Finding]:
         """For code that the stand-in compiler never saw."""
         modules = {path for member in self.members for path in member.modules}
@@ -109,6 +120,8 @@ class Jobs:
         self.open: list[WrappedJob] = []
         self._by_pid: dict[int, tuple[Member, WrappedJob]] = {}
         self._by_number: dict[int, WrappedJob] = {}
+        # By pid. A process's output can be read before the record of its arrival is.
+        self._outputs: dict[int, KeptOutput] = defaultdict(KeptOutput)
 
     @property
     def pids(self) -> set[int]:
@@ -116,6 +129,14 @@ class Jobs:
 
     def job_of(self, pid: int) -> WrappedJob:
         return self._by_pid[pid][1]
+
+    def output(self, pid: int | None, text: str) -> None:
+        """With no pid, it may be any open job's."""
+        if pid is not None:
+            self._outputs[pid].add(text)
+            return
+        for job in self.open:
+            job.evidence.output(0, text)
 
     def record(self, record: Record) -> bool:
         """Returns False if the record is from a process that has not set a device."""
@@ -130,7 +151,7 @@ class Jobs:
         return True
 
     def _arrive(self, pid: int, program: str) -> None:
-        member = Member(pid, program, None)
+        member = Member(pid, program, None, self._outputs[pid])
         with suppress(psutil.Error):
             member.process = psutil.Process(pid)
         outcome = CaseResult(f"{program}[ranks=1]", program, 1)
@@ -181,5 +202,7 @@ class Jobs:
 
     def close(self, job: WrappedJob) -> None:
         self.open.remove(job)
+        for member in job.members:
+            self._outputs.pop(member.pid, None)
         self._by_pid = {pid: pair for pid, pair in self._by_pid.items() if pair[1] is not job}
         self._by_number = {n: other for n, other in self._by_number.items() if other is not job}

@@ -11,7 +11,7 @@ from shmemtest.analysis.chains import Chain
 from shmemtest.analysis.debug_lines import Frame, Module
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.results import Location
-from shmemtest.protocol.journal import Place, Site
+from shmemtest.protocol.journal import LAUNCH_CALL, Place, Site
 from shmemtest.protocol.shipping import original
 
 Line = tuple[str, int]
@@ -78,7 +78,7 @@ class Sites:
             }
             shown = tuple(frames.values())
             # The innermost frame of a <<<>>> is the kernel's closing brace, where its host stub is.
-            if len(shown) > 1 and self.records[site].call == "launch":
+            if len(shown) > 1 and self.records[site].call == LAUNCH_CALL:
                 shown = shown[1:]
             self._chains[site] = Chain(shown)
         return self._chains[site]

@@ -10,7 +10,7 @@ from shmemtest.core.results import Location
 from shmemtest.protocol.journal import Place
 
 _PLACEHOLDER = re.compile(r"<site (\d+)>|<buffer (\d+) (-?\d+) (\d+)>")
-_BETWEEN = re.compile(r"between <site (\d+)> and <site (\d+)>")
+_BETWEEN = re.compile(r"<between (\d+) (\d+)>")
 
 
 def sites_in(text: str) -> list[int]:
@@ -34,7 +34,8 @@ class Spelling:
 
         def between(match: re.Match[str]) -> str:
             first, second = (self.sites.name(int(site), beside) for site in match.groups())
-            return f"between the two accesses at {first}" if first == second else match[0]
+            both = f"the two accesses at {first}" if first == second else f"{first} and {second}"
+            return f"between {both}"
 
         def replacement(match: re.Match[str]) -> str:
             if match[1]:

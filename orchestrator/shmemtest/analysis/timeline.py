@@ -2,14 +2,14 @@
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.core.results import Result, TracedRun, TraceEvent
-from shmemtest.protocol.journal import Event
+from shmemtest.protocol.journal import ActorKind, Event
 
 MAX_EVENTS = 500_000
 
 
 def _moment(event: Event) -> tuple[int, int]:
     """Hosts act between the devices' turns, side by side; their order is fixed here."""
-    return event.turn, event.rank + 1 if event.core == "host" else 0
+    return event.turn, event.rank + 1 if event.actor is ActorKind.HOST and not event.number else 0
 
 
 class Timeline:
@@ -49,4 +49,5 @@ def _spelt_out(event: Event, evidence: Evidence) -> TraceEvent:
         bytes=evidence.spelling.spell_out(event.bytes).rstrip("; "),
         starts=event.starts,
         ends=event.ends,
+        is_transfer=event.actor is ActorKind.UDMA,
     )

@@ -13,6 +13,7 @@ from shmemtest.cli import (
     doctor,
     env,
     exec,
+    explain,
     lint,
     new,
     plan,
@@ -45,6 +46,7 @@ _command("doctor")(doctor.doctor)
 _command("report")(report.report)
 _command("build")(build.build)
 _command("lint")(lint.lint)
+_command("explain")(explain.explain)
 app.add_typer(plan.app, name="plan")
 
 

@@ -9,3 +9,6 @@ _ROOT = _PACKAGE if (_PACKAGE / "native").is_dir() else _PACKAGE.parents[1]
 NATIVE = _ROOT / "native"
 COLLECTIVES = _ROOT / "collectives"
 CONFIGS = _ROOT / "configs"
+# The examples of `shmemtest explain`.
+GALLERY = _ROOT / "docs" / "gallery"
+FAULTS = _ROOT / "tests" / "faults"

@@ -19,6 +19,8 @@ Kind = Literal[
     "crash",
     "capacity",
     "misuse",
+    "hardware",
+    "performance",
     "environment",
     "lint",
 ]
@@ -124,6 +126,8 @@ class TraceEvent:
     # The arrow that leaves this event and the one that arrives, by number; 0 for none.
     starts: int
     ends: int
+    # UDMA did it, and not a core or a host.
+    is_transfer: bool
 
 
 @dataclass(frozen=True)

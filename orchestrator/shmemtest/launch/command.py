@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import select
 import socket
 import subprocess
 import sys
@@ -13,11 +12,10 @@ from pathlib import Path
 import psutil
 
 from shmemtest.core.errors import UsageError
+from shmemtest.launch.outputs import Outputs, readable
 from shmemtest.protocol.supervision import Exit, Reply, Start, Unstartable
 from shmemtest.protocol.wire import Lines, encode
 
-# The most that a pipe can be made to hold, so that one read empties it.
-_PIPE_BYTES = 1 << 20
 # Work outside the model is progress while it keeps this share of a core busy.
 _BUSY_SHARE = 0.05
 
@@ -57,25 +55,24 @@ class Command:
         words: Sequence[str],
         environment: dict[str, str],
         settings: dict[str, str],
-        on_output: Callable[[str], None],
+        on_output: Callable[[int | None, str], None],
     ) -> None:
         """The keeper has the model's `settings` too, for a process that loses its environment."""
-        self._name, self._on_output = words[0], on_output
+        self._name, self._outputs = words[0], Outputs(on_output)
+        settings = settings | self._outputs.settings
         # The command's exit status, once it has one. What it started may outlive it.
         self.code: int | None = None
         self.all_ended = False
         self._lines = Lines(Reply)
-        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         self._work: tuple[float, object] = (0, None)
-        self._output, self._writer = os.pipe2(os.O_CLOEXEC)
         self._socket, theirs = socket.socketpair()
         with theirs:
             # In a session of its own, so that Ctrl-C reaches only us.
             self._keeper = subprocess.Popen(
                 [sys.executable, "-m", "shmemtest.launch.keeper", str(theirs.fileno())],
                 env=os.environ | settings | {"PYTHONSAFEPATH": "1"},
-                stdout=self._writer,
-                stderr=self._writer,
+                stdout=self._outputs.writer,
+                stderr=self._outputs.writer,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
@@ -84,14 +81,13 @@ class Command:
 
     def poll(self, seconds: float, others: Sequence[int] = ()) -> None:
         """Take what has arrived. Returns early if one of the other descriptors can be read."""
-        ready, _, _ = select.select([self._socket.fileno(), self._output, *others], [], [], seconds)
+        ready = readable([self._socket.fileno(), *self._outputs.descriptors, *others], seconds)
         if self._socket.fileno() in ready:
             self._hear_keeper()
         self.read_output()
 
     def read_output(self) -> None:
-        if select.select([self._output], [], [], 0)[0]:
-            self._on_output(self._decoder.decode(os.read(self._output, _PIPE_BYTES)))
+        self._outputs.read()
 
     def _hear_keeper(self) -> None:
         data = b""
@@ -146,5 +142,4 @@ class Command:
 
     def close(self) -> None:
         self.stop()
-        os.close(self._output)
-        os.close(self._writer)
+        self._outputs.close()

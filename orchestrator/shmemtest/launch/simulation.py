@@ -1,11 +1,9 @@
 """The launcher's side of the CPU model: the memory that its ranks share, and its journal.
 
 Both are anonymous files that only this user can open and that vanish with their last process.
-The offsets are those of native/model/simulation/layout.h.
 """
 
 import fcntl
-import json
 import os
 import struct
 from collections.abc import Iterable, Sequence
@@ -13,19 +11,13 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from shmemtest.core.errors import UsageError
-from shmemtest.core.options import MAX_MODEL_RANKS, Options
+from shmemtest.core.options import Options
 from shmemtest.core.units import parse_amount
+from shmemtest.protocol import layout
 from shmemtest.protocol.journal import Record
+from shmemtest.protocol.layout import Control
 from shmemtest.protocol.waits import Status
 from shmemtest.protocol.wire import Lines, decode
-
-_DEPARTED_OFFSET = 16
-_REMOVED_SITES_OFFSET = 24
-_MAX_REMOVED_SITES = 64
-_PROGRESS_OFFSET = _REMOVED_SITES_OFFSET + 8 * _MAX_REMOVED_SITES
-_STATUS_TABLE = 1 << 20
-_STATUS_BYTES = 512
-_STATUSES_PER_SLOT = 2048
 
 # A program's host may wait outside the model for a peer's kernel, as ours never does.
 PROGRAM_PATIENCE_SECONDS = 0.5
@@ -91,49 +83,52 @@ class Simulation:
     def begin_case(self, seed: int, removed_sites: Sequence[int] = ()) -> None:
         """Restart the schedule from the seed. Call only while no kernel runs."""
         self._cases += 1
-        os.pwrite(self._memory, struct.pack("=QQ", self._cases, seed), 0)
-        sites = [*removed_sites, *[0] * (_MAX_REMOVED_SITES - len(removed_sites))]
-        os.pwrite(
-            self._memory, struct.pack(f"={_MAX_REMOVED_SITES}Q", *sites), _REMOVED_SITES_OFFSET
-        )
+        unused = [0] * (layout.MAX_REMOVED_SITES - len(removed_sites))
+        self._write(Control.removed_sites.offset, *removed_sites, *unused)
+        self._write(Control.seed.offset, seed)
+        self._write(Control.case_number.offset, self._cases)
 
     def note_departure(self, rank: int) -> None:
         self._departed |= 1 << rank
-        os.pwrite(self._memory, struct.pack("=Q", self._departed), _DEPARTED_OFFSET)
+        self._write(Control.departed_slots.offset, self._departed)
+
+    def _write(self, offset: int, *words: int) -> None:
+        os.pwrite(self._memory, struct.pack(f"={len(words)}Q", *words), offset)
 
     def progress(self) -> bytes:
         """Changes whenever a host or a core gets further. Polling leaves it alone."""
-        return os.pread(self._memory, 8, _PROGRESS_OFFSET)
+        return os.pread(self._memory, Control.progress.size, Control.progress.offset)
 
     def read_journal(self) -> list[Record]:
         """Return all that has been written so far, which the pipe's size bounds."""
         try:
-            data = os.read(self.journal, 1 << 20)
-            data = data.replace(b',"to":', b',"target":').replace(b',"from":', b',"source":')
-            return self._lines.feed(data)
+            return self._lines.feed(os.read(self.journal, 1 << 20))
         except BlockingIOError:
             return []
 
-    def statuses(self, slots: Iterable[int] = range(MAX_MODEL_RANKS)) -> list[Status]:
+    def statuses(self, slots: Iterable[int] = range(layout.SLOTS)) -> list[Status]:
         """What each host, and each core of a running kernel, is doing."""
         found = []
         for slot in slots:
-            for entry in range(_STATUSES_PER_SLOT):
-                offset = _STATUS_TABLE + (slot * _STATUSES_PER_SLOT + entry) * _STATUS_BYTES
-                text = os.pread(self._memory, _STATUS_BYTES, offset).partition(b"\0")[0]
-                if not text:
+            for entry in range(layout.STATUSES_PER_SLOT):
+                if not self._entry(slot, entry):
                     break
-                # A core that is still running may be half-way through rewriting its entry.
-                for _ in range(100):
-                    with suppress(ValueError):
-                        found.append(json.loads(text))
-                        break
-                    text = os.pread(self._memory, _STATUS_BYTES, offset).partition(b"\0")[0]
-        return [
-            decode(json.dumps(s | {"type": "status", "state": s["state"].upper()}).encode(), Status)
-            for s in found
-            if s
-        ]
+                if status := self._status(slot, entry):
+                    found.append(status)
+        return found
+
+    def _entry(self, slot: int, entry: int) -> bytes:
+        offset = layout.status_offset(slot, entry)
+        return os.pread(self._memory, layout.STATUS_BYTES, offset).partition(b"\0")[0]
+
+    def _status(self, slot: int, entry: int) -> Status | None:
+        # A core that is still running may be half-way through rewriting its entry.
+        for _ in range(100):
+            if (text := self._entry(slot, entry)) == layout.UNUSED_STATUS.encode():
+                break
+            with suppress(ValueError):
+                return decode(text, Status)
+        return None
 
     def close(self) -> None:
         for descriptor in (self._memory, self.journal, self._journal_writer):

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shmemtest.accept.rules import NEVER, hazard_rules, is_failure_rule
 from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.rules.suppressible import NEVER, hazard_rules, is_failure_rule
 from shmemtest.lint.rules import HCCL_RULES, RULES, SELECTORS, expand_rules
 from shmemtest.lint.source import Hit, Source
 

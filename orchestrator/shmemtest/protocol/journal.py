@@ -4,8 +4,33 @@ A site stands for a call stack. In a text, the placeholders of `analysis/spellin
 lines and buffers.
 """
 
+from enum import Enum
+
 from shmemtest.core.results import Kind
 from shmemtest.protocol.wire import Message
+
+# The `call` of the site at which a kernel is launched.
+LAUNCH_CALL = "launch"
+
+
+class ActorKind(Enum):
+    """The value is what reports call it."""
+
+    HOST = "host"
+    COPIER = "asynchronous copy"
+    UDMA = "UDMA"
+    VECTOR_CORE = "vector core"
+    CUBE_CORE = "cube core"
+
+    @property
+    def is_core(self) -> bool:
+        return self in (ActorKind.VECTOR_CORE, ActorKind.CUBE_CORE)
+
+    def named(self, number: int) -> str:
+        """The number is a core's, or that of a host's thread."""
+        if self.is_core:
+            return f"{self.value} {number}"
+        return f"{self.value} thread {number}" if number else self.value
 
 
 class Record(Message):
@@ -28,20 +53,30 @@ class Place(Message):
 
     site: int
     rank: int | None = None
-    core: str | None = None
+    actor: ActorKind | None = None
+    number: int = 0
     pipe: str = ""
     # By default, the name of the call.
     action: str = ""
+
+    @property
+    def core(self) -> str | None:
+        return self.actor.named(self.number) if self.actor else None
 
 
 class AtPlace(Record):
     site: int
     rank: int
-    core: str
+    actor: ActorKind
+    number: int
+
+    @property
+    def core(self) -> str:
+        return self.actor.named(self.number)
 
     @property
     def place(self) -> Place:
-        return Place(site=self.site, rank=self.rank, core=self.core)
+        return Place(site=self.site, rank=self.rank, actor=self.actor, number=self.number)
 
 
 class Found(Record, tag="finding"):

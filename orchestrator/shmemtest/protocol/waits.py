@@ -17,9 +17,30 @@ class State(Enum):
     EXITED = auto()
 
 
+class Awaited(Enum):
+    """What is waited for or polled. The one that says most about a hang comes first."""
+
+    PIPE_FLAG = auto()
+    QUEUE = auto()
+    CROSS_CORE_FLAG = auto()
+    FREE_CORE = auto()
+    # A signal, in a word that holds data from a larger write.
+    OVERWRITTEN_WORD = auto()
+    # A signal's value, which the word has been counted past.
+    PASSED_VALUE = auto()
+    SIGNAL = auto()
+    SYNC_ALL = auto()
+    BARRIER = auto()
+    HOST_COLLECTIVE = auto()
+    STREAM = auto()
+    MEMORY = auto()
+    NOTHING = auto()
+
+
 class Status(AtPlace, tag="status"):
     state: State
-    # What it waits for or polls, in words for the user.
+    awaited: Awaited
+    # The same, in words for the user.
     detail: str
     # Of a core: the SHMEM barriers that it has passed, and a bit for each cross-core flag it set.
     barriers: int | None = None

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding, Location, Result
-from shmemtest.lint.rules import RULES
+from shmemtest.core.rules import RULES
 
 _SCHEMA = (
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -39,6 +39,19 @@ def _stack(place: Location) -> dict[str, Any]:
     return {"frames": [{"location": _location(Location(*line))} for line in place.chain()]}
 
 
+def _rule(name: str, kind: str) -> dict[str, Any]:
+    if not (rule := RULES.get(name)):  # An operator's own.
+        return {"id": name, "shortDescription": _message(f"{kind}: {name}")}
+    return {
+        "id": name,
+        "shortDescription": _message(rule.summary),
+        "fullDescription": _message(f"{rule.summary} {rule.detail}".strip()),
+        "help": _message(f"{rule.fix} For more, run `shmemtest explain {name}`."),
+        "defaultConfiguration": {"level": rule.severity},
+        "properties": {"tags": [rule.kind, *rule.other_kinds]},
+    }
+
+
 def _result(finding: Finding) -> dict[str, Any]:
     entry: dict[str, Any] = {
         "ruleId": finding.rule,
@@ -57,10 +70,10 @@ def _result(finding: Finding) -> dict[str, Any]:
 
 def render_sarif(result: Result) -> str:
     findings = [*result.findings, *result.suppressed_findings]
-    summaries = {finding.rule: f"{finding.kind}: {finding.rule}" for finding in findings}
+    kinds = {finding.rule: finding.kind for finding in findings}
     if result.command == "lint":
-        summaries = {rule.id: rule.summary for rule in RULES.values()}
-    rules = [{"id": id, "shortDescription": _message(text)} for id, text in summaries.items()]
+        kinds = {rule.name: rule.kind for rule in RULES.values() if rule.kind == "lint"}
+    rules = [_rule(name, kind) for name, kind in kinds.items()]
     problems = [{"level": "error", "message": _message(result.error)}] if result.error else []
     problems += [{"level": "note", "message": _message(note)} for note in result.notes]
     run = {

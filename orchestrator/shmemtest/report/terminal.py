@@ -13,6 +13,7 @@ from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.units import plural
 from shmemtest.report.github import annotation, notice
 from shmemtest.report.text import (
+    explain_command,
     finding_lines,
     finding_title,
     print_error,
@@ -173,6 +174,8 @@ class TerminalReporter(Reporter):
             self.line(f"suppressed in {finding.case}: {suppressed_line(finding)}")
         for note in result.notes:
             self.line(f"note: {note}")
+        if explain := explain_command(result.findings):
+            self.line(f"more about the rules: {explain}")
         counts = [
             f"{result.count(status)} {status.replace('-', ' ')}"
             for status in ("passed", "failed", "skipped", "not-run")

@@ -5,6 +5,7 @@ import sys
 from shmemtest.core.legible import for_terminal, recode
 from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding, Location, Result
+from shmemtest.core.rules import RULES
 from shmemtest.core.units import plural
 
 
@@ -33,6 +34,12 @@ def finding_lines(finding: Finding) -> list[str]:
         first, *rest = finding.fix.splitlines()
         lines += [f"fix: {first}", *(f"  {line}" for line in rest)]
     return lines
+
+
+def explain_command(findings: list[Finding]) -> str | None:
+    """The command that says more of the findings' rules. An operator's own rule has no entry."""
+    names = dict.fromkeys(finding.rule for finding in findings if finding.rule in RULES)
+    return " ".join(["shmemtest", "explain", *names]) if names else None
 
 
 def suppressed_line(finding: Finding) -> str:

@@ -35,7 +35,7 @@ def render_trace(result: Result) -> str:
             details = {"line": event.line, "bytes": event.bytes}
             entries.append({"ph": "X", "name": event.name, "dur": _STEP - 2, "args": details, **at})
             if event.ends in starts:
-                name = "put" if event.core == "UDMA" else "flag"
+                name = "put" if event.is_transfer else "flag"
                 arrow = {"name": name, "cat": "order", "id": now}
                 entries.append({"ph": "s", **arrow, **starts[event.ends]})
                 entries.append({"ph": "f", "bp": "e", **arrow, **at})

@@ -135,11 +135,10 @@ class _Watch:
         self._close_ended_jobs()
         self._report_command()
 
-    def _output(self, text: str) -> None:
+    def _output(self, pid: int | None, text: str) -> None:
         self._last_output = (self._last_output + text)[-4096:]
         self._pipeline.reporter.output(None, text)
-        for job in self._jobs.open:
-            job.evidence.output(0, text)
+        self._jobs.output(pid, text)
 
     def _read_journal(self) -> None:
         for record in self._simulation.read_journal():
@@ -199,7 +198,7 @@ class _Watch:
         for finding in (*self._run.audit.hccl_errors(job.sources), *job.banned_libraries()):
             evidence.add(replace(finding))
         self._rank_failed_early = evidence.has_death and not job.ranks
-        outcome.output = evidence.outputs
+        outcome.output = job.outputs
         outcome.wall_seconds = round(time.monotonic() - job.began, 3)
         self._run.conclude(outcome, Verdict.of(evidence, self._seed, aborted=job.was_stopped))
         if not job.launches.seen_any and outcome.status == "passed":
@@ -303,7 +302,7 @@ class _Watch:
         self._command.close()
         self._simulation.close()
         for job in self._jobs.open:
-            job.outcome.output = job.evidence.outputs
+            job.outcome.output = job.outputs
             self._pipeline.result.cases.append(job.outcome)
 
 

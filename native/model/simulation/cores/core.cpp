@@ -74,13 +74,13 @@ void Core::start(Launch& launch, KernelEntry entry) {
     context_.uc_link = &device_context;
     makecontext(&context_, run_kernel, 0);
     state_ = State::kRunnable;
-    publish("queued", "", 0);
+    publish(Activity::kQueued, {}, 0);
 }
 
 void Core::run_kernel() {
     Core& core = *current_core;
     await_free_core(core);
-    core.publish("running", "", 0);
+    core.publish(Activity::kRunning, {}, 0);
     core.entry_(core.launch_->arguments.data());
     end_showing();
     if (Probe* probe = Probe::current()) probe->finish();
@@ -97,7 +97,7 @@ void Core::run_kernel() {
     }
     give_core_back(core);
     core.state_ = State::kReturned;
-    core.publish("returned", "", 0);
+    core.publish(Activity::kReturned, {}, 0);
 }
 
 CorePart* Core::add_part(size_t index, std::unique_ptr<CorePart> part) {
@@ -116,7 +116,7 @@ void Core::retire() {
     for (size_t index = 0; index < parts_.size(); ++index) parts_[index]->on_retire(*this);
     parts_.clear();
     part_by_index_.clear();
-    publish_status(process.slot, status_entry_, {});
+    withdraw_status(process.slot, status_entry_);
 }
 
 void Core::suspend(State state) {
@@ -126,13 +126,12 @@ void Core::suspend(State state) {
     swapcontext(&context_, &device_context);
 }
 
-void Core::wait_until(const std::function<bool()>& ready, const std::string& waits_for,
-                      SiteId site) {
+void Core::wait_until(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site) {
     if (ready()) return;
-    publish("waiting", waits_for, site);
+    publish(Activity::kWaiting, waits_for, site);
     ready_ = &ready;
     suspend(State::kWaiting);
-    publish("running", "", site);
+    publish(Activity::kRunning, {}, site);
 }
 
 void Core::maybe_switch() {
@@ -155,7 +154,8 @@ void Core::pause_loop(uint64_t polled, uint64_t bytes) {
     std::string detail = polled ? describe_bytes(polled, bytes) : "";
     if (polled && checking())
         detail += " (" + describe_last_write(shadow_of(polled), polled, bytes) + ")";
-    publish(polled ? "polling" : "running", detail, site("access"));
+    publish(polled ? Activity::kPolling : Activity::kRunning,
+            {polled ? Awaited::kMemory : Awaited::kNothing, detail}, site("access"));
     if (!checking()) return suspend(State::kPolling);
 
     if (!is_any_host_at_work() && ++idle_pauses_ == kIdlePausesOfAHang) settle_all_reads();
@@ -252,12 +252,11 @@ std::string Core::describe_local(uint64_t address, uint64_t bytes) const {
     return text;
 }
 
-void Core::publish(const char* state, const std::string& detail, SiteId site) {
-    publish_status(
-        process.slot, status_entry_,
-        {status_prefix_, R"(,"state":")", state, R"(","detail":)", quoted(detail), R"(,"site":)",
-         std::to_string(site), R"(,"barriers":)", std::to_string(barriers_passed),
-         R"(,"flags_set":)", std::to_string(flags_set)});
+void Core::publish(Activity activity, const WaitFor& what, SiteId site) {
+    const std::string members = status_prefix_ + R"(,"barriers":)" +
+                                std::to_string(barriers_passed) + R"(,"flags_set":)" +
+                                std::to_string(flags_set);
+    publish_status(process.slot, status_entry_, members, activity, what, site);
 }
 
 }  // namespace shmemtest::model

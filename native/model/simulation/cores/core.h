@@ -13,6 +13,7 @@
 #include "simulation/cores/looping.h"
 #include "simulation/simulation.h"
 #include "simulation/sites.h"
+#include "simulation/status.h"
 
 namespace shmemtest::model {
 
@@ -21,7 +22,7 @@ struct Launch;
 // A wait that holds up one pipe. The core runs on until it needs that pipe.
 struct Stall {
     std::function<bool()> try_pass;
-    std::string waits_for;
+    WaitFor waits_for;
     SiteId site;
 };
 
@@ -42,9 +43,9 @@ public:
     void end_polling_pause();
 
     // For the core itself. The condition is tested outside the fiber too, so it must only look.
-    void wait_until(const std::function<bool()>& ready, const std::string& waits_for, SiteId site);
-    void update_wait(const std::string& waits_for, SiteId site) {
-        publish("waiting", waits_for, site);
+    void wait_until(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site);
+    void update_wait(const WaitFor& waits_for, SiteId site) {
+        publish(Activity::kWaiting, waits_for, site);
     }
     // With checks on, sometimes lets another core go first.
     void maybe_switch();
@@ -114,7 +115,7 @@ private:
     void await_stalls(Pipe pipe);
     void note_global_read(uint64_t address, uint64_t bytes);
     void pause_loop(uint64_t polled, uint64_t bytes);
-    void publish(const char* state, const std::string& detail, SiteId site);
+    void publish(Activity activity, const WaitFor& what, SiteId site);
 
     const int status_entry_;
     std::string status_prefix_;

@@ -149,7 +149,8 @@ void await_free_core(Core& core) {
     if (!is_placed()) hand_out_cores();
     if (is_placed()) return;
     core.wait_until(is_placed,
-                    format("a free core to start %s on (%s)", launch.name, card().c_str()),
+                    {Awaited::kFreeCore,
+                     format("a free core to start %s on (%s)", launch.name, card().c_str())},
                     launch.site);
 }
 

@@ -98,8 +98,8 @@ void Stream::enqueue(std::function<bool(Clock&)> action) { push({{}, {}, std::mo
 bool Stream::await(uint64_t count, SiteId site, int64_t timeout_ms) {
     if (completed_ >= count) return true;
     const auto entry = awaited_.insert(count);
-    const bool reached =
-        host_wait([&] { return completed_ >= count; }, "its stream", site, timeout_ms);
+    const bool reached = host_wait([&] { return completed_ >= count; },
+                                   {Awaited::kStream, "its stream"}, site, timeout_ms);
     awaited_.erase(entry);
     return reached;
 }

@@ -33,7 +33,7 @@ extern "C" MODEL_API void shmemtest_enqueue_kernel(const char* name, uint8_t cub
                        {}});
     }
     suffer_at_launch();
-    HostCall call("launch");
+    HostCall call(kLaunchCall);
     const auto [blocks, handle] = configuration;
     Stream* stream = find_stream(handle);
     if (stream == nullptr || blocks == 0) {

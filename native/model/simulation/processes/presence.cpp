@@ -9,6 +9,7 @@
 
 #include "simulation/journal.h"
 #include "simulation/processes/crash.h"
+#include "simulation/processes/own_output.h"
 #include "simulation/simulation.h"
 #include "simulation/simulation_file.h"
 
@@ -88,6 +89,7 @@ void announce_arrival() {
         announce_modules();
     }
     flush_journal();
+    if (settings().wrapped) take_own_output();
 }
 
 void announce_exit(int status) {
