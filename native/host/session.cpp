@@ -106,6 +106,33 @@ SHMEMTEST_API int shmemtest_download(void* host, const void* buffer, uint64_t by
     return 0;
 }
 
+SHMEMTEST_API int shmemtest_allocate_pinned(uint64_t bytes, void** host) {
+    CHECKED(aclrtMallocHost, host, bytes);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_free_pinned(void* host) {
+    CHECKED(aclrtFreeHost, host);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_enqueue_copy(void* to, const void* from, uint64_t bytes) {
+    CHECKED(aclrtMemcpyAsync, to, bytes, from, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE, session.stream);
+    return 0;
+}
+
+// The errors of these two show when the stream is synchronised.
+SHMEMTEST_API int shmemtest_enqueue_put(void* to, void* from, uint64_t bytes, int peer) {
+    aclshmemx_putmem_on_stream(to, from, bytes, peer, session.stream);
+    return 0;
+}
+
+SHMEMTEST_API int shmemtest_enqueue_barrier() {
+    aclshmemx_barrier_all_on_stream(session.stream);
+    return 0;
+}
+
+// Only for the model: on a card, this call drops the errors of its own stream.
 SHMEMTEST_API int shmemtest_barrier() {
     aclshmem_barrier_all();
     return 0;

@@ -15,7 +15,8 @@ BISHENG = """#!/bin/bash
 echo "$*" >> "$FAKE_COMMANDS"
 case " $* " in
 *" -xasc "* | *" -xcce "*)
-    echo 'int shmemtest_launch(void) { return 0; }' | gcc -xc -c -fPIC - -o "${*: -1}" ;;
+    printf 'int shmemtest_%s(void) { return 0; }' launch probe probe_all |
+        gcc -xc -c -fPIC - -o "${*: -1}" ;;
 *)
     words=(); for word in "$@"; do [[ $word == --cce-* ]] || words+=("$word"); done
     exec g++ "${words[@]}" ;;
@@ -44,6 +45,8 @@ def installed(tmp_path_factory):
         [*shared, Path(__file__).with_name("fake_cann.cpp"), "-o", shmem / "lib/libshmem.so"],
         check=True,
     )
+    dcmi = Path(__file__).with_name("fake_dcmi.cpp")
+    subprocess.run([*shared, dcmi, "-o", root / "driver/libdcmi.so"], check=True)
     for name in LIBRARIES:
         subprocess.run(
             [*shared, "-xc", "/dev/null", "-o", cann / f"lib64/lib{name}.so"], check=True
@@ -116,7 +119,9 @@ def test_lifecycle_devices_and_a_kernel_that_does_nothing_does_not_pass(machine)
         ("aclrtCreateStream", 0),
         ("aclshmemx_init_attr", 8),
         ("aclshmem_align", 512),
+        ("barrier", 7000),
         ("sync", 7000),
+        ("barrier", 7000),
         ("aclshmem_free", 0),
         ("aclshmem_finalize", 0),
         ("aclrtDestroyStream", 0),
@@ -175,3 +180,106 @@ def test_doctor_tells_each_fault_and_its_fix(machine, installed, tmp_path):
     assert "rebuild it with" in outcome.findings[1]["message"]
     assert "not-run" in outcome.statuses
     assert shmemtest("doctor", "--ranks", 9, env=machine).findings[0]["case"] == "devices"
+
+
+TWO_RANKS = ("run", "--op", "all_gather", "--ranks", 2)
+A_910B3 = {"FAKE_SOC": "Ascend910B3", "FAKE_CUBES": "20"}
+
+
+def test_a_910b3_is_never_launched_with_more_than_its_cores(machine):
+    machine |= A_910B3
+    outcome = shmemtest(*TWO_RANKS, "--chip", "910b", "--cores", "40,48", env=machine)
+    # The stand-in's kernel does nothing, so the case that runs fails.
+    assert outcome.statuses == ["failed", "skipped"]
+    assert "has 40 vector cores, not 48" in outcome.report["cases"][1]["reason"]
+    larger = shmemtest(*TWO_RANKS, "--chip", "Ascend910B1", "--cores", 48, env=machine)
+    assert larger.code == 4
+    assert larger.report["error"].endswith("with 48; pass --chip Ascend910B3")
+
+
+def test_the_card_is_believed_before_its_name(machine):
+    machine |= A_910B3 | {"FAKE_CUBES": "10"}
+    outcome = shmemtest(*TWO_RANKS, "--chip", "910b", env=machine)
+    assert outcome.report["error"].endswith("pass --chip Ascend910B3:20")
+    advised = shmemtest(*TWO_RANKS, "--chip", "Ascend910B3:20", "--cores", "20,21", env=machine)
+    assert advised.statuses == ["failed", "skipped"]
+    assert "--chip Ascend910B3:20" in advised.report["cases"][0]["rerun"]
+
+
+@pytest.mark.parametrize(("old", "physical"), [("0", [5, 7]), ("1", ["unknown", "unknown"])])
+def test_a_containers_devices_are_named_by_the_runtime_or_not_at_all(machine, old, physical):
+    machine |= {"FAKE_CONTAINER": "4,5,6,7", "ASCEND_RT_VISIBLE_DEVICES": "1,3", "FAKE_OLD": old}
+    rows = shmemtest(*TWO_RANKS, env=machine).report["ranks"]
+    assert [row["physical_device"] for row in rows] == physical
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "complaint"),
+    [
+        (
+            {"FAKE_SERVER_0": "1", "FAKE_SERVER_1": "2"},
+            (),
+            "by UDMA: they are in different servers",
+        ),
+        (
+            A_910B3 | {"FAKE_DEVICES": "16"},
+            ("--chip", "910b", "--devices", "7,8"),
+            "by MTE: a 910B reaches only the cards of its own group of 8",
+        ),
+        ({"FAKE_SERVER_0": "1", "FAKE_SERVER_1": "2", "FAKE_SUPER_POD": "6"}, (), None),
+    ],
+)
+def test_peers_that_cannot_reach_each_other_are_refused(machine, change, options, complaint):
+    outcome = shmemtest(*TWO_RANKS, *options, env=machine | change)
+    joined = "aclshmemx_init_attr" in dict(calls_of(machine, 1))
+    assert (outcome.code, joined) == ((4, False) if complaint else (1, True))
+    assert not complaint or f"cannot reach each other {complaint}" in outcome.report["error"]
+
+
+def test_a_barrier_that_fails_is_reported_and_no_kernel_follows(machine):
+    machine |= {"FAKE_FAILS_1": "barrier", "FAKE_CODE": "507035"}
+    outcome = shmemtest(*TWO_RANKS, env=machine)
+    assert (outcome.statuses, outcome.rules) == (["failed"], ["call-failed"])
+    assert "rank 1: aclrtSynchronizeStreamWithTimeout returned 507035" in outcome.text
+    assert "sync" not in dict(calls_of(machine, 1))
+
+
+BRINGUP = ("bringup", "--link-size", "4K", "--memory-size", "64K", "--slow-below", 0)
+
+
+@pytest.mark.parametrize(("chip", "part"), [("950", {}), ("910b", A_910B3)])
+def test_bringup_takes_an_inventory_before_and_after(machine, installed, chip, part):
+    machine |= part | {"LD_LIBRARY_PATH": str(installed / "driver"), "FAKE_CANN_2": "8.5.0"}
+    machine |= {"FAKE_ALARM": "4", "FAKE_DECAYS": "5", "FAKE_MUTE": "6"}
+    outcome = shmemtest(*BRINGUP, "--chip", chip, "--devices", "4-6", env=machine)
+    first, decaying, mute = outcome.report["inventory"]
+    condition = {"health": "alarm", "ecc_corrected": 3, "ecc_uncorrected": 0, "temperature_c": 44}
+    assert first == {
+        "rank": 0,
+        "chip": machine["FAKE_SOC"],
+        "cube_cores": 20 if part else 36,
+        "vector_cores": 40 if part else 72,
+        "memory_bytes": 64 << 30,
+        "driver": "25.2.0",
+        "firmware": "7.7.0",
+        "cann": "9.0.0",
+        "shmem": "ACLSHMEM v1.0.0",
+        "pci_id": "0000:c5:00.0",
+        "before": condition,
+        "after": condition,
+    }
+    assert (decaying["after"]["ecc_uncorrected"], mute["before"]["health"]) == (1, "unknown")
+    assert "unknown for rank 2, so not checked: health" in outcome.report["notes"]
+    assert [(f["rule"], f["culprits"]) for f in outcome.findings] == [
+        ("versions-differ", [2]),
+        ("unhealthy-card", [0]),
+        ("dead-fabric", []),
+        ("ecc-errors", [1]),
+    ]
+
+
+def test_without_the_drivers_library_health_is_unknown(machine):
+    report = shmemtest(*BRINGUP, "--ranks", 1, env=machine).report
+    (card,) = report["inventory"]
+    assert {card["driver"], card["pci_id"], *card["before"].values()} == {"unknown"}
+    assert (card["cann"], report["stages"]["health"]) == ("9.0.0", "skipped")

@@ -1,3 +1,6 @@
+import json
+import shlex
+
 import pytest
 
 from command import shmemtest
@@ -19,20 +22,41 @@ def verdicts(outcome):
     return [(finding["rule"], finding.get("culprits")) for finding in outcome.findings]
 
 
-@pytest.mark.parametrize("chip", ["950", "910b"])
-def test_healthy_machine_passes_every_stage(chip):
+STAGES = ["doctor", "init", "memory", "links", "load", "teardown", "barrier", "collectives"]
+
+
+@pytest.mark.parametrize("chip", ["950", pytest.param("910b", marks=pytest.mark.sweep)])
+def test_healthy_machine_passes_every_stage_and_is_a_baseline(chip, tmp_path):
     outcome = bringup("--chip", chip, "--soak", "1s", "--devices", "1,4-5", ranks=3)
+    report = outcome.report
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
-    assert list(outcome.report["stages"].items()) == [
-        (name, "passed") for name in ("doctor", "init", "links", "barrier", "collectives", "soak")
-    ]
-    assert [row["logical_device"] for row in outcome.report["ranks"]] == [1, 4, 5]
-    assert [link["state"] for link in outcome.report["links"]] == ["good"] * 6
-    assert all(
-        min(*link["gb_s"].values(), *link["latency_us"].values()) > 0
-        for link in outcome.report["links"]
-    )
-    assert outcome.report["cases"][-1]["figures"]["rounds"] >= 1
+    # The model has no health to read.
+    passed = dict.fromkeys([*STAGES, "bandwidth", "soak"], "passed")
+    assert list(report["stages"].items()) == [*passed.items(), ("health", "skipped")]
+    assert [row["logical_device"] for row in report["ranks"]] == [1, 4, 5]
+    assert [link["state"] for link in report["links"]] == ["good"] * 6
+    assert all(link["gb_s"].keys() == {"put", "get", "both"} for link in report["links"])
+    assert all(min(*k["gb_s"].values(), *k["latency_us"].values()) > 0 for k in report["links"])
+    assert all(len(card["gb_s"]) == 4 for card in report["cards"])
+    assert {card["before"]["health"] for card in report["inventory"]} == {"unknown"}
+    assert report["cases"][-1]["figures"]["rounds"] >= 1
+    assert report["speed"] == "not judged"
+    assert "speed was not judged for links within a host" in outcome.text
+
+    for link in report["links"]:
+        link["gb_s"] = {test: 1000 * speed for test, speed in link["gb_s"].items()}
+    good = tmp_path / "good.json"
+    good.write_text(json.dumps(report | {"cards": []}))
+    slower = bringup("--chip", chip, "--baseline", good, ranks=3)
+    assert (verdicts(slower), slower.report["speed"]) == ([("slow-fabric", [])], "judged")
+    assert f"{good} has" in slower.findings[0]["message"]
+    for change, complaint in [
+        ({"status": "failed"}, "did not pass"),
+        ({"link_bytes": 4096}, "--link-size of 4 KiB"),
+        ({"command": "bench"}, "not a JSON report of `shmemtest bringup`"),
+    ]:
+        good.write_text(json.dumps(report | change))
+        assert complaint in bringup("--chip", chip, "--baseline", good).report["error"]
 
 
 def test_it_never_falls_back_to_the_model():
@@ -43,56 +67,77 @@ def test_it_never_falls_back_to_the_model():
         assert "pass --backend cpu" in outcome.text
 
 
-@pytest.mark.parametrize("engine", ["udma", "mte"])
-def test_one_bad_link_does_not_hide_the_others(engine):
+@pytest.mark.parametrize("engine", ["udma", pytest.param("mte", marks=pytest.mark.sweep)])
+def test_no_fault_hides_another(engine):
     faults = ("dead-link:2:5", "corrupt-link:0:7", "corrupt-link:7:0", "slow-link:6:1")
-    outcome = injected(*faults, options=("--engine", engine))
+    others = ("killed-rank:3", "bad-memory:4", "slow-host-copy:5", "congested-link:4:6")
+    outcome = injected(*faults, *others, "overloaded-rank:1", options=("--engine", engine))
     assert verdicts(outcome) == [
-        ("corrupt-link", [0, 7]),
+        ("bad-memory", [4]),
+        ("slow-copy", [5]),
+        ("signal", [3]),
         ("dead-direction", [2, 5]),
+        ("corrupt-link", [0, 7]),
         ("slow-direction", [6, 1]),
-    ]
-    assert [link["state"] for link in outcome.report["links"]].count("good") == 52
+        ("congested-card", [1]),
+        ("congested-link", [4, 6]),
+    ], outcome.text
+    assert "rank 3 crashed with SIGKILL" in outcome.finding("signal")["message"]
+    assert outcome.finding("slow-direction")["kind"] == "performance"
+    rest = [k["state"] for k in outcome.report["links"] if 3 not in (k["source"], k["target"])]
+    assert rest.count("good") == 36
     assert (outcome.code, outcome.report["stages"]["barrier"]) == (1, "not-run")
 
 
 def test_links_after_one_that_hangs_are_still_tested():
-    outcome = injected("hung-link:1:3", "dead-link:7:6", options=("--timeout", 3))
-    assert verdicts(outcome) == [("hung-direction", [1, 3]), ("dead-direction", [7, 6])]
+    outcome = injected("hung-link:1:2", "dead-link:2:0", options=("--timeout", 5), ranks=3)
+    assert verdicts(outcome) == [("hung-direction", [1, 2]), ("dead-direction", [2, 0])]
     assert outcome.code == 3
 
 
-@pytest.mark.parametrize(
-    ("faults", "rule"),
-    [(("dead-link:4:*", "dead-link:*:4"), "dead-card"), (("slow-rank:4",), "slow-card")],
-)
-def test_a_whole_bad_row_is_the_card(faults, rule):
-    assert verdicts(injected(*faults)) == [(rule, [4])]
-
-
-def test_floor_catches_links_that_are_all_equally_slow():
-    assert verdicts(bringup("--min-bandwidth", 10_000, ranks=3)) == [("slow-fabric", [])]
+def test_a_slow_majority_is_blamed_whatever_the_floor():
+    outcome = injected(
+        *(f"slow-rank:{rank}" for rank in (0, 1, 3)), options=("--min-bandwidth", 1e-6), ranks=4
+    )
+    assert verdicts(outcome) == [("slow-card", [rank]) for rank in (0, 1, 3)]
 
 
 @pytest.mark.parametrize(
-    ("fault", "code", "stage", "says"),
+    ("floor", "verdict"),
     [
-        ("stopped-rank", 3, "links", "rank 5 never arrived"),
-        ("killed-rank", 1, "links", "rank 5 crashed with SIGKILL"),
-        (
-            "init-failure",
-            4,
-            "init",
-            "rank 5: aclshmemx_init_attr returned -3 during initialisation",
-        ),
-        ("teardown-failure", 4, "init", "rank 5: aclshmem_finalize returned -4 during teardown"),
+        ("--min-bandwidth-within", ("slow-fabric", [])),
+        pytest.param("--min-busbw", ("slow-collective", None), marks=pytest.mark.sweep),
     ],
 )
-def test_a_bad_rank_is_named_and_nobody_else(fault, code, stage, says):
-    outcome = injected(f"{fault}:5", options=("--timeout", 3))
-    assert (outcome.code, outcome.report["stages"][stage]) == (code, "failed")
-    (finding,) = outcome.findings
-    assert says in finding["message"].partition("\n")[0]
+def test_a_floor_catches_what_is_slow_everywhere_and_so_does_the_rerun_line(floor, verdict):
+    outcome = bringup(floor, 10_000, ranks=3)
+    assert verdicts(outcome)[0] == verdict
+    rerun = next(case["rerun"] for case in outcome.report["cases"] if "rerun" in case)
+    assert verdicts(shmemtest(*shlex.split(rerun)[1:])) == verdicts(outcome)
+
+
+@pytest.mark.parametrize(
+    ("fault", "stage", "says"),
+    [
+        ("stopped-rank", "links", "rank 2 never arrived"),
+        ("init-failure", "init", "rank 2: aclshmemx_init_attr returned -3 during initialisation"),
+        ("teardown-failure", "teardown", "rank 2: aclshmem_finalize returned -4 during teardown"),
+    ],
+)
+def test_a_bad_rank_keeps_its_number_after_another_is_lost(fault, stage, says):
+    outcome = injected("init-failure:0", f"{fault}:2", options=("--timeout", 5), ranks=4)
+    assert (outcome.code, outcome.report["stages"][stage]) == (4, "failed")
+    assert sorted(finding["culprits"] for finding in outcome.findings) == [[0], [2]]
+    assert any(says in finding["message"].partition("\n")[0] for finding in outcome.findings)
+    good = [(k["source"], k["target"]) for k in outcome.report["links"] if k["state"] == "good"]
+    assert {(1, 3), (3, 1)} <= set(good)
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(20))
+def test_a_healthy_machine_is_not_blamed(seed):
+    outcome = bringup("--seed", seed, ranks=4)
+    assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
 @pytest.mark.parametrize(

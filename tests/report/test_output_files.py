@@ -167,7 +167,7 @@ def test_only_a_bench_that_passes_renews_its_baseline():
     words = ("bench", "--ranks", "1", "-b", "4K", "-n", "1", "-w", "0", "--json", "r.json")
     assert run(*words).returncode == 0
     fast = report()
-    fast["cases"][0]["time_us"] = 1e-3
+    fast["cases"][0] |= {"time_us": 1e-3, "figures": {}}
     Path("r.json").write_text(json.dumps(fast))
     failed = run(*words, "--baseline", "r.json")
     assert (failed.returncode, report()) == (1, fast)

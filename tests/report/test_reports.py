@@ -61,9 +61,9 @@ def test_stored_report_becomes_a_page_with_every_part(tmp_path):
     dom = in_browser(tmp_path / "page.html", tmp_path)
     assert '<span class="status">FAILED</span>' in dom
     assert "no NPU was used" in dom
-    assert dom.count('class="heat"') == 2
-    assert 'title="2 to 1: nothing of the put arrived">dead<' in dom
-    assert dom.count("<polyline") == 2
+    assert dom.count('class="heat"') == 3
+    assert 'title="2 to 1: dead. nothing of the put arrived">dead<' in dom
+    assert dom.count("<polyline") == 4
     assert 'aria-label="Expected and actual layout of the window"' in dom
     assert dom.count('class="dot ') == sum(
         c["op"] != "doctor" for c in json.loads(FORMAT_1.read_text())["cases"]

@@ -9,6 +9,7 @@
 #include "hosts/pinned.h"
 #include "simulation/cores/device.h"
 #include "simulation/extensions.h"
+#include "simulation/faults.h"
 #include "simulation/refusals.h"
 
 namespace shmemtest::model {
@@ -80,6 +81,7 @@ void stand_back_if_polling(HostCall& call, uint64_t from) {
 // Reading device memory is no progress: that is how a host polls.
 void move_bytes(uint64_t to, uint64_t from, uint64_t bytes) {
     std::memmove(pointer_to(to), pointer_to(from), bytes);
+    suffer_in_host_copy(to, from, bytes);
     if (layout::is_global(to)) note_progress();
     announce_write(to);
 }

@@ -4,8 +4,9 @@
 #include <csignal>
 #include <sstream>
 #include <thread>
+#include <utility>
 
-#include "simulation/cores/core.h"
+#include "simulation/cores/launch.h"
 #include "simulation/memory/bulk_copy.h"
 
 namespace shmemtest::model {
@@ -39,7 +40,35 @@ bool has_link_fault(const char* kind, int from, int to) {
            is_planted(format("%s:%d:*", kind, from)) || is_planted(format("%s:*:%d", kind, to));
 }
 
+void dawdle(uint64_t bytes) {
+    std::this_thread::sleep_for(
+        std::chrono::nanoseconds(kSlowNanoseconds + kSlowNanosecondsPerByte * bytes));
+}
+
+// Load is what one kernel moves, since whether two ranks' kernels overlap depends on the machine.
+bool is_slowed_by_load(int from, int to) {
+    if (current_core == nullptr) return false;
+    static uint64_t launch = 0, sent_to = 0, fetched_from = 0;  // A bit for each peer.
+    const uint64_t serial = current_core->launch().serial;
+    if (std::exchange(launch, serial) != serial) sent_to = fetched_from = 0;
+    const bool sends = from == process.pe;
+    const uint64_t peer = uint64_t{1} << (sends ? to : from);
+    (sends ? sent_to : fetched_from) |= peer;
+    if ((sent_to & fetched_from & peer) != 0 &&
+        (has_link_fault("congested-link", from, to) || has_link_fault("congested-link", to, from)))
+        return true;
+    return (sent_to & (sent_to - 1)) != 0 && has_rank_fault("overloaded-rank", process.pe);
+}
+
 }  // namespace
+
+void suffer_in_host_copy(uint64_t to, uint64_t from, uint64_t bytes) {
+    if (faults().empty() || layout::is_global(to) == layout::is_global(from)) return;
+    if (has_rank_fault("slow-host-copy", process.pe)) dawdle(bytes);
+    const bool to_private = layout::is_global(to) && !layout::is_heap(to);
+    if (to_private && bytes > 0 && has_rank_fault("bad-memory", process.pe))
+        *pointer_to(to + bytes / 2) |= 0x10;
+}
 
 bool has_rank_fault(const char* kind, int rank) {
     return !faults().empty() && is_planted(format("%s:%d", kind, rank));
@@ -62,10 +91,9 @@ void carry(uint64_t to, uint64_t from, uint64_t bytes, uint64_t target_span) {
     // The engine gives up on a dead link in silence.
     if (on_link("dead-link")) return;
     while (on_link("hung-link") && current_core) current_core->count_step();
-    if (on_link("slow-link") || has_rank_fault("slow-rank", process.pe)) {
-        std::this_thread::sleep_for(
-            std::chrono::nanoseconds(kSlowNanoseconds + kSlowNanosecondsPerByte * bytes));
-    }
+    if (is_slowed_by_load(owner(from), owner(to)) || on_link("slow-link") ||
+        has_rank_fault("slow-rank", process.pe))
+        dawdle(bytes);
     bulk_copy(to, from, bytes, target_span);
     if (on_link("corrupt-link") && bytes > 0) *pointer_to(to + bytes / 2) ^= 0x10;
 }

@@ -13,5 +13,7 @@ void suffer_at_launch();
 void carry(uint64_t to, uint64_t from, uint64_t bytes, uint64_t target_span);
 // Whether the bytes that go from one address to the other pass a fault.
 bool crosses_fault(uint64_t to, uint64_t from);
+// After a host's copy to or from its card.
+void suffer_in_host_copy(uint64_t to, uint64_t from, uint64_t bytes);
 
 }  // namespace shmemtest::model

@@ -1,47 +1,81 @@
-"""Holds a sweep against the JSON report of an earlier one."""
+"""Reads the JSON report of an earlier run, and holds a sweep's times against it."""
 
 import json
 from pathlib import Path
 
+from pydantic import BaseModel
+
+from shmemtest.bench.spread import is_regression
+from shmemtest.core.cluster import Card, Link, Seat
 from shmemtest.core.errors import UsageError
-from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.report.json_report import FORMAT
+from shmemtest.core.results import Finding, Result
 
 MAX_FILE_BYTES = 256 << 20
 
 
-class Baseline:
-    def __init__(self, path: Path, threshold_percent: float, result: Result) -> None:
-        self.path, self._threshold = path, threshold_percent
-        try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise UsageError(f"{path} is larger than 256 MiB")
-            report = json.loads(path.read_bytes())
-            if report["format"] != FORMAT or report["command"] != "bench":
-                raise ValueError
-            self.times = {
-                c["id"]: float(c["time_us"]) for c in report["cases"] if c["status"] == "passed"
-            }
-            origin = report["backend"], report["chip"]
-        except OSError as error:
-            raise UsageError(f"cannot read {path}: {error.strerror}") from error
-        except (ValueError, KeyError, TypeError, RecursionError) as error:
-            raise UsageError(f"{path} is not a JSON report of `shmemtest bench`") from error
-        if origin != (result.backend, result.chip):
-            raise UsageError(
-                f"{path} is from back end {origin[0]} and chip {origin[1]}; "
-                f"this run is on {result.backend} and {result.chip}"
-            )
+class EarlierCase(BaseModel):
+    id: str
+    status: str
+    time_us: float | None = None
+    figures: dict[str, float] = {}
 
-    def judge(self, outcome: CaseResult) -> Finding | None:
-        before = self.times.get(outcome.id)
-        if not before or not outcome.time_us:
-            return None
-        slower = (outcome.time_us / before - 1) * 100
-        if slower <= self._threshold:
+    def upper_quartile(self, prefix: str = "") -> float | None:
+        if prefix:
+            return self.figures.get(f"{prefix}p75_us")
+        # Release 0.1 kept no quartiles. Its mean is high if the run was noisy.
+        return self.figures.get("p75_us") or max(self.time_us or 0, self.figures.get("p50_us", 0))
+
+
+class EarlierReport(BaseModel):
+    format: int
+    command: str
+    backend: str | None
+    chip: str | None
+    status: str = ""
+    cases: list[EarlierCase]
+    link_bytes: int | None = None
+    memory_bytes: int | None = None
+    ranks: list[Seat] = []
+    cards: list[Card] = []
+    links: list[Link] = []
+
+
+def read_earlier(path: Path, command: str, result: Result) -> EarlierReport:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise UsageError(f"{path} is larger than 256 MiB")
+        report = EarlierReport.model_validate(json.loads(content))
+        if (report.format, report.command) != (1, command):
+            raise ValueError
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{path} is not a JSON report of `shmemtest {command}`") from error
+    if (report.backend, report.chip) != (result.backend, result.chip):
+        raise UsageError(
+            f"{path} is from back end {report.backend} and chip {report.chip}; "
+            f"this run is on {result.backend} and {result.chip}"
+        )
+    return report
+
+
+class Baseline:
+    def __init__(self, report: EarlierReport, name: str, threshold_percent: float) -> None:
+        self.name, self._threshold = name, threshold_percent
+        self.cases = {c.id: c for c in report.cases if c.status == "passed" and c.time_us}
+
+    def judge(self, case_id: str, lower_quartile: float, prefix: str = "") -> Finding | None:
+        """`prefix` is that of the figures to compare with."""
+        earlier = self.cases.get(case_id)
+        before = earlier.upper_quartile(prefix) if earlier else None
+        if not before or not is_regression(lower_quartile, before, self._threshold):
             return None
         message = (
-            f"{outcome.time_us:.1f} us is {slower:.0f}% slower than the {before:.1f} us in "
-            f"{self.path}; the threshold is {self._threshold:g}%"
+            f"{'in place, ' * bool(prefix)}three quarters of the calls take over "
+            f"{lower_quartile:.1f} us, in the best of several runs. That is "
+            f"{(lower_quartile / before - 1) * 100:.0f}% more than the {before:.1f} us that most "
+            f"stayed under in {self.name}; the threshold is {self._threshold:g}%"
         )
-        return Finding("wrong-value", "regression", message)
+        return Finding("performance", "regression", message)

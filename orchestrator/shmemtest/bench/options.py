@@ -5,9 +5,15 @@ from pathlib import Path
 
 from shmemtest.core.flags import option, real, whole
 
-_SIZES, _TIMING = "Sizes", "Timing"
+_SIZES, _TIMING, _SCRIPTS = "Sizes", "Timing", "For scripts of nccl-tests and hccl_test"
 _MOST_BYTES = 1 << 50
 _MOST_CALLS = 10**6
+
+
+def _only_one(given: object) -> int:
+    if whole(0, _MOST_CALLS)(given) != 1:
+        raise ValueError("each rank is a process with one device, so only 1 fits; use --ranks")
+    return 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +45,9 @@ class Sweep:
         1 << 20,
         "-i",
         "--stepbytes",
-        read=whole(1, _MOST_BYTES),
+        read=whole(0, _MOST_BYTES),
         metavar="SIZE",
-        help="Add this between sizes.",
+        help="Add this between sizes. 0 gives only the first.",
         default_text="1M",
         group=_SIZES,
         in_rerun=False,
@@ -55,6 +61,28 @@ class Sweep:
         help="Multiply by this instead.",
         group=_SIZES,
         in_rerun=False,
+    )
+    npus: int | None = option(
+        None,
+        "-p",
+        "--npus",
+        read=whole(1, 64),
+        metavar="N",
+        help="Ranks on each host, as in hccl_test.",
+        group=_SCRIPTS,
+        in_rerun=False,
+    )
+    ngpus: int = option(
+        1, "-g", "--ngpus", read=_only_one, metavar="1", help="Devices of a rank.", group=_SCRIPTS
+    )
+    nthreads: int = option(
+        1,
+        "-t",
+        "--nthreads",
+        read=_only_one,
+        metavar="1",
+        help="Threads of a rank.",
+        group=_SCRIPTS,
     )
     iters: int = option(
         20,
@@ -85,6 +113,20 @@ class Sweep:
     )
     vs_mpi: bool = option(
         False, "--vs-mpi", help="Time MPI's own collective too, and compare results.", group=_TIMING
+    )
+    in_place_too: bool = option(
+        True, "--out-of-place-only", help="Leave the in-place columns empty.", group=_TIMING
+    )
+    by_rank: bool = option(
+        False, "--by-rank", help="Print each rank's times.", group=_TIMING, in_rerun=False
+    )
+    floor_gb_s: float | None = option(
+        None,
+        "--min-busbw",
+        read=real(0),
+        metavar="GB/S",
+        help="Fail a size whose bus bandwidth is lower.",
+        group=_TIMING,
     )
     baseline: Path | None = option(
         None,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import UsageError
+from shmemtest.operators.contract import root_of
 from shmemtest.operators.loader import load_operator, spec_errors
 from shmemtest.suite.matrix import Entry
 
@@ -17,6 +18,8 @@ def sizes(smallest: int, largest: int, step: int, factor: int | None) -> list[in
         raise UsageError(f"-b ({smallest} bytes) is larger than -e ({largest})")
     found = [smallest]
     multiplies = factor is not None and factor > 1
+    if not multiplies and not step:  # hccl_test would repeat the first size for ever.
+        return found
     while (
         size := max(1, found[-1] * (factor or 1)) if multiplies else found[-1] + step
     ) <= largest:
@@ -29,10 +32,12 @@ def sizes(smallest: int, largest: int, step: int, factor: int | None) -> list[in
 def message_bytes(case: Case) -> int:
     """nccl-tests' size: the larger of a rank's two buffers. A matmul's weights do not count."""
     if case.sized_by:
-        return case.ranks * case.bytes
+        return case.ranks // case.teams * case.bytes
     operator = load_operator(case.folder)
+    team, _ = case.team_of(0)
+    rank = root_of(team) % team.ranks if operator.takes("root") else 0
     with spec_errors(case.folder):
-        return max(operator.input_bytes(case, 0), operator.output_bytes(case, 0))
+        return max(operator.input_bytes(team, rank), operator.output_bytes(team, rank))
 
 
 def sized(entries: list[Entry], sweep: list[int]) -> Iterator[Entry]:

@@ -129,7 +129,9 @@ class Doctor:
         return f"{home}, with UDMA"
 
     def _memory(self) -> str:
-        free, ranks = available_memory(), self._ranks or 8
+        free, ranks, placement = available_memory(), self._ranks or 8, self._options.placement
+        if placement.spans_hosts:
+            ranks = max(share for _, share in placement.evenly().shares(ranks))
         if free < ranks * RANK_OVERHEAD_BYTES * 2:
             raise SetupError(
                 f"{format_bytes(free)} is too little for {ranks} ranks; free some, or use fewer"
@@ -160,7 +162,7 @@ class Doctor:
         return ", ".join(sorted({seen.soc for seen in self._seen}))
 
     def _count_devices(self) -> str:
-        self.devices = {seen.host: seen.devices for seen in self._seen}
+        self.devices = {seen.host: len(seen.devices) for seen in self._seen}
         counts = ", ".join(f"{plural(n, 'device')} on {host}" for host, n in self.devices.items())
         if not all(self.devices.values()) or sum(self.devices.values()) < (self._ranks or 1):
             raise SetupError(

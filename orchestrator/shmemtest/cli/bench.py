@@ -5,7 +5,8 @@ from shmemtest.cli.parameters import CaseFlags, Given, takes
 from shmemtest.cli.reports import Reports
 
 _CASES = CaseFlags(
-    without=("iterations",), aliases={"dtype": ("-d", "--datatype"), "reduce": ("-o",)}
+    without=("iterations", "in_place"),
+    aliases={"dtype": ("-d", "--datatype"), "reduce": ("-o",), "root": ("-r",)},
 )
 
 
@@ -19,5 +20,5 @@ def bench(given: Given) -> None:
         from shmemtest.report.bench_table import BenchReporter
 
         sweep, settings = given.read(api.Sweep), given.read(api.Settings)
-        recording = run.on_terminal(BenchReporter(run.result))
+        recording = run.on_terminal(BenchReporter(run.result, sweep.by_rank))
         api.run_bench(sweep=sweep, settings=settings, recording=recording, **given.axes())

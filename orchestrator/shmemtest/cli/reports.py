@@ -30,6 +30,12 @@ def _render_html(result: Result) -> str:
     return render_html(result)
 
 
+def _render_csv(result: Result) -> str:
+    from shmemtest.report.bench_table import render_csv
+
+    return render_csv(result)
+
+
 def _render_sarif(result: Result) -> str:
     from shmemtest.report.sarif import render_sarif
 
@@ -45,6 +51,7 @@ class Reports:
         "Write a report as one page.",
         *(*_CHECKERS, "bisect", "bench", "bringup", "doctor", "report"),
     )
+    csv: Path | None = report_file(kinds.CSV, "Write the table as CSV.", "bench")
     sarif: Path | None = report_file(kinds.SARIF, "Write a SARIF 2.1.0 report.", *_CHECKERS, "lint")
     trace: Path | None = report_file(kinds.TRACE, "Write a timeline for Perfetto.", *_CHECKERS)
     write_baseline: Path | None = report_file(
@@ -64,6 +71,7 @@ class Reports:
             Output(self.json, kinds.JSON, render_json, renewed_by_json),
             Output(self.junit, kinds.JUNIT, render_junit),
             Output(self.html, kinds.HTML, _render_html),
+            Output(self.csv, kinds.CSV, _render_csv),
             Output(self.sarif, kinds.SARIF, _render_sarif),
             Output(self.trace, kinds.TRACE, render_trace),
             Output(self.patch, PATCH),

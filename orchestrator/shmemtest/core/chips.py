@@ -54,7 +54,9 @@ class Chip:
     @property
     def option(self) -> str:
         """What --chip takes for this very part."""
-        return self.name if self == CHIPS[self.name] else self.soc
+        if self == CHIPS[self.name]:
+            return self.name
+        return self.soc if self == find_chip(self.soc) else f"{self.soc}:{self.vector_cores}"
 
 
 _ONLY_ON_950 = (
@@ -174,8 +176,17 @@ _CUBE_CORES = {
 def find_chip(name: str) -> Chip:
     """Look a chip up by its family or its SoC name, such as Ascend910B1.
 
-    A part that is not known here gets its family's figures.
+    A part that is not known here gets its family's figures. NAME:N gives it N vector cores.
     """
+    name, has_cores, cores = name.partition(":")
+    if has_cores:
+        if not re.fullmatch(r"[1-9][0-9]?", cores.strip()):
+            raise UsageError(
+                f"in the chip {name}:{cores}, give 1 to 99 vector cores after the colon"
+            )
+        part = find_chip(name)
+        cubes = max(1, int(cores) * part.cube_cores // part.vector_cores)
+        return replace(part, cube_cores=cubes, vector_cores=int(cores))
     short = name.strip().lower().removeprefix("ascend").lstrip(" _-")
     family = next((chip for chip in CHIPS.values() if short.startswith(chip.name)), None)
     if family is None:

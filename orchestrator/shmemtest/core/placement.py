@@ -1,6 +1,8 @@
 """Where the ranks run: on which hosts, over which interface, and on which devices."""
 
 import socket
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from shmemtest.core.errors import SetupError, UsageError, unknown_name
@@ -13,6 +15,8 @@ class Placement:
     interface: str | None = None
     # Logical ids, for the ranks of each host in order.
     devices: tuple[int, ...] = ()
+    # A logical id for each rank, when bring-up goes on without some cards.
+    pinned: tuple[int, ...] = ()
 
     @property
     def spans_hosts(self) -> bool:
@@ -38,10 +42,22 @@ class Placement:
                 left -= taken
         return shares
 
+    def with_slots(self, slots: int) -> "Placement":
+        return replace(self, hosts=tuple((name, slots) for name, _ in self.hosts))
+
+    def keeping(self, devices: Mapping[int, int], ranks: int) -> "Placement":
+        """For a launch of only some of the ranks, each on its own host and the device given."""
+        names = (
+            [name for name, share in self.shares(ranks) for _ in range(share)] if self.hosts else []
+        )
+        hosts = Counter(names[rank] for rank in devices if names)
+        return replace(self, hosts=tuple(hosts.items()), pinned=tuple(devices.values()))
+
     def address(self) -> str:
         """This host's address, as the other hosts are to reach it."""
-        if self.interface:
-            return address_of(self.interface)
+        chosen = address_of(self.interface) if self.interface else ""
+        if chosen and not chosen.startswith("127."):
+            return chosen
         for name, _ in self.hosts:
             # Connecting a datagram socket picks the route and sends nothing.
             with socket.socket(type=socket.SOCK_DGRAM) as probe:
@@ -50,9 +66,15 @@ class Placement:
                 except (OSError, UnicodeError) as error:
                     raise SetupError(f"cannot reach host {name}: {error}") from error
                 address: str = probe.getsockname()[0]
-            if not address.startswith("127."):
-                break
-        return address
+                is_here = address.startswith("127.") or address == probe.getpeername()[0]
+            if chosen and not is_here:
+                raise UsageError(
+                    f"--interface {self.interface} is this machine's loopback, which host {name} "
+                    "cannot reach; name the interface of the network between the hosts"
+                )
+            if not chosen and not address.startswith("127."):
+                return address
+        return chosen or address
 
     @property
     def hosts_text(self) -> str:

@@ -1,12 +1,10 @@
 """What a run tells its caller while it goes. This one says nothing."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Literal
 
 from shmemtest.core.results import CaseResult, Finding
 
-if TYPE_CHECKING:
-    from shmemtest.core.cases import Case
+Table = Literal["inventory", "cards", "links", "load", "health"]
 
 
 class Reporter:
@@ -15,9 +13,6 @@ class Reporter:
 
     def line(self, text: str) -> None:
         """A remark on how the work goes, or a table."""
-
-    def expect(self, cases: Sequence["Case"]) -> None:
-        """These cases are about to be timed."""
 
     def starting(self, cases: int) -> None:
         pass
@@ -40,11 +35,8 @@ class Reporter:
     def advance(self) -> None:
         """One of the steps that `starting` counted is done."""
 
-    def rank_table(self, table: Sequence[Any]) -> None:
-        """Bring-up has learnt each rank's host and device."""
-
-    def link_tables(self, links: Sequence[Any], ranks: int) -> None:
-        """Bring-up has measured the links."""
+    def measured(self, table: Table) -> None:
+        """Bring-up has filled this in, in the result."""
 
     def output(self, rank: int | None, text: str) -> None:
         """What a rank has printed or, given None, a wrapped command."""

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
+from shmemtest.core.cluster import Card, Inventory, Link, Seat
 from shmemtest.core.errors import ExitCode
 from shmemtest.core.legible import recode
 
@@ -22,6 +23,8 @@ Kind = Literal[
     "hardware",
     "performance",
     "environment",
+    "hardware",
+    "performance",
     "lint",
 ]
 Severity = Literal["error", "warning"]
@@ -108,6 +111,11 @@ class CaseResult:
     time_us: float | None = None
     # What bench measures besides the time.
     figures: dict[str, float] = field(default_factory=dict)
+    # Of bench: the columns that say what was run, and by rank, a call's mean time and the time of
+    # a put that the rank did alone.
+    labels: dict[str, str] = field(default_factory=dict)
+    rank_times_us: tuple[float, ...] = ()
+    own_put_us: tuple[float, ...] = ()
     wall_seconds: float = 0.0
     rerun: str | None = None
     reason: str | None = None
@@ -169,8 +177,14 @@ class Result:
     notes: list[str] = field(default_factory=list)
     # Counts that only one command has, such as the files that lint scanned.
     figures: dict[str, int] = field(default_factory=dict)
-    # Tables that only some commands have, such as the ranks' devices and the links.
-    sections: dict[str, Any] = field(default_factory=dict)
+    ranks: list[Seat] = field(default_factory=list)
+    # Of bring-up: each stage's status, whether speed was held to more than the peers', and the
+    # tables, of which the first two go by rank.
+    stages: dict[str, CaseStatus] = field(default_factory=dict)
+    speed: Literal["judged", "partly judged", "not judged"] | None = None
+    inventory: list[Inventory] = field(default_factory=list)
+    cards: list[Card] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
     trace: list[TracedRun] = field(default_factory=list)
     cure: Cure | None = None
     # Things checked and found good that are not cases: files linted, libraries built.

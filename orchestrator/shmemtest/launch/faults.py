@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from shmemtest.core.errors import UsageError, unknown_name
 
-LINK_FAULTS = ("dead-link", "hung-link", "slow-link", "corrupt-link")
-RANK_FAULTS = ("slow-rank", "stopped-rank", "killed-rank", "init-failure", "teardown-failure")
+LINK_FAULTS = ("dead-link", "hung-link", "slow-link", "corrupt-link", "congested-link")
+RANK_FAULTS = (
+    *("slow-rank", "overloaded-rank", "bad-memory", "slow-host-copy"),
+    *("stopped-rank", "killed-rank", "init-failure", "teardown-failure"),
+)
 
 
 def parse_faults(texts: Sequence[str]) -> tuple[str, ...]:
@@ -23,8 +26,19 @@ def parse_faults(texts: Sequence[str]) -> tuple[str, ...]:
         )
         if not re.fullmatch(pattern, ":".join(ranks), re.ASCII):
             raise UsageError(f"--inject {text}: write it as {kind}:{form}")
-        faults.append(":".join([kind, *ranks]))
+        faults.append(":".join([kind, *(end if end == "*" else str(int(end)) for end in ranks)]))
     return tuple(faults)
+
+
+def renumbered(faults: Sequence[str], kept: Sequence[int]) -> tuple[str, ...]:
+    """The faults stay with their cards when only the `kept` ranks are launched."""
+    numbers = {"*": "*"} | {str(rank): str(number) for number, rank in enumerate(kept)}
+    split = (fault.split(":") for fault in faults)
+    return tuple(
+        ":".join([kind, *(numbers[end] for end in ends)])
+        for kind, *ends in split
+        if all(end in numbers for end in ends)
+    )
 
 
 def check_fault_ranks(faults: Sequence[str], ranks: int) -> None:

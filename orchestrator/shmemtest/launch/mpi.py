@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -44,13 +45,21 @@ def _hydra_placement(placement: Placement, ranks: int) -> list[str]:
     return ["-wdir", "/", "-hosts", _host_list(placement, ranks), *route]
 
 
-def _open_mpi_placement(placement: Placement, ranks: int) -> list[str]:
+def _open_mpi_placement(placement: Placement, ranks: int, version: str) -> list[str]:
     words = ["--wdir", "/", "-x", ADDRESS_VARIABLE, "-x", SECRET_VARIABLE]
     words += ["--host", _host_list(placement, ranks)]
     if placement.interface:
         words += ["--mca", "btl_tcp_if_include", placement.interface]
-        words += ["--prtemca", "prte_if_include", placement.interface]
+        # From release 5 on, the daemons are PRRTE's, and have options of their own.
+        older = re.search(r"\(Open MPI\) [1-4]\.", version)
+        daemons = ["--mca", "oob_tcp_if_include"] if older else ["--prtemca", "prte_if_include"]
+        words += [*daemons, placement.interface]
     return words
+
+
+def _slurm_placement(placement: Placement, ranks: int) -> list[str]:
+    nodes = ",".join(name for name, share in placement.shares(ranks) for _ in range(share))
+    return ["--chdir=/", "--distribution=arbitrary", f"--nodelist={nodes}"]
 
 
 def _embedded(placement: Placement, ranks: int, carries_payload: bool) -> Mpi:
@@ -74,9 +83,12 @@ def _embedded(placement: Placement, ranks: int, carries_payload: bool) -> Mpi:
     environment = {"UCX_TLS": "self,sysv", "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS": str(cells)}
     if not placement.spans_hosts:
         return Mpi([launcher], environment, cleans_up=False)
-    environment["UCX_TLS"] = "self,tcp"
-    if placement.interface:
-        environment["UCX_NET_DEVICES"] = placement.interface
+    # Hosts that meet over loopback are all this machine, and keep to shared memory. UCX cannot
+    # use loopback between what MPI takes for different hosts: it garbles the address.
+    if not placement.address().startswith("127."):
+        environment["UCX_TLS"] = "self,tcp"
+        if placement.interface:
+            environment["UCX_NET_DEVICES"] = placement.interface
     return Mpi([launcher, *_hydra_placement(placement, ranks)], environment)
 
 
@@ -95,7 +107,7 @@ def launcher_version(launcher: str) -> str:
     return done.stdout.replace("OpenRTE", "Open MPI")
 
 
-def _sites_own(chosen: str, placement: Placement, ranks: int) -> Mpi:
+def _clusters_own(chosen: str, placement: Placement, ranks: int) -> Mpi:
     try:
         command = shlex.split(chosen)
     except ValueError as error:
@@ -103,7 +115,8 @@ def _sites_own(chosen: str, placement: Placement, ranks: int) -> Mpi:
     launcher = shutil.which(command[0]) if command else None
     if not launcher:
         raise SetupError(f"the MPI launcher {chosen!r} was not found")
-    family = next((name for name in _LIBRARIES if name in launcher_version(launcher)), None)
+    version = launcher_version(launcher)
+    family = next((name for name in _LIBRARIES if name in version), None)
     environment = {}
     # Left alone, mpi4py would load the embedded library, whoever launched it.
     if family and "MPI4PY_LIBMPI" not in os.environ:
@@ -111,20 +124,22 @@ def _sites_own(chosen: str, placement: Placement, ranks: int) -> Mpi:
         environment["MPI4PY_LIBMPI"] = str(beside) if beside.exists() else beside.name
     if family == "Open MPI":
         command += ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"]
-        command += _open_mpi_placement(placement, ranks) if placement.spans_hosts else []
+        command += _open_mpi_placement(placement, ranks, version) if placement.spans_hosts else []
     elif family and placement.spans_hosts:
         command += _hydra_placement(placement, ranks)
+    elif version.startswith("slurm") and placement.spans_hosts:
+        command += _slurm_placement(placement, ranks)
     elif placement.hosts:
         raise SetupError(
-            f"{launcher} is neither MPICH's nor Open MPI's; name its hosts in --mpiexec"
+            f"{launcher} is not MPICH's, Open MPI's or Slurm's; name its hosts in --mpiexec"
         )
     return Mpi(command, environment)
 
 
 def find_mpi(options: Options, ranks: int, carries_payload: bool = False) -> Mpi:
-    """Use the site's launcher if one is named, else the embedded MPICH's."""
+    """Use the cluster's launcher if one is named, else the embedded MPICH's."""
     if options.mpiexec:
-        return _sites_own(options.mpiexec, options.placement, ranks)
+        return _clusters_own(options.mpiexec, options.placement, ranks)
     return _embedded(options.placement, ranks, carries_payload)
 
 

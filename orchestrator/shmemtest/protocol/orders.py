@@ -22,6 +22,7 @@ class Stage(Enum):
     PAST_KERNEL = "past the kernel"
     CHECKING = "checking its output"
     IN_MPI = "in MPI's collective"
+    TESTING_CARD = "testing its card"
     TESTING_LINK = "testing a link"
     TEARING_DOWN = "tearing down"
     LEAVING_MPI = "leaving MPI"
@@ -39,10 +40,25 @@ class Load(Order):
     library: str
 
 
+class Device(Message):
+    """What ACL says of a visible device. None is what this CANN cannot tell."""
+
+    physical_id: int | None
+    # The driver's "logic id", which in a container is neither the logical nor the physical one.
+    driver_id: int | None
+    cube_cores: int | None
+    vector_cores: int | None
+    server: int | None
+    super_pod: int | None
+
+
 class Started(Reply):
     rank: int
     host: str
-    devices: int
+    # The kernel's boot id, which the containers of one machine share.
+    machine: str
+    # By logical id.
+    devices: list[Device]
     # ASCEND_RT_VISIBLE_DEVICES.
     visible: str | None
     soc: str
@@ -109,6 +125,8 @@ class Measured(Message):
     # Of a timed run: each call's time, and the mean time of MPI's own collective.
     times_us: tuple[float, ...] = ()
     mpi_us: float | None = None
+    # The best time of a put that waits for no other rank.
+    own_put_us: float | None = None
 
 
 class CaseDone(Reply):

@@ -7,8 +7,8 @@ import sys
 from contextlib import suppress
 
 from shmemtest.core.errors import CommandError, ExitCode, SetupError
-from shmemtest.protocol.channel import Channel
-from shmemtest.protocol.links import BeginLinks
+from shmemtest.protocol.channel import Channel, memory_domain
+from shmemtest.protocol.links import BeginProbes
 from shmemtest.protocol.orders import (
     Abandoned,
     CallFailed,
@@ -26,7 +26,7 @@ from shmemtest.protocol.orders import (
 from shmemtest.protocol.shipping import local_copy
 from shmemtest.protocol.supervision import Role
 from shmemtest.rank.case_run import CaseRun
-from shmemtest.rank.link_probe import serve_links
+from shmemtest.rank.link_probe import serve_probes
 from shmemtest.rank.session import NativeError, Session
 from shmemtest.rank.timed_run import TimedRun
 from shmemtest.rank.world import World
@@ -36,6 +36,7 @@ def _start(session: Session, world: World, channel: Channel) -> None:
     started = Started(
         rank=world.rank,
         host=socket.gethostname(),
+        machine=memory_domain().split()[0],
         devices=session.start_runtime(),
         visible=os.environ.get("ASCEND_RT_VISIBLE_DEVICES"),
         soc=session.soc_name(),
@@ -45,7 +46,7 @@ def _start(session: Session, world: World, channel: Channel) -> None:
 
 
 def _join(session: Session, world: World, channel: Channel, order: Join) -> None:
-    session.call("open_device", order.devices[world.rank], math.ceil(order.timeout))
+    session.open_device(order.devices[world.rank], order.timeout)
     channel.send(Reached(stage=Stage.JOINING))
     seconds = math.ceil(order.join_timeout)
     address, udma = order.address.encode(), order.udma
@@ -63,8 +64,8 @@ def _serve(world: World, channel: Channel) -> None:
         _start(session, world, channel)
         _join(session, world, channel, channel.expect(Join))
         while not isinstance(order := channel.receive(), Stop):
-            if isinstance(order, BeginLinks):
-                serve_links(session, world.rank, channel, order)
+            if isinstance(order, BeginProbes):
+                serve_probes(session, world, channel, order)
             elif isinstance(order, RunCase):
                 (TimedRun if order.timing else CaseRun)(session, world, channel, order).run()
         session.call("close")

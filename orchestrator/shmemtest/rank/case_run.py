@@ -152,7 +152,7 @@ class CaseRun:
         """Return the microseconds that each took."""
         session = self.session
         libraries = [local_copy(name) for name in (self.order.library, *self.order.followers)]
-        session.call("barrier")
+        session.barrier(self.world.barrier, self.order.timeout)
         session.call("mark")
         for slot in calls:
             for step, library, buffers in zip(self.steps, libraries, slot.of_steps, strict=True):
@@ -161,8 +161,7 @@ class CaseRun:
         self.report_stage(Stage.IN_KERNEL)
         microseconds = session.synchronise(self.order.timeout, len(calls))
         self.report_stage(Stage.PAST_KERNEL)
-        # Inside SHMEM, so that the model sees this rank wait and can prove a peer's deadlock.
-        session.call("barrier")
+        session.barrier(self.world.barrier, self.order.timeout)
         return microseconds
 
     def _launch(self, step: Step, library: str, buffers: CallBuffers) -> None:

@@ -1,6 +1,8 @@
 """The ctypes binding of native/host/session.cpp, and of an operator's library."""
 
 import ctypes
+import math
+from collections.abc import Callable
 from ctypes import POINTER, byref, c_char_p, c_float, c_int, c_int32, c_uint32, c_uint64, c_void_p
 from functools import cache
 from typing import Any
@@ -8,7 +10,10 @@ from typing import Any
 import numpy as np
 
 from shmemtest.core.chips import Chip, find_chip
+from shmemtest.core.cluster import Inventory
 from shmemtest.core.dtypes import Array
+from shmemtest.protocol.orders import Device
+from shmemtest.rank.card import describe_device, take_inventory
 
 # The runtime's codes for a stream, a cube core and a vector core that ran out of time.
 _TIMEOUT_CODES = (507046, 507014, 507034)
@@ -25,6 +30,11 @@ _SIGNATURES: dict[str, list[Any]] = {
     "fill": [c_void_p, c_int32, c_uint64],
     "upload": [c_void_p, c_void_p, c_uint64],
     "download": [c_void_p, c_void_p, c_uint64],
+    "allocate_pinned": [c_uint64, POINTER(c_void_p)],
+    "free_pinned": [c_void_p],
+    "enqueue_copy": [c_void_p, c_void_p, c_uint64],
+    "enqueue_put": [c_void_p, c_void_p, c_uint64, c_int],
+    "enqueue_barrier": [],
     "barrier": [],
     "split_team": [c_int, c_int, c_int, POINTER(c_int)],
     "destroy_team": [c_int],
@@ -56,6 +66,8 @@ class Session:
         for name in ("failed_call", "error_detail", "soc_name"):
             getattr(self._library, f"shmemtest_{name}").restype = c_char_p
         self._library.shmemtest_stream.restype = c_void_p
+        self._device = 0
+        self._chip: Chip | None = None
         # The model's findings name addresses, which lie this far below a program's pointers.
         self._pointer_offset = 0
         self._on_model = hasattr(self._library, "shmemtest_model_pointer_offset")
@@ -73,14 +85,35 @@ class Session:
         stream: int = self._library.shmemtest_stream()
         return stream
 
-    def start_runtime(self) -> int:
-        """Return how many devices are visible."""
-        devices = c_uint32()
-        self.call("start_runtime", byref(devices))
-        return devices.value
+    def start_runtime(self) -> list[Device]:
+        """Return the visible devices."""
+        count = c_uint32()
+        self.call("start_runtime", byref(count))
+        return [describe_device(self._library, n, self._on_model) for n in range(count.value)]
+
+    def open_device(self, device: int, kernel_timeout: float) -> None:
+        self._device = device
+        self.call("open_device", device, math.ceil(kernel_timeout))
 
     def chip(self) -> Chip:
-        return find_chip(self.soc_name())
+        """The open device, with as many cores as it says that it has."""
+        if not self._chip:
+            cores = describe_device(self._library, self._device, self._on_model).vector_cores
+            self._chip = find_chip(f"{self.soc_name()}:{cores}" if cores else self.soc_name())
+        return self._chip
+
+    def inventory(self, rank: int) -> Inventory:
+        return take_inventory(self._library, rank, self._device, self.soc_name(), self._on_model)
+
+    def barrier(self, meet_hosts: Callable[[], None], timeout: float) -> None:
+        if self._on_model:
+            # Inside SHMEM, so that the model sees this rank wait and can prove a peer's deadlock.
+            self.call("barrier")
+            return
+        # On a card a barrier is a kernel, whose time must not run out while peers do host work.
+        meet_hosts()
+        self.call("enqueue_barrier")
+        self.synchronise(timeout, 0)
 
     def pointer(self, address: int) -> int:
         """What a kernel is given for an address."""

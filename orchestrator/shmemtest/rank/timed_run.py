@@ -1,5 +1,7 @@
 """Times one case on one rank, and optionally MPI's own collective on the same input."""
 
+import hashlib
+import socket
 import time
 
 import numpy as np
@@ -10,6 +12,10 @@ from shmemtest.rank.case_run import Buffers, CaseRun
 
 # Launches in one go, which bounds the events in use and the time between heartbeats.
 _CALLS_PER_BURST = 100
+# MPI's bursts move no more than this from a rank, for the same reason.
+_MPI_BYTES_PER_BURST = 256 << 20
+_OWN_PUT_BYTES = 1 << 20
+_OWN_PUT_TRIES = 10
 
 
 class TimedRun(CaseRun):
@@ -21,13 +27,37 @@ class TimedRun(CaseRun):
         # Poisoned again, so that what is verified comes from the timed calls.
         self.prepare(0, buffers)
         times = self._repeat(buffers, timing.calls)
+        if self.case.in_place:  # Each timed call took the last one's output for its input.
+            self.prepare(0, buffers)
+            self._repeat(buffers, 1)
         self.verify(0, buffers, digest)
         mpi_us = self._time_mpi(buffers, timing) if timing.vs_mpi else None
         for iteration in range(1, 1 + timing.checks):
             digest = self.prepare(iteration, buffers)
             self._repeat(buffers, 1)
             self.verify(iteration, buffers, digest)
-        return Measured(times_us=tuple(times), mpi_us=mpi_us)
+        return Measured(times_us=tuple(times), mpi_us=mpi_us, own_put_us=self._time_own_put())
+
+    def _time_own_put(self) -> float | None:
+        """To the next rank of this host, so that a link between hosts makes no straggler."""
+        session, world = self.session, self.world
+        if world.size == 1 or not (
+            size := min(self.operator.window_bytes(self.case), _OWN_PUT_BYTES)
+        ):
+            return None
+        hosts = world.gather(hashlib.sha256(socket.gethostname().encode()).digest())
+        others = [(world.rank + step) % world.size for step in range(1, world.size)]
+        peer = next((rank for rank in others if hosts[rank] == hosts[world.rank]), others[0])
+        window = session.pointer(self.window)
+        session.call("mark")
+        for _ in range(_OWN_PUT_TRIES):
+            session.call("enqueue_put", window, window, size, peer)
+            session.call("mark")
+        self.report_stage(Stage.IN_KERNEL)
+        times = session.synchronise(self.order.timeout, _OWN_PUT_TRIES)
+        self.report_stage(Stage.PAST_KERNEL)
+        session.barrier(world.barrier, self.order.timeout)
+        return min(times)
 
     def _repeat(self, buffers: Buffers, calls: int) -> list[float]:
         bursts = (min(_CALLS_PER_BURST, calls - done) for done in range(0, calls, _CALLS_PER_BURST))
@@ -37,19 +67,30 @@ class TimedRun(CaseRun):
         """Return the microseconds of a call, or None if MPI cannot do this case."""
         case, world = self.case, self.world
         element = case.element.numpy if case.reduce else np.dtype(np.uint8)
-        if case.reduce and case.element.size == 2:
+        lacks_reduction = case.reduce == "avg" or (case.reduce and case.element.size == 2)
+        if lacks_reduction or case.teams > 1 or case.sequence:
             return None
         op = getattr(world.mpi, case.reduce.upper()) if case.reduce else None
         send = self.make_input(0).view(element)
         receive = np.zeros(self.output_bytes, np.uint8).view(element)
 
+        # By the case, and not by this rank's buffers, since all must meet equally often.
+        burst = max(
+            1, min(_CALLS_PER_BURST, _MPI_BYTES_PER_BURST // (case.ranks * case.bytes or 1))
+        )
+        collective, communicator = self.operator.run_with_mpi, world.communicator
+
         def repeat(calls: int) -> float:
-            world.communicator.Barrier()
-            began = time.perf_counter()
-            for _ in range(calls):
-                self.operator.run_with_mpi(case, world.communicator, send, receive, op)
+            """Only MPI's calls are timed. The heartbeat comes between their bursts."""
+            seconds = 0.0
+            for done in range(0, calls, burst):
                 self.report_stage(Stage.IN_MPI)
-            return time.perf_counter() - began
+                communicator.Barrier()
+                began = time.perf_counter()
+                for _ in range(min(burst, calls - done)):
+                    collective(case, communicator, send, receive, op)
+                seconds += time.perf_counter() - began
+            return seconds
 
         try:
             repeat(timing.warmup)

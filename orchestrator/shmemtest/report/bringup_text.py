@@ -1,21 +1,57 @@
 """Bring-up's stages and tables, on the terminal."""
 
-from collections.abc import Callable, Sequence
+import statistics
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
-from shmemtest.bringup.links import Link
+from shmemtest.core.cluster import CARD_SPEEDS, UNKNOWN, Condition, Inventory, ranks_by_host
+from shmemtest.core.reporter import Table
 from shmemtest.core.results import CaseResult, Finding, Result
-from shmemtest.core.units import format_bytes
-from shmemtest.launch.devices import DeviceRow
+from shmemtest.core.units import format_bytes, numbered, plural
+from shmemtest.report.bench_table import is_timed
+from shmemtest.report.fabric_view import HOST_COLUMNS, MOST_RANKS_IN_FULL, Cell, FabricView, Grid
 from shmemtest.report.terminal import TerminalReporter, backend_words
 
-# Wider tables would wrap; the reports have every link.
-_WIDEST_TABLE = 16
+
+def condition_words(condition: Condition) -> str:
+    if condition == Condition():
+        return UNKNOWN
+    return (
+        f"{condition.health}, {condition.temperature_c} C, ECC {condition.ecc_corrected} corrected "
+        f"and {condition.ecc_uncorrected} not"
+    )
+
+
+def make_words(card: Inventory) -> str:
+    memory = card.memory_bytes if card.memory_bytes == UNKNOWN else format_bytes(card.memory_bytes)
+    return (
+        f"{card.chip}, {card.cube_cores} cube and {card.vector_cores} vector cores, "
+        f"memory {memory}; driver {card.driver}, firmware {card.firmware}, CANN {card.cann}, "
+        f"SHMEM {card.shmem}"
+    )
+
+
+def makes(inventory: Sequence[Inventory]) -> dict[str, str]:
+    """Each distinct make of card and software, and the ranks that have it."""
+    ranks = defaultdict(list)
+    for card in inventory:
+        ranks[make_words(card)].append(card.rank)
+    return {words: numbered("rank", own) for words, own in ranks.items()}
+
+
+def _cell_text(cell: Cell | None) -> str:
+    if not cell:
+        return "-"
+    if cell.value is None or cell.state not in ("good", "slow", "congested"):
+        return "-" if cell.state == "good" else cell.state.upper()
+    return f"{'*' * (cell.state != 'good')}{cell.value:.2f}"
 
 
 class BringupReporter(TerminalReporter):
-    def __init__(self, result: Result) -> None:
+    def __init__(self, result: Result, detail: Collection[str] = ()) -> None:
+        """The hosts in `detail` are shown rank by rank, however many ranks there are."""
         super().__init__()
-        self._result = result
+        self._result, self._detail = result, detail
 
     def stage(self, name: str) -> None:
         self.hide_bar()
@@ -25,8 +61,10 @@ class BringupReporter(TerminalReporter):
         if findings or not case:
             super().finished(case, findings)
             return
-        remark = case.reason or ""
-        if figures := case.figures:
+        remark, figures = case.reason or "", case.figures
+        if is_timed(case):
+            remark = f"{format_bytes(case.bytes)}: bus bandwidth {figures['busbw_gb_s']:.2f} GB/s"
+        elif figures:
             first, last = (
                 format_bytes(int(figures[f"resident_bytes_{n}"])) for n in ("first", "last")
             )
@@ -34,49 +72,97 @@ class BringupReporter(TerminalReporter):
         self.line(f"{case.id}  {remark}".rstrip(), case.status.upper())
         self.advance()
 
-    def rank_table(self, table: Sequence[DeviceRow]) -> None:
-        width = max(len("host"), *(len(row["host"]) for row in table))
-        self.line(f"  rank  {'host':{width}}  logical  physical  chip")
-        for row in table:
-            devices = f"{row['logical_device']:7}  {row['physical_device']:8}"
-            self.line(f"  {row['rank']:4}  {row['host']:{width}}  {devices}  {row['soc']}")
-
-    def link_tables(self, links: Sequence[Link], ranks: int) -> None:
+    def measured(self, table: Table) -> None:
         self.hide_bar()
-        self.line(f"  measured {backend_words(self._result)}; data goes from row to column")
-        for operation in ("put", "get"):
-            self._table(
-                f"{operation} GB/s", links, ranks, lambda link, op=operation: link.gb_s.get(op)
-            )
-        self._table("put latency, us", links, ranks, lambda link: link.latency_us.get("put"))
-
-    def _table(
-        self, title: str, links: Sequence[Link], ranks: int, figure: Callable[..., float | None]
-    ) -> None:
-        if ranks > _WIDEST_TABLE:
-            values = sorted(value for link in links if (value := figure(link)) is not None) or [0]
-            spread = f"{values[0]:.2f} to {values[-1]:.2f}, median {values[len(values) // 2]:.2f}"
-            self.line(f"  {title}: {spread}")
-            return
-        cells = {}
-        for link in links:
-            value, mark = figure(link), "*" * (link.state == "slow")
-            cells[link.source, link.target] = (
-                link.state.upper() if value is None else f"{mark}{value:.2f}"
-            )
-        self.line(f"  {title:15}" + "".join(f"{target:9}" for target in range(ranks)))
-        for source in range(ranks):
-            self.line(
-                f"  {source:15}"
-                + "".join(f"{cells.get((source, t), '-'):>9}" for t in range(ranks))
-            )
+        match table:
+            case "inventory":
+                self._inventory()
+            case "cards":
+                self._card_speeds([test for test in CARD_SPEEDS if test != "all_pairs"])
+            case "links":
+                self._links(("put", "get"))
+            case "load":
+                self._links(("both",))
+                self._card_speeds(["all_pairs"])
+            case "health":
+                cards = (self._result.inventory[rank] for rank in self._ranks_shown())
+                self._rows(["rank", "after"], [[c.rank, condition_words(c.after)] for c in cards])
 
     def summarise(self, result: Result) -> None:
-        stages = result.sections.get("stages", {})
-        if stages:
+        if result.stages:
             self.hide_bar()
-            self.line(
-                ", ".join(f"{name} {status.replace('-', ' ')}" for name, status in stages.items()),
-                "stages:",
-            )
+            stages = [f"{name} {state.replace('-', ' ')}" for name, state in result.stages.items()]
+            speed = f"; speed {result.speed}" if result.speed else ""
+            self.line(", ".join(stages) + speed, "stages:")
         super().summarise(result)
+
+    def _ranks_shown(self) -> list[int]:
+        seats = self._result.ranks
+        return [s.rank for s in seats if len(seats) <= MOST_RANKS_IN_FULL or s.host in self._detail]
+
+    def _rows(self, heading: Sequence[object], rows: Sequence[Sequence[object]]) -> None:
+        texts = [[str(cell) for cell in row] for row in (heading, *rows)]
+        widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+        for row in texts if rows else ():
+            self.line("  " + "  ".join(map(str.rjust, row, widths)))
+
+    def _inventory(self) -> None:
+        seats, inventory = self._result.ranks, self._result.inventory
+        self.line(f"  {plural(len(seats), 'rank')} on {plural(len(ranks_by_host(seats)), 'host')}")
+        for words, ranks in makes(inventory).items():
+            self.line(f"  {ranks}: {words}")
+        shown = ((seats[rank], inventory[rank]) for rank in self._ranks_shown())
+        self._rows(
+            ["rank", "host", "logical", "physical", "PCI id", "health"],
+            [
+                [
+                    s.rank,
+                    s.host,
+                    s.logical_device,
+                    s.physical_device,
+                    c.pci_id,
+                    condition_words(c.before),
+                ]
+                for s, c in shown
+            ],
+        )
+
+    def _card_speeds(self, tests: Sequence[str]) -> None:
+        for test in tests:
+            if own := [(c.gb_s[test], c.rank) for c in self._result.cards if test in c.gb_s]:
+                median, (lowest, rank) = statistics.median(speed for speed, _ in own), min(own)
+                self.line(
+                    f"  {CARD_SPEEDS[test]}: median {median:.2f} GB/s, "
+                    f"lowest {lowest:.2f} on rank {rank}"
+                )
+
+    def _links(self, tests: Collection[str]) -> None:
+        view = FabricView(self._result)
+        groups = (
+            [view.ranks]
+            if view.in_full
+            else [h.ranks for h in view.hosts if h.name in self._detail]
+        )
+        self.line(f"  measured {backend_words(self._result)}")
+        if not view.in_full and "put" in tests:
+            self.line("  puts by host: the median, and in brackets the worst")
+            self._rows(
+                ["host", "ranks", *HOST_COLUMNS, "bad links"],
+                [[h.name, h.rank_words, *h.figures, len(h.bad)] for h in view.hosts],
+            )
+        elif not view.in_full:
+            speeds = [link.gb_s["both"] for link in self._result.links if "both" in link.gb_s]
+            median = statistics.median(speeds)
+            self.line(
+                f"  both directions at once: median {median:.2f} GB/s, lowest {min(speeds):.2f}"
+            )
+        for ranks in groups:
+            for grid in view.by_rank(ranks):
+                if grid.metric.test in tests:
+                    self._grid(grid)
+
+    def _grid(self, grid: Grid) -> None:
+        title = f"{grid.metric.title}, from row to column"
+        self.line(f"  {title}\n  {'':4}" + "".join(f"{name:>9}" for name in grid.names))
+        for name, row in zip(grid.names, grid.rows, strict=True):
+            self.line(f"  {name:>4}" + "".join(f"{_cell_text(cell):>9}" for cell in row))

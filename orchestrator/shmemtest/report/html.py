@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 import jinja2
 
@@ -10,6 +9,9 @@ from shmemtest.core.legible import visible
 from shmemtest.core.results import CaseResult, Result
 from shmemtest.core.units import format_bytes
 from shmemtest.report import charts
+from shmemtest.report.bench_table import average_bus_bandwidth, is_timed
+from shmemtest.report.bringup_text import condition_words, makes
+from shmemtest.report.fabric_view import HOST_COLUMNS, FabricView
 from shmemtest.report.terminal import backend_words
 from shmemtest.report.text import finding_title, location_line, suppressed_count, suppressed_line
 
@@ -23,15 +25,6 @@ def _case_matrix(cases: list[CaseResult]) -> dict[str, dict[int, list[CaseResult
     return matrix
 
 
-def _heat_map(links: list[dict[str, Any]]) -> dict[str, Any]:
-    speeds = [speed for link in links for speed in link["gb_s"].values()]
-    return {
-        "ranks": range(1 + max((link["source"] for link in links), default=-1)),
-        "links": {(link["source"], link["target"]): link for link in links},
-        "fastest": max([1e-9, *speeds]),
-    }
-
-
 def render_html(result: Result) -> str:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent / "page"),
@@ -40,6 +33,8 @@ def render_html(result: Result) -> str:
         lstrip_blocks=True,
     )
     templates.filters |= {"title_of": finding_title, "line_of": location_line, "size": format_bytes}
+    templates.filters["condition"] = condition_words
+    timed = list(filter(is_timed, result.cases))
     cases = [case for case in result.cases if case.op != "doctor"]
     findings = sorted(result.findings, key=lambda finding: finding.severity != "error")[
         :_MOST_FINDINGS
@@ -58,8 +53,12 @@ def render_html(result: Result) -> str:
         cases=cases,
         matrix=_case_matrix(cases),
         rank_counts=sorted({case.ranks for case in cases}),
-        heat=_heat_map(result.sections.get("links", [])),
-        bandwidth=charts.bandwidth_charts(cases),
+        view=FabricView(result),
+        host_columns=HOST_COLUMNS,
+        makes=makes(result.inventory),
+        timed=timed,
+        average=average_bus_bandwidth(timed) if timed else 0,
+        charts=charts.bench_charts(timed),
         frame=charts,
     )
     return visible(page)

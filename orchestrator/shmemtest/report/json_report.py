@@ -16,6 +16,15 @@ def _without_blanks(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def render_json(result: Result) -> str:
     origin = {"command_line": result.command_line, "started": result.started}
+    tables = {
+        "stages": result.stages,
+        "speed": result.speed,
+        "ranks": [*map(asdict, result.ranks)],
+        "inventory": [*map(asdict, result.inventory)],
+        "cards": [*map(asdict, result.cards)],
+        # A pod has too many links for `asdict`, which copies each field.
+        "links": [*map(vars, result.links)],
+    }
     document = {
         "format": FORMAT,
         "command": result.command,
@@ -28,7 +37,7 @@ def render_json(result: Result) -> str:
         "error": result.error,
         "versions": result.versions,
         **result.figures,
-        **result.sections,
+        **{name: table for name, table in tables.items() if table},
         "notes": result.notes,
         "cases": [asdict(case, dict_factory=_without_blanks) for case in result.cases],
         "findings": [asdict(found, dict_factory=_without_blanks) for found in result.findings],

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 
@@ -62,6 +63,23 @@ def _starts(pattern: bytes, content: bytes) -> bool:
     return bool(re.match(rb"(?:\xef\xbb\xbf)?\s*" + pattern, content))
 
 
+_SPEEDS = ("time_us", "algbw_gb_s", "busbw_gb_s", "wrong")
+CSV_COLUMNS = (
+    *("op", "ranks", "size", "count", "type", "redop", "root", *_SPEEDS),
+    *(f"in_place_{name}" for name in _SPEEDS),
+    *(
+        "p50_us",
+        "p99_us",
+        "tflop_s",
+        "mpi_time_us",
+        "baseline_time_us",
+        "status",
+        "backend",
+        "chip",
+    ),
+)
+
+CSV = Kind("--csv", "CSV table", partial(_starts, ",".join(CSV_COLUMNS).encode() + rb"\r?\n"))
 JSON = Kind("--json", "JSON report", _is_json_report)
 JUNIT = Kind("--junit", "JUnit report", _is_junit)
 HTML = Kind("--html", "HTML report", _is_page)

@@ -2,33 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
+from shmemtest.core.cluster import MAX_BRINGUP_RANKS
 from shmemtest.core.errors import ExitCode, UsageError
-from shmemtest.core.options import MAX_RANKS
 from shmemtest.core.results import Result
 from shmemtest.report.json_report import FORMAT
 
 MAX_FILE_BYTES = 256 << 20
-
-_SECTIONS = ("stages", "ranks", "links")
-
-
-class _Link(BaseModel):
-    source: Annotated[int, Field(ge=0, lt=MAX_RANKS)]
-    target: Annotated[int, Field(ge=0, lt=MAX_RANKS)]
-    state: str
-    detail: str = ""
-    gb_s: dict[str, float] = {}
-    latency_us: dict[str, float] = {}
-
-
-class _Sections(BaseModel):
-    stages: dict[str, str] = {}
-    ranks: list[dict[str, str | int]] = []
-    links: list[_Link] = []
 
 
 def read_result(path: Path) -> Result:
@@ -48,12 +30,14 @@ def read_result(path: Path) -> Result:
         raise UsageError(f"{path} is of format {stored['format']!r}; this release reads {FORMAT}")
     try:
         result = TypeAdapter(Result).validate_python({"command": "run", "started": None} | stored)
-        sections = _Sections.model_validate(stored).model_dump()
         result.error_code = TypeAdapter(ExitCode).validate_python(stored.get("exit_code", 0))
     except ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
-    result.sections = {name: sections[name] for name in _SECTIONS if name in stored}
+    for number, link in enumerate(result.links):
+        for end, rank in (("source", link.source), ("target", link.target)):
+            if not 0 <= rank < MAX_BRINGUP_RANKS:
+                raise UsageError(f"{path}: links.{number}.{end}: there is no rank {rank}")
     own = ("format", "seed", "exit_code")
     result.figures = {k: v for k, v in stored.items() if type(v) is int and k not in own}
     result.listing = stored.get("status") == "listed"

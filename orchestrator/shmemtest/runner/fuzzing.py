@@ -69,7 +69,7 @@ class _Hunt:
             self._ranks = Ranks(case.ranks, pipeline.options, evidence)
             self._ranks.data_files = case.files
             table = self._ranks.join(pipeline.builder, self._heap, self._libraries)
-            pipeline.result.sections["ranks"] = table
+            pipeline.result.ranks = table
         verify(Trial(self._ranks, case, self._libraries[case.folder], seed, evidence, outcome))
 
     def _run(self, case: Case) -> tuple[CaseResult, Verdict]:

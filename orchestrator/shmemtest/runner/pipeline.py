@@ -106,7 +106,7 @@ class Pipeline:
         result.findings += part.findings
         result.suppressed_findings += part.suppressed_findings
         result.figures["suppressed"] = len(result.suppressed_findings)
-        result.sections |= part.sections
+        result.ranks = part.ranks or result.ranks
         for text in part.notes:
             self.note(text)
 

@@ -9,12 +9,13 @@ from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.put_log import PutLog
 from shmemtest.build.builder import SESSION_LIBRARY, Builder
 from shmemtest.core.cases import Case
+from shmemtest.core.cluster import Seat
 from shmemtest.core.errors import ExitCode, SetupError, UsageError
 from shmemtest.core.options import Options
 from shmemtest.core.results import Finding
 from shmemtest.core.settings import MAX_TIMEOUT
 from shmemtest.launch.deadline import Deadline
-from shmemtest.launch.devices import DeviceRow, assign_devices
+from shmemtest.launch.devices import assign_devices
 from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.job import Job, Received
 from shmemtest.launch.mpi import mismatch
@@ -72,6 +73,17 @@ class Ranks:
         # What the cases read besides their operators. Set it before the ranks are started.
         self.data_files: Sequence[Path] = ()
         self._watchdog = Watchdog(Job(options, count, mpi_payload), evidence)
+        self.seats: list[Seat] = []
+        # The ranks that owe a reply, and those whose call of ACL or SHMEM failed.
+        self._owing: dict[int, Stage] = {}
+        self._failing: set[int] = set()
+
+    @property
+    def lost(self) -> set[int]:
+        """After `Aborted`, the ranks that caused it. Of those that hang, the furthest behind."""
+        last = min(self._owing.values(), key=list(Stage).index, default=None)
+        behind = {rank for rank, stage in self._owing.items() if stage is last}
+        return self._watchdog.silent or self._failing or self._watchdog.exited or behind
 
     @property
     def lost_a_host(self) -> bool:
@@ -108,12 +120,12 @@ class Ranks:
 
     def join(
         self, builder: Builder, heap: int, operators: Mapping[str, Path] | None = None
-    ) -> list[DeviceRow]:
+    ) -> list[Seat]:
         """Start, take a device each and join SHMEM. Return each rank's host and device."""
         options = self._options
-        table = assign_devices(self.start(builder, operators), options)
+        self.seats = assign_devices(self.start(builder, operators), options)
         order = Join(
-            devices=[row["logical_device"] for row in table],
+            devices=[seat.logical_device for seat in self.seats],
             address=self._address,
             heap=heap,
             udma=options.engine == "udma",
@@ -121,7 +133,7 @@ class Ranks:
             join_timeout=start_seconds(options.timeout, self._count),
         )
         self.tell_all(order, Stage.OPENING_DEVICE, "initialisation")
-        return table
+        return self.seats
 
     def _replies(
         self, order: Order | None, reply: type[_Reply], stage: Stage, phase: str
@@ -222,7 +234,7 @@ class Ranks:
     ) -> Iterator[Received]:
         """Send each rank its order, and yield messages until all of them have replied."""
         watchdog = self._watchdog
-        stages = dict.fromkeys(orders, stage)
+        stages = self._owing = dict.fromkeys(orders, stage)
         for rank, order in orders.items():
             if order:
                 watchdog.job.send(Role.RANK, rank, order)
@@ -246,6 +258,7 @@ class Ranks:
                 error = UsageError if message.code is ExitCode.USAGE else SetupError
                 raise error(f"rank {rank}: {message.message}")
             elif isinstance(message, CallFailed):
+                self._failing.add(rank)
                 self._fail(rank, message, seconds, phase, stages)
             yield received
 

@@ -141,7 +141,7 @@ class Cases:
         ranks = Ranks(first.ranks, options, evidence, self.mpi_payload)
         ranks.data_files = sorted({file for task in tasks for file in task.case.files})
         with closing(ranks), suppress(Aborted):
-            pipeline.result.sections["ranks"] = ranks.join(pipeline.builder, heap, self._libraries)
+            pipeline.result.ranks = ranks.join(pipeline.builder, heap, self._libraries)
             for index, task in enumerate(tasks):
                 if self._run(pipeline, ranks, task).aborted:
                     self._host_lost = ranks.lost_a_host

@@ -18,7 +18,11 @@ def memory_needed(case: Case, options: Options) -> int:
     """Of host memory: the copies that a rank checks and, on the model, its device's memory too."""
     per_call = bytes_per_call(case)
     device = batch_size(case, per_call) * per_call + load_operator(case.folder).window_bytes(case)
-    return case.ranks * (
+    placement = options.placement
+    # The model's ranks all share one machine. A card's host is taken to be like this one.
+    apart = placement.spans_hosts and options.backend == "ascend"
+    on_one_host = max(share for _, share in placement.shares(case.ranks)) if apart else case.ranks
+    return on_one_host * (
         RANK_OVERHEAD_BYTES + per_call + (device if options.backend == "cpu" else 0)
     )
 
