@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -122,6 +124,38 @@ def test_the_pre_commit_hook_fails_on_hccl(project):
     program, subcommand, *arguments = shlex.split(hook["entry"]) + hook["args"]
     project.write({"op/k.cpp": ERROR})
     assert (program, subcommand, project.run(*arguments).returncode) == ("shmemtest", "lint", 1)
+
+
+def run_script(script, **variables):
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path} | variables
+    command = ["bash", "-e", "-c", script]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+
+def test_the_github_action_annotates_and_takes_its_inputs_as_text(project):
+    steps = yaml.safe_load((REPOSITORY / "action.yml").read_text())["runs"]["steps"]
+    project.write({"my op/k.cpp": ERROR, "$(touch x)/k.cpp": WARNING})
+    assert not any("${{" in step.get("run", "") for step in steps)
+    done = run_script(
+        steps[-1]["run"],
+        SHMEMTEST_VENV=sys.prefix,
+        PATHS="my op\n$(touch x)\n",
+        ARGUMENTS="--chip 910b\n--exclude *.h",
+    )
+    assert done.returncode == 1, done.stderr
+    assert "::error file=my op/k.cpp,line=2" in done.stdout
+    assert done.stdout.endswith("2 files scanned: 1 error, 1 warning\n")
+
+
+def test_the_manuals_gitlab_job_fails_on_hccl_and_leaves_its_report(project):
+    manual = (REPOSITORY / "docs/lint.md").read_text(encoding="utf-8")
+    job = yaml.safe_load(re.search(r"```yaml\n(shmemtest-lint:.*?)```", manual, re.DOTALL)[1])
+    job = job["shmemtest-lint"]
+    project.write({"op/k.cpp": ERROR})
+    assert run_script("\n".join(job["script"])).returncode == 1
+    junit = ElementTree.parse(job["artifacts"]["reports"]["junit"]).getroot()[0]
+    assert junit.get("failures") == "1"
 
 
 def test_the_manual_lists_every_rule_with_its_severity():

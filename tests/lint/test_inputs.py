@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from shmemtest.core.errors import UsageError
-from shmemtest.lint.source import MAX_FILE_CHARACTERS
+from shmemtest.core.languages import MAX_FILE_CHARACTERS
 
 # The last character's second byte in GBK is a backslash.
 TEXT = '#include "hccl.h"\n// 通信 錦\nHccl<1> c;\n#define W \\\n  c.Wait(h) // 等待\n'
@@ -21,6 +21,7 @@ def test_encodings_and_line_endings(project, encoding, newline):
 
 
 ALIASES = "using A0 = Hccl<1>;" + "".join(f"using A{n + 1} = A{n};" for n in range(70))
+DOUBLING = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(30)) + "#define M0 a##b\nM30"
 
 
 @pytest.mark.parametrize(
@@ -31,8 +32,9 @@ ALIASES = "using A0 = Hccl<1>;" + "".join(f"using A{n + 1} = A{n};" for n in ran
         ('\nauto s = R"(Hccl<1> c;', 2, "raw string never ends"),
         ("Hccl<1> c;\nvoid f()" + "{" * 257, 2, "nested more than 256 deep"),
         (ALIASES, 1, "more than 64 aliases"),
+        (DOUBLING, 32, "expands to more than 100000 tokens"),
     ],
-    ids=["utf-16", "comment", "raw-string", "nesting", "aliases"],
+    ids=["utf-16", "comment", "raw-string", "nesting", "aliases", "macros"],
 )
 def test_what_cannot_be_checked_is_an_error(project, content, line, cause):
     project.write({"k.cpp": content})

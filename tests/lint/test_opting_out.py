@@ -47,6 +47,21 @@ def test_an_excluded_operator_may_use_hccl(project):
     project.check({CONFIG: "exclude: [base]", "base/k.cpp": USE}, "base/k.cpp", hccl_only=True)
 
 
+def test_a_project_bans_more_names(project):
+    project.check(
+        {
+            CONFIG: "ban:\n- OldComm use NewComm\n- legacy_*\n- dist.all_reduce",
+            "k.cpp": "OldComm c; @banned-name\nMyOldComm d; // OldComm\n"
+            "#define C(x) legacy##x\nC(_send)(); @banned-name",
+            "a.py": 'dist.all_reduce(x) @banned-name\nprint("legacy_send")',
+            "a.sh": "legacy_tool --run @banned-name\n# legacy_tool",
+            "a.md": "OldComm",
+        },
+        hccl_only=True,
+    )
+    assert project.findings("k.cpp")[0].fix == "use NewComm"
+
+
 def test_the_nearest_config_wins(project):
     project.check({f"a/{CONFIG}": "select: sync", "a/k.cpp": USE, "b/k.cpp": f"{USE} @hccl-type"})
 
@@ -55,26 +70,33 @@ def test_the_nearest_config_wins(project):
     ("config", "complaint"),
     [
         ("chip: 950\nexcludes: [a]", ":2: unknown key 'excludes'; did you mean 'exclude'"),
-        ("ignore:\n- sync\n- hccl-literl", ":3: unknown rule .*did you mean 'hccl-literal'"),
-        ("chip: 951", ":1: unknown chip '951'; did you mean '950'"),
-        ("ignore: sync\nignore: hccl", ":2: 'ignore' is given twice"),
+        (
+            "ignore:\n- sync\n- hccl-literl",
+            ":3: ignore: unknown rule .* you mean 'hccl-literal'",
+        ),
+        ("chip: 951", ":1: chip: unknown chip '951'"),
+        ("ignore: sync\nignore: hccl", ":2: duplicate key 'ignore'"),
         ("ignore: [sync, hccl]", "no rule to check"),
         ("select: []", "no rule to check"),
         ("ignore: unreadable-file", "always on"),
-        ("exclude:\n- *.h", ":2: not valid YAML.*quote"),
-        ("exclude: [[a]]", ":1: expected one word"),
+        ("exclude:\n- *.h", ":2: .*quote"),
+        ("exclude: [[a]]", ":1: exclude must be a plain value"),
         ("exclude: ['!a']", "cannot use '!'"),
         ("chip:\u00a0950\nselect: hccl", "line 1 has a no-break space"),
-        ("- hccl", ":1: expected 'key: value'"),
+        ("select: hccl\nchip\uff1a950", "line 2 has a full-width colon"),
+        ("chip\uff1a 950", "line 1 has a full-width colon"),
+        ("ban: [a-b]", ":1: ban: 'a-b' is not a name"),
+        ("compile_commands: gone.json", "cannot read .*gone.json"),
+        ("- hccl", ":1: expected `key: value`"),
         pytest.param("exclude: " + "[" * 600, "nested too deeply", id="deep"),
-        pytest.param("#" * 2**20 + "\n", "limit of 1 MiB", id="large"),
-        ("chip: 950".encode("utf-16"), "UTF-16"),
-        ("exclude: [基线]".encode("gbk"), ":1: this value is not UTF-8"),
+        pytest.param("#" * 2**20 + "\n", "at most 1 MiB", id="large"),
+        ("chip: 950".encode("utf-16"), "save it as UTF-8"),
+        ("exclude: [基线]".encode("gbk"), ":1: exclude: this value is not UTF-8"),
         ("baseline: gone.json", "gone.json: no such file.*--write-baseline"),
     ],
 )
 def test_a_bad_config_names_its_fault(project, config, complaint):
-    project.write({CONFIG: config, "k.cpp": ""})
+    project.write({CONFIG: config, "k.cpp": '#include "a.h"'})
     with pytest.raises(UsageError, match=complaint):
         project.findings()
 

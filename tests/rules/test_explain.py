@@ -92,6 +92,8 @@ def test_a_fault_is_parted_from_its_twin(both, faulty, fixed):
 @pytest.mark.parametrize("name", [name for name, rule in RULES.items() if rule.kind == "lint"])
 def test_example_of_a_lint_rule_trips_it_and_its_fix_is_clean(name, tmp_path):
     sample = RULES[name].example
+    if sample.beside:
+        (tmp_path / sample.beside[0]).write_text(sample.beside[1] + "\n")
 
     def found(text):
         (tmp_path / sample.file).write_text(text + "\n")

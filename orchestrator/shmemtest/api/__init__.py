@@ -8,6 +8,7 @@ from shmemtest.api.bench import run_bench
 from shmemtest.api.bisect import run_bisect
 from shmemtest.api.bringup import run_bringup, run_doctor
 from shmemtest.api.cases import build, collect, run, run_collected
+from shmemtest.api.lint import run_lint
 from shmemtest.api.programs import run_command, run_program
 from shmemtest.api.recording import Recording
 from shmemtest.api.text import as_json, explain, read_report
@@ -18,11 +19,13 @@ from shmemtest.core.errors import CommandError, SetupError, UsageError
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Location, Result, Suppression
 from shmemtest.core.settings import Settings
+from shmemtest.lint.options import LintOptions
 
 __all__ = [
     "CaseResult",
     "CommandError",
     "Finding",
+    "LintOptions",
     "Location",
     "Plan",
     "Recording",
@@ -46,5 +49,6 @@ __all__ = [
     "run_collected",
     "run_command",
     "run_doctor",
+    "run_lint",
     "run_program",
 ]

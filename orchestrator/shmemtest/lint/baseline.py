@@ -9,7 +9,7 @@ import json
 import os
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -68,6 +68,18 @@ def _check_entry(entry: object, where: str) -> None:
 
 def was_checked(entry: Entry, checked: Mapping[Path, frozenset[str]]) -> bool:
     return entry.rule in checked.get(entry.file, ())
+
+
+def stale_entries(
+    unused: Counter[Entry], checked: Mapping[Path, frozenset[str]], roots: Sequence[Path]
+) -> Counter[Entry]:
+    """Those that this run would have matched, or whose file is gone from the linted paths."""
+
+    def is_gone(file: Path) -> bool:
+        return any(map(file.is_relative_to, roots)) and not os.path.lexists(file)
+
+    stale = {e: count for e, count in unused.items() if was_checked(e, checked) or is_gone(e.file)}
+    return +Counter(stale)
 
 
 def render_baseline(

@@ -19,7 +19,7 @@ _NOT_TYPES = {
     *("namespace", "template", "operator", "struct", "class", "enum", "union", "typename"),
 }
 # Templates whose objects behave as their argument.
-_HOLDERS = {
+HOLDERS = {
     *("unique_ptr", "shared_ptr", "optional", "array", "vector", "reference_wrapper"),
     *("conditional", "conditional_t", "make_unique", "make_shared"),
     *("static_cast", "reinterpret_cast", "const_cast"),
@@ -77,7 +77,7 @@ def value_before(outline: Outline, index: int) -> int:
         is_call = name.isidentifier() and name not in _NOT_TYPES
         if outline.word(index) == "]":
             index = opener - 1
-        elif name in _HOLDERS:
+        elif name in HOLDERS:
             return next(iter(_type_at(outline, callee + 2)), callee)
         elif name in ("get", "value", "at") and outline.word(callee - 1) in (".", "->"):
             index = callee - 2
@@ -160,7 +160,7 @@ def _type_at(outline: Outline, at: int) -> list[int]:
     word = outline.word(at)
     if word == "decltype":
         return [value_before(outline, outline.partner.get(at + 1, at))]
-    if word in _HOLDERS:
+    if word in HOLDERS:
         inside = range(at + 2, outline.across_template(at + 1))
         return [i for i in inside if outline.words[i].isidentifier()]
     return [at] if word.isidentifier() else []

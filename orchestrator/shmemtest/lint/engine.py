@@ -7,27 +7,34 @@ from functools import cache
 from pathlib import Path
 
 from shmemtest.core.chips import Chip
+from shmemtest.core.languages import Language
 from shmemtest.core.results import Finding, Location
-from shmemtest.lint.baseline import Entry, hash_line, load_baseline, was_checked
-from shmemtest.lint.config import Configs, Options, Settings
+from shmemtest.lint.banned import check_banned
+from shmemtest.lint.baseline import Entry, hash_line, load_baseline, stale_entries
+from shmemtest.lint.config import CONFIG_NAMES, Configs, Overrides, Settings
 from shmemtest.lint.files import Walk
 from shmemtest.lint.hccl.build_files import check_build_file
 from shmemtest.lint.hccl.names import check_literal, check_names
 from shmemtest.lint.hccl.objects import check_objects
-from shmemtest.lint.operators import Operators
-from shmemtest.lint.rules import RULES, SELECTABLE_RULES, SYNC_RULES
-from shmemtest.lint.source import Hit, Language, Source
+from shmemtest.lint.hccl.pasting import PastedNames
+from shmemtest.lint.hccl.python import check_python
+from shmemtest.lint.hccl.wrappers import check_wrappers
+from shmemtest.lint.operators import MissingHeader, Operators
+from shmemtest.lint.repository import Repositories
+from shmemtest.lint.rules import HCCL_RULES, RULES, SELECTABLE_RULES, SYNC_RULES
+from shmemtest.lint.source import Hit, Source
 from shmemtest.lint.suppress import Suppressions
 from shmemtest.lint.sync.chip_apis import check_chip_apis
 from shmemtest.lint.sync.flags import check_flags
 from shmemtest.lint.sync.l0c import check_l0c_reads
 from shmemtest.lint.sync.udma import check_udma
 
+_OUTSIDE_CPP = frozenset(["hccl-literal", "hccl-link", "banned-name"])
 _RULES_BY_LANGUAGE: dict[Language, frozenset[str]] = {
     "c++": SELECTABLE_RULES - {"hccl-python-backend"},
-    "python": frozenset(["hccl-literal", "hccl-link", "hccl-host-api", "hccl-python-backend"]),
-    "cmake": frozenset(["hccl-literal", "hccl-link"]),
-    "script": frozenset(["hccl-literal", "hccl-link"]),
+    "python": _OUTSIDE_CPP | {"hccl-host-api", "hccl-indirect", "hccl-python-backend"},
+    "cmake": _OUTSIDE_CPP,
+    "script": _OUTSIDE_CPP | {"hccl-python-backend"},
     "text": frozenset(["hccl-literal"]),
 }
 
@@ -41,12 +48,15 @@ class Outcome:
     chips: set[str] = field(default_factory=set)
     suppressed: int = 0
     baselined: Counter[Entry] = field(default_factory=Counter)
-    stale_baseline_entries: int = 0
+    # The baseline's entries that match no finding any more.
+    stale: Counter[Entry] = field(default_factory=Counter)
+    missing_headers: list[MissingHeader] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
 def run_lint(
     paths: Sequence[Path],
-    options: Options,
+    options: Overrides,
     *,
     within: frozenset[str] = SELECTABLE_RULES,
     baseline_everything: bool = False,
@@ -56,53 +66,66 @@ def run_lint(
 
 
 class _Run:
-    def __init__(self, options: Options, within: frozenset[str], baseline_everything: bool) -> None:
-        self._configs = Configs(options)
+    def __init__(
+        self, options: Overrides, within: frozenset[str], baseline_everything: bool
+    ) -> None:
+        self._options, self._configs = options, Configs(options)
         self._within = within
         self._baseline_everything = baseline_everything
         self._baselines: dict[Path, Counter[Entry]] = {}
         self._outcome = Outcome()
 
     def lint(self, paths: Sequence[Path]) -> Outcome:
-        walk = Walk(self._configs)
-        outcome = self._outcome
+        outcome, options = self._outcome, self._options
+        repositories = Repositories(outcome.notes) if options.use_repository else None
+        walk = Walk(self._configs, repositories if options.respect_gitignore else None)
         outcome.skipped = walk.skipped
         # Only C++ is checked across files, so nothing else is kept in memory.
         scanned = []
         for source in walk.sources(paths):
             if source.language == "c++":
                 scanned.append(source)
+            elif source.language == "text":
+                self._report(source, [])
             else:
-                self._report(source, [*check_literal(source), *check_build_file(source)])
+                check = check_python if source.language == "python" else check_build_file
+                self._report(source, list(check(source)))
 
-        operators = Operators(scanned, paths, self._configs)
-        linted = dict.fromkeys([*scanned, *operators.included])
+        operators = Operators(scanned, paths, self._configs, repositories, outcome.notes)
+        outcome.missing_headers = operators.missing
+        linted = list(dict.fromkeys([*scanned, *operators.included]))
         hits: dict[Source, list[Hit]] = defaultdict(list)
-        for hit in self._check_across_files(operators, list(linted)):
+        for hit in (*self._check_hccl(operators, linted), *self._check_sync(operators, linted)):
             hits[hit.source].append(hit)
         for source in linted:
-            self._report(source, [*check_literal(source), *check_names(source), *hits[source]])
+            self._report(source, hits[source])
 
         for source in {source for scope in operators.scopes for source in scope}:
-            if source.failure and not self._configs.excludes(source.real_path):
+            if source.failure and operators.is_own(source.real_path):
                 reason = f"not checked: {source.failure}"
                 self._add(Hit(source, source.failure.offset, "unreadable-file", reason))
         for hit in {hit.source.path: hit for hit in operators.problems + walk.problems}.values():
             self._add(hit)
-        outcome.stale_baseline_entries = sum(
-            count
-            for unused in self._baselines.values()
-            for entry, count in unused.items()
-            if was_checked(entry, outcome.checked)
-        )
+        roots = [path.resolve() for path in paths]
+        for unused in self._baselines.values():
+            outcome.stale += stale_entries(unused, outcome.checked, roots)
         outcome.findings.sort(key=_reading_order)
         return outcome
 
     def _settings(self, source: Source) -> Settings:
         return self._configs.of_folder(source.real_path.parent)
 
-    def _check_across_files(self, operators: Operators, linted: list[Source]) -> Iterator[Hit]:
-        yield from check_objects(operators)
+    def _check_hccl(self, operators: Operators, linted: list[Source]) -> list[Hit]:
+        rules = frozenset[str]().union(*{self._settings(source).rules for source in linted})
+        if not rules & self._within & HCCL_RULES:
+            return []
+        pasted = PastedNames(operators, lambda source: self._settings(source).ban)
+        hits = list(check_objects(operators))
+        for source in operators.sources:
+            hits += [*check_names(source), *pasted.check(source)]
+        return [*hits, *check_wrappers(operators, hits)] if "hccl-wrapper" in rules else hits
+
+    def _check_sync(self, operators: Operators, linted: list[Source]) -> Iterator[Hit]:
         chips: dict[Source, Chip] = {
             source: settings.chip
             for source in linted
@@ -128,6 +151,10 @@ class _Run:
         accepted = self._baseline(settings)
         suppressions = Suppressions(source)
         line_hash: Callable[[int], str] = cache(lambda line: hash_line(source.line_text(line)))
+        hits += check_literal(source)
+        # The config file names what it bans.
+        if source.real_path.name not in CONFIG_NAMES and not self._is_named_config(source):
+            hits += check_banned(source, settings.ban)
         seen = set()
         for hit in sorted(hits, key=lambda hit: hit.offset):
             line, _ = source.position(hit.offset)
@@ -146,6 +173,9 @@ class _Run:
                 self._add(hit)
         for complaint in suppressions.complaints(settings.rules & self._within):
             self._add(complaint)
+
+    def _is_named_config(self, source: Source) -> bool:
+        return bool(self._options.config and self._options.config.resolve() == source.real_path)
 
     def _baseline(self, settings: Settings) -> Counter[Entry]:
         """The entries that no finding has used yet."""

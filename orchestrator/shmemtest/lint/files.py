@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from shmemtest.core.errors import UsageError
+from shmemtest.core.languages import language_of
 from shmemtest.lint.config import Configs
-from shmemtest.lint.source import BinaryFileError, Hit, ReadError, Source, language_of, read_text
-
-_VERSION_CONTROL = (".git", ".hg", ".svn")
+from shmemtest.lint.repository import VERSION_CONTROL, Repositories
+from shmemtest.lint.source import BinaryFileError, Hit, ReadError, Source, read_text
 
 
 def unreadable(path: str, reason: object) -> Hit:
@@ -36,9 +36,10 @@ def _require(path: Path) -> None:
 class Walk:
     """Visits each file once, however many paths or links lead to it."""
 
-    def __init__(self, configs: Configs) -> None:
-        self._configs = configs
+    def __init__(self, configs: Configs, ignoring: Repositories | None = None) -> None:
+        self._configs, self._ignoring = configs, ignoring
         self._seen: set[Path] = set()
+        self._named: set[Path] = set()
         self.problems: list[Hit] = []
         # How many paths were left out, by reason.
         self.skipped: Counter[str] = Counter()
@@ -60,6 +61,7 @@ class Walk:
         for path in paths:
             _require(path)
         pending = [(path, path.resolve()) for path in reversed(paths)]
+        self._named = {real for _, real in pending}
         # Links go last, so that a file is reported under its own name where it has one.
         links: list[tuple[Path, Path]] = []
         while pending or links:
@@ -88,7 +90,12 @@ class Walk:
         if "pyvenv.cfg" in names:
             self.skipped["virtual environment"] += 1
             return []
-        return [(shown / name, real / name) for name in names if name not in _VERSION_CONTROL]
+        names = [name for name in names if name not in VERSION_CONTROL]
+        ignored = self._ignoring.ignored_in(real) if self._ignoring else ()
+        kept = [name for name in names if real / name not in ignored or real / name in self._named]
+        if len(kept) < len(names):
+            self.skipped["ignored by git"] += len(names) - len(kept)
+        return [(shown / name, real / name) for name in kept]
 
     def _follow(self, shown: Path, link: Path) -> list[tuple[Path, Path]]:
         try:

@@ -7,16 +7,22 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from shmemtest.core.languages import HEADER_SUFFIXES, language_of
 from shmemtest.core.paths import short_path
 from shmemtest.lint.config import Configs
+from shmemtest.lint.declarations import declarations
 from shmemtest.lint.files import Walk, unreadable
-from shmemtest.lint.source import HEADER_SUFFIXES, Hit, ReadError, Source, language_of, read_text
+from shmemtest.lint.includes import HeaderSearch, is_file, is_followed, is_known_elsewhere
+from shmemtest.lint.repository import Repositories
+from shmemtest.lint.source import Hit, ReadError, Source, read_text
 
 _OPERATOR_PARTS = ("src", "include", "inc", "kernel", "kernels", "host", "impl")
-# A copy of the SDK is not part of any operator: its own quiets and waits are nobody's partner.
-_SDK_HEADERS = ("kernel_operator.h", "shmem.h", "acl.h")
-# How many folders above a file stand in for the compiler's -I paths.
-_INCLUDE_SEARCH_DEPTH = 3
+
+
+class MissingHeader(NamedTuple):
+    name: str
+    file: str
+    line: int
 
 
 class Neighbourhood(NamedTuple):
@@ -27,28 +33,77 @@ class Neighbourhood(NamedTuple):
 
 
 class Operators:
-    def __init__(self, scanned: Sequence[Source], paths: Sequence[Path], configs: Configs) -> None:
-        self._configs = configs
+    def __init__(
+        self,
+        scanned: Sequence[Source],
+        paths: Sequence[Path],
+        configs: Configs,
+        repositories: Repositories | None,
+        notes: list[str],
+    ) -> None:
+        self._configs, self._repositories = configs, repositories
         self._sources = {source.real_path: source for source in scanned}
         self._includes: dict[Source, list[Source]] = {}
+        self._missing: dict[Source, list[MissingHeader]] = defaultdict(list)
         self._marked_folder = cache(self._find_marked_folder)
         self._is_operator = cache(_is_operator)
-        self._index = cache(self._index_by_folder)
-        self._upwards = cache(_upwards)
-        self._resolve = cache(self._find_header)
-        self.problems: list[Hit] = []
+        self._unreadable: dict[Path, Hit] = {}
+        # Other projects' headers, from the folders of -I options.
+        self._foreign: set[Path] = set()
+        self.visible_from = cache(lambda source: dict.fromkeys(self.with_includes([source])))
+        self.declared_in = cache(lambda source: list(declarations(source)))
+        self.users_of = cache(self._find_users)
 
         members = self._members(scanned, [path.resolve() for path in paths])
-        self._by_name: dict[str, list[Path]] = defaultdict(list)
-        for path in self._sources:
-            self._by_name[path.name].append(path)
+        self._search = HeaderSearch(self._sources, configs, repositories, notes)
         # Headers outside the given paths that the scanned files pull in. They are linted too.
         self.included = [
             source
             for source in self.with_includes(scanned)[len(scanned) :]
-            if not configs.excludes(source.real_path)
+            if self.is_own(source.real_path)
         ]
+        self.missing = [h for source in (*scanned, *self.included) for h in self._missing[source]]
         self.scopes = [self.with_includes(sources) for sources in members.values()]
+        self.problems = [hit for path, hit in self._unreadable.items() if self.is_own(path)]
+        self._mates = {source: sources for sources in members.values() for source in sources}
+
+        in_scopes = dict.fromkeys(source for scope in self.scopes for source in scope)
+        # The sources that define what those headers declare, each with its own headers.
+        self.libraries = [
+            self.with_includes([source])
+            for source in dict.fromkeys(self._implementations(in_scopes))
+            if source not in in_scopes
+        ]
+        self.sources = list(in_scopes | dict.fromkeys(s for ss in self.libraries for s in ss))
+        self._includers: dict[Source, list[Source]] = defaultdict(list)
+        for source in self.sources:
+            for header in self._included_by(source):
+                self._includers[header].append(source)
+
+    def is_own(self, path: Path) -> bool:
+        """Whether findings in this file are for the user."""
+        return path not in self._foreign and not self._configs.excludes(path)
+
+    def mates_of(self, source: Source) -> list[Source]:
+        """The files of the same operator."""
+        return self._mates.get(source, [source])
+
+    def _find_users(self, header: Source) -> list[Source]:
+        """The file itself, and each that includes it by any way."""
+        found, seen = [header], {header}
+        for source in found:
+            new = [user for user in dict.fromkeys(self._includers[source]) if user not in seen]
+            seen.update(new)
+            found += new
+        return found
+
+    def _implementations(self, sources: Iterable[Source]) -> Iterator[Source]:
+        for header in sources:
+            if header.is_header and header.real_path not in self._foreign:
+                for path in self._search.implementations(header.real_path):
+                    source = self._read(path)
+                    if source and header in self._included_by(source):
+                        yield source
 
     def with_includes(self, sources: Iterable[Source]) -> list[Source]:
         found = list(sources)
@@ -81,7 +136,8 @@ class Operators:
         given = set(roots)
         for folder, sources in members.items():
             if self._marked_folder(folder) and given.isdisjoint([folder, *folder.parents]):
-                sources += self._read_new(real for _, real in Walk(self._configs).files([folder]))
+                walk = Walk(self._configs, self._repositories)
+                sources += self._read_new(real for _, real in walk.files([folder]))
         # A header that is named alone may be completed by the files beside it that include it.
         headers = {root for root in roots if root.suffix in HEADER_SUFFIXES}
         for folder in {header.parent for header in headers}:
@@ -108,8 +164,7 @@ class Operators:
             try:
                 self._sources[path] = Source(short_path(str(path)), path, read_text(path), "c++")
             except ReadError as error:
-                if not self._configs.excludes(path):
-                    self.problems.append(unreadable(short_path(str(path)), error))
+                self._unreadable[path] = unreadable(short_path(str(path)), error)
                 return None
         return self._sources[path]
 
@@ -121,52 +176,37 @@ class Operators:
                 break
         return None
 
-    def _index_by_folder(self, name: str) -> dict[str, Path | None]:
-        """For each folder, the file below it that an include of `name` fits. None if several."""
-        below: dict[str, Path | None] = {}
-        for path in self._by_name[name.rpartition("/")[2]]:
-            if str(path).endswith(f"/{name}"):
-                for folder in self._upwards(path.parent):
-                    below[folder] = None if folder in below else path
-        return below
-
     def _included_by(self, source: Source) -> list[Source]:
         if source not in self._includes:
-            folder = source.real_path.parent
-            headers = (self._resolve(folder, name) for name in source.included_names)
+            forced = [(name, 0) for name in self._search.forced_into(source.real_path)]
+            written = [(source.text[start:end], start) for start, end in source.lexed.includes]
+            headers = (self._header(source, *include) for include in (*forced, *written))
             self._includes[source] = [header for header in headers if header]
         return self._includes[source]
 
-    def _find_header(self, folder: Path, name: str) -> Source | None:
-        file_name = name.rpartition("/")[2]
-        if file_name in _SDK_HEADERS or "hccl" in name.split("/") or "." not in file_name:
+    def _header(self, source: Source, name: str, offset: int) -> Source | None:
+        if not is_followed(name):
             return None
-        folders = self._upwards(folder)
-        for above in folders[: 1 if name.startswith(".") else 1 + _INCLUDE_SEARCH_DEPTH]:
-            if _is_file(candidate := f"{above}/{name}"):
-                return self._read(Path(candidate).resolve())
-        below = self._index(name)
-        nearest = next((below[above] for above in folders if above in below), None)
-        return self._read(nearest) if nearest else None
-
-
-def _upwards(folder: Path) -> list[str]:
-    return [str(above) for above in (folder, *folder.parents)]
+        found = self._search.find(source.real_path, name)
+        if not found:
+            if not is_known_elsewhere(name):
+                line, _ = source.position(offset)
+                self._missing[source].append(MissingHeader(name, source.path, line))
+            return None
+        is_foreign = found.is_foreign or source.real_path in self._foreign
+        if is_foreign and found.path not in self._sources:
+            self._foreign.add(found.path)
+        return self._read(found.path)
 
 
 def _is_operator(folder: Path) -> bool:
     if os.path.lexists(f"{folder}/op_kernel") or os.path.lexists(f"{folder}/op_host"):
         return True
-    return _is_file(f"{folder}/spec.py") and any(map(_is_cpp_file, folder.glob("*")))
+    return is_file(f"{folder}/spec.py") and any(map(_is_cpp_file, folder.glob("*")))
 
 
 def _is_cpp_file(path: Path) -> bool:
-    return language_of(path.name) == "c++" and _is_file(path)
-
-
-def _is_file(path: str | Path) -> bool:
-    # Path.is_file raises for a forbidden folder or an overlong name.
-    return os.path.isfile(path)  # noqa: PTH113
+    return language_of(path.name) == "c++" and is_file(path)
 
 
 def _above_parts(folder: Path) -> Path:

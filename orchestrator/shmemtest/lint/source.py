@@ -5,25 +5,13 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
+from shmemtest.core.languages import MAX_FILE_CHARACTERS, SOURCE_ENDINGS, Language
 from shmemtest.cxx.lexer import Lexed, LexError, lex
 from shmemtest.cxx.outline import Outline
 
-MAX_FILE_CHARACTERS = 64 * 1024 * 1024
 _BINARY_PROBE = 8000
-
-Language = Literal["c++", "cmake", "python", "script", "text"]
-HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl", ".ipp", ".tpp", ".tcc")
-_ENDINGS: dict[Language, tuple[str, ...]] = {
-    "c++": (*HEADER_SUFFIXES, ".c", ".cc", ".cpp", ".cxx", ".c++", ".cu", ".asc", ".cce"),
-    "cmake": (".cmake", "cmakelists.txt"),
-    "python": (".py", ".pyx", ".bzl", ".bazel", ".gn", ".gni", "meson.build", "sconstruct"),
-    "script": (
-        *(".sh", ".bash", ".zsh", ".csh", ".mk", ".mak", ".am", ".ninja", ".pc"),
-        *(".yml", ".yaml", ".toml", ".cfg", ".ini", "makefile", "dockerfile"),
-    ),
-}
 
 
 class ReadError(Exception):
@@ -50,16 +38,6 @@ def read_text(path: Path, limit: int = MAX_FILE_CHARACTERS) -> str:
     return text
 
 
-def language_of(path: str, text: str = "") -> Language:
-    name = path.lower().removesuffix(".in")
-    for language, endings in _ENDINGS.items():
-        if name.endswith(endings):
-            return language
-    if text.startswith("#!"):
-        return "python" if "python" in text[:80].partition("\n")[0] else "script"
-    return "text"
-
-
 @dataclass(eq=False)
 class Source:
     # As the user would write it, and with links resolved.
@@ -81,6 +59,10 @@ class Source:
     @property
     def code(self) -> str:
         return self.lexed.code
+
+    @property
+    def is_header(self) -> bool:
+        return not self.path.lower().endswith(SOURCE_ENDINGS)
 
     @property
     def included_names(self) -> list[str]:

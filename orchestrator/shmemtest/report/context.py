@@ -7,9 +7,9 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from shmemtest.core.languages import MAX_FILE_CHARACTERS
 from shmemtest.core.legible import lines_of
 from shmemtest.core.results import Location, Result
-from shmemtest.lint.source import MAX_FILE_CHARACTERS
 
 _PACKAGES = ("shmemtest", "numpy", "mpi4py", "mpich")
 _LINES_AROUND = 2

@@ -11,7 +11,7 @@ from typing import NoReturn, TextIO
 
 from shmemtest.core.errors import SetupError, UsageError
 from shmemtest.core.files import replace_file
-from shmemtest.lint.source import language_of
+from shmemtest.core.languages import language_of
 from shmemtest.report.kinds import Kind
 
 PathName = str | os.PathLike[str]

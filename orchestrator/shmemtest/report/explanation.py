@@ -44,6 +44,9 @@ def explanation(rule: Rule) -> str:
         _wrapped(f"Fix: {rule.fix}"),
     ]
     if isinstance(sample := rule.example, Sample):
+        if sample.beside:
+            name, text = sample.beside
+            parts.append(f"With this in {name}:\n\n{textwrap.indent(text, '    ')}")
         parts += _both(sample.faulty, sample.fixed)
     elif program := program_for(rule):
         parts += [*_both(program.faulty, program.fixed), _run_it(program)]

@@ -1,5 +1,6 @@
 """Applies the lint's HCCL rules to what is about to be built, and to the headers it reads."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,10 +12,21 @@ from shmemtest.core.targets import Target
 from shmemtest.lint.api import lint_paths
 
 _SYSTEM = ("/usr/include", "/usr/lib", "/usr/lib64", "/usr/local/include", "/usr/local/Ascend")
+_INCLUDE_FOLDER = re.compile(r"(?:-I|-isystem|-iquote|-idirafter)(.*)")
 
 
-def hccl_errors(paths: Sequence[Path], chip: Chip) -> list[Finding]:
-    return [f for f in lint_paths(paths, chip, hccl_only=True) if f.severity == "error"]
+def hccl_errors(paths: Sequence[Path], chip: Chip, include: Sequence[Path] = ()) -> list[Finding]:
+    findings = lint_paths(paths, chip, hccl_only=True, include=include)
+    return [finding for finding in findings if finding.severity == "error"]
+
+
+def hccl_errors_behind_includes(paths: Sequence[Path], chip: Chip, target: Target) -> list[Finding]:
+    """For a build that failed: the cause may be a library on the include path that wraps HCCL."""
+    flags = target.compile_flags
+    pairs = zip(flags, [*flags[1:], ""], strict=False)
+    options = ((_INCLUDE_FOLDER.fullmatch(flag), following) for flag, following in pairs)
+    folders = [Path(found[1] or following).resolve() for found, following in options if found]
+    return hccl_errors(paths, chip, folders) if folders else []
 
 
 def hccl_errors_in_headers(

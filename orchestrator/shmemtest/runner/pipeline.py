@@ -17,7 +17,12 @@ from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.targets import Target
-from shmemtest.runner.hccl_ban import hccl_errors, hccl_errors_in_headers
+from shmemtest.core.tools import CompileError
+from shmemtest.runner.hccl_ban import (
+    hccl_errors,
+    hccl_errors_behind_includes,
+    hccl_errors_in_headers,
+)
 from shmemtest.runner.judge import Judge
 from shmemtest.runner.schedules import Verdict, try_schedules
 
@@ -69,7 +74,17 @@ class Pipeline:
         targets = {unit: unit.target for unit in units if unit.target and not built[unit].banned}
         if not targets:
             return built
-        products = self.builder.build(list(targets.values()))
+        try:
+            products = self.builder.build(list(targets.values()))
+        except CompileError:
+            causes = {
+                unit: Built(banned=banned)
+                for unit, target in targets.items()
+                if (banned := hccl_errors_behind_includes(unit.paths, self.options.chip, target))
+            }
+            if not causes:
+                raise
+            return self._build([unit for unit in units if unit not in causes]) | causes
         toolchain = self.builder.toolchain
         self.result.versions[Path(toolchain.compiler).name] = toolchain.version
         for (unit, target), product in zip(targets.items(), products, strict=True):

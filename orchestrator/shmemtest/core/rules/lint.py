@@ -92,6 +92,45 @@ HCCL_GROUP = (
             file="run.py",
         ),
     ),
+    Rule(
+        "hccl-wrapper",
+        "lint",
+        "The code uses a function, a macro or a class of another file that reaches HCCL.",
+        "Replace it with SHMEM's calls, or with a helper that uses them.",
+        example=Sample(
+            '#include "legacy.h"\nvoid Work() { MeetPeers(); }',
+            "void Work() { aclshmem_barrier_all(); }",
+            beside=(
+                "legacy.h",
+                "// shmemtest: ignore-file[hccl] the old back end\n"
+                "inline void MeetPeers() { HcclBarrier(comm, stream); }",
+            ),
+        ),
+        page="lint.md#wrappers",
+    ),
+    Rule(
+        "hccl-indirect",
+        "lint",
+        "The code uses something that runs on HCCL, such as `aclnnMatmulAllReduce` or "
+        "`get_hccl_comm_name`.",
+        "Launch a kernel that moves the data with SHMEM.",
+        example=Sample(
+            "void Work() { aclnnMatmulAllReduce(workspace, bytes, executor, stream); }",
+            "void Work() { matmul_all_reduce<<<blocks, nullptr, stream>>>(a, b, c, window); }",
+        ),
+    ),
+    Rule(
+        "banned-name",
+        "lint",
+        "The code uses a name that the project's lint config lists under `ban`.",
+        "Use what the config's entry advises.",
+        example=Sample(
+            "OldComm comm;",
+            "NewComm comm;",
+            beside=(".shmemtest-lint.yaml", "ban:\n  - OldComm use NewComm"),
+        ),
+        page="lint.md#the-config-file",
+    ),
 )
 
 SYNC_GROUP = (

@@ -15,6 +15,8 @@ class Sample:
     # For a lint rule: what the text is linted as.
     file: str = "kernel.cpp"
     chip: str = "950"
+    # Another file that both texts need: its name and its text.
+    beside: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from shmemtest.cxx.lexer import find_words, text_before
 from shmemtest.lint.hccl import advice
+from shmemtest.lint.hccl.indirect import INDIRECT, MARKS, indirect_hit
 from shmemtest.lint.source import Hit, Source
 
 _LITERAL = re.compile("Hccl:{2}")
@@ -46,6 +47,7 @@ _HEADER = re.compile(
     r"|comm|res|inner|mc2|rank_graph|impl))?)\.h$)"
 )
 _LIBRARY_STRING = re.compile(rf"(?:\S*/)?{LIBRARY_FILE}[.\d]*|-l{LIBRARY}")
+_LOOKS_UP = re.compile(r"dlsym|GetOpApiFuncAddr")
 _OTHER_SCOPE = re.compile(r"(?<!AscendC)::\s*$")
 _DECLARES = re.compile(r"\s*(?:<|::|[*&\w])")
 
@@ -60,9 +62,25 @@ def check_literal(source: Source) -> Iterator[Hit]:
 def check_names(source: Source) -> Iterator[Hit]:
     if any(part in source.code for part in ("Hccl", "HCCL_", "Hcom", "Mc2", "MC2")):
         yield from _identifiers(source)
-    if "ccl" in source.text or "com" in source.text:
+    if any(mark in source.code for mark in MARKS):
+        for match in find_words(INDIRECT, source.code):
+            yield indirect_hit(source, match.start(), match)
+    if any(part in source.text for part in ("ccl", "com", "aclnn")):
         yield from _includes(source)
         yield from _strings(source)
+
+
+def hit_for_name(source: Source, offset: int, name: str) -> Hit | None:
+    """For a name that is not in the text."""
+    if match := _NAMES.fullmatch(name):
+        return _hit(source, offset, match)
+    match = INDIRECT.fullmatch(name)
+    return match and indirect_hit(source, offset, match)
+
+
+def is_support_type(hit: Hit) -> bool:
+    match = _NAMES.match(hit.source.code, hit.offset)
+    return bool(match and match["support"])
 
 
 def host_api_hit(source: Source, offset: int, name: str) -> Hit:
@@ -72,18 +90,22 @@ def host_api_hit(source: Source, offset: int, name: str) -> Hit:
 
 def _identifiers(source: Source) -> Iterator[Hit]:
     for match in find_words(_NAMES, source.code):
-        name, at = match[0], match.start()
-        if match["type"] and _names_the_class(source, match):
-            yield Hit(source, at, "hccl-type", "Hccl is HCCL's device API", advice.GENERAL)
-        elif match["support"]:
-            yield Hit(source, at, "hccl-type", f"{name} belongs to HCCL", advice.GENERAL)
-        elif match["context"]:
-            yield Hit(source, at, "hccl-context", f"{name} uses HCCL's context", advice.ADDRESSES)
-        elif match["tiling"]:
-            fix = f"drop it: SHMEM has no tiling; {advice.INITIALISE}"
-            yield Hit(source, at, "hccl-tiling", f"{name} configures HCCL", fix)
-        elif match["host"]:
-            yield host_api_hit(source, at, name)
+        if not match["type"] or _names_the_class(source, match):
+            yield _hit(source, match.start(), match)
+
+
+def _hit(source: Source, at: int, match: re.Match[str]) -> Hit:
+    name = match[0]
+    if match["type"]:
+        return Hit(source, at, "hccl-type", "Hccl is HCCL's device API", advice.GENERAL)
+    if match["support"]:
+        return Hit(source, at, "hccl-type", f"{name} belongs to HCCL", advice.GENERAL)
+    if match["context"]:
+        return Hit(source, at, "hccl-context", f"{name} uses HCCL's context", advice.ADDRESSES)
+    if match["tiling"]:
+        fix = f"drop it: SHMEM has no tiling; {advice.INITIALISE}"
+        return Hit(source, at, "hccl-tiling", f"{name} configures HCCL", fix)
+    return host_api_hit(source, at, name)
 
 
 def _names_the_class(source: Source, match: re.Match[str]) -> bool:
@@ -116,13 +138,15 @@ def _strings(source: Source) -> Iterator[Hit]:
     """Strings that are a whole name, not prose that mentions one."""
     for start, end in source.lexed.strings:
         text = source.text[start:end]
-        if "ccl" not in text and "Hcom" not in text:
+        if "ccl" not in text and "Hcom" not in text and not text.startswith("aclnn"):
             continue
         before = text_before(source.code, start).rpartition(";")[2]
         if _LIBRARY_STRING.fullmatch(text):
             yield link_hit(source, start, text.rpartition("/")[2])
         elif HOST_API.fullmatch(text) and "dlsym" in before:
             yield host_api_hit(source, start, text)
+        elif (match := INDIRECT.fullmatch(text)) and _LOOKS_UP.search(before):
+            yield indirect_hit(source, start, match)
         elif "#define" in before.rpartition("\n")[2] and _is_header_name(text):
             yield _include_hit(source, start, text)
 

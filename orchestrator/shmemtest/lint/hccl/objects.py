@@ -8,7 +8,7 @@ from functools import cache
 
 from shmemtest.cxx.lexer import LexError
 from shmemtest.cxx.outline import Block
-from shmemtest.lint.declarations import Declaration, declarations, value_before
+from shmemtest.lint.declarations import Declaration, value_before
 from shmemtest.lint.hccl import advice
 from shmemtest.lint.operators import Operators
 from shmemtest.lint.source import Hit, Source
@@ -19,10 +19,10 @@ _CLASS = re.compile(r"Hccl\b")
 
 
 def check_objects(operators: Operators) -> Iterator[Hit]:
-    declared = cache(lambda source: list(declarations(source)))
+    declared = operators.declared_in
     vocabulary = cache(lambda source: frozenset(_WORD.findall(source.code)))
     names_the_class = cache(lambda source: bool(_CLASS.search(source.code)))
-    for scope in operators.scopes:
+    for scope in (*operators.scopes, *operators.libraries):
         if not any(map(names_the_class, scope)):
             continue
         # Only names that can lead to the class matter, and only files that hold one are outlined.
@@ -63,7 +63,7 @@ class _Resolver:
         # What other functions can see, by name and class. "" stands for any class or none.
         self._shared: dict[tuple[str, str], list[Declaration]] = defaultdict(list)
         self._verdicts: dict[Declaration, bool] = {}
-        self._visible = cache(lambda source: set(operators.with_includes([source])))
+        self._visible = operators.visible_from
         self._is_shared_hccl = cache(self._judge_shared)
         self._depth = 0
         self.types: set[str] = set()
