@@ -3,6 +3,7 @@
 import functools
 import inspect
 import reprlib
+import threading
 from collections.abc import Callable
 from dataclasses import fields, replace
 from numbers import Integral
@@ -87,12 +88,18 @@ def _plain(answer: Any) -> Any:
     return int(answer) if isinstance(answer, Integral) else answer
 
 
+# Launches that run side by side ask from several threads, and a spec.py may keep global state,
+# such as NumPy's seed.
+_ONE_CALL_AT_A_TIME = threading.RLock()
+
+
 def _checked(name: str, method: Callable[..., Any], folder: str) -> Callable[..., Any]:
     wanted, is_right = _ANSWERS[name]
 
     @functools.wraps(method)
     def call(*arguments: Any, **keywords: Any) -> Any:
-        answer = method(*arguments, **keywords)
+        with _ONE_CALL_AT_A_TIME:
+            answer = method(*arguments, **keywords)
         if is_right(answer):
             return _plain(answer)
         shown = repr(answer) if isinstance(answer, Mismatch) else reprlib.repr(answer)
