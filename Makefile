@@ -21,6 +21,7 @@ check: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	@$(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
 	$(BIN)/python .ci/compile_strictly.py
 	$(BIN)/shmemtest lint --strict collectives native

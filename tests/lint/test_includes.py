@@ -32,7 +32,7 @@ def test_a_header_that_is_not_found_or_is_one_of_several_is_named(project):
     found, result = lint("op")
     assert found == []
     assert result.notes[0].startswith("2 headers not found, so not checked: gone.h, comm/sync.h;")
-    assert result.sections["unresolved_includes"][0] == dict(name="gone.h", file="op/k.cpp", line=4)  # noqa: C408
+    assert vars(result.unresolved_includes[0]) == {"name": "gone.h", "file": "op/k.cpp", "line": 4}
 
 
 def commands(project, **entry):
@@ -116,4 +116,4 @@ def test_stale_baseline_entries_are_named(project):
     found, result = lint("op", baseline="old.json", strict=True)
     assert found == []
     assert "can go: op/a.cpp (1 hccl-type), op/b.cpp (1 hccl-type);" in result.notes[0]
-    assert len(result.sections["stale_baseline_entries"]) == 2
+    assert len(result.stale_baseline_entries) == 2

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from shmemtest.accept.file import BASELINE_REASON
 from shmemtest.core.accepted import Entry
+from shmemtest.core.files import source_lines
 from shmemtest.core.results import Finding, Suppression
 from shmemtest.core.rules.suppressible import is_hazard
 from shmemtest.lint.source import Source
 from shmemtest.lint.suppress import Suppressions
-from shmemtest.report.context import source_lines
 
 
 @dataclass

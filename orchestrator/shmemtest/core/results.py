@@ -154,6 +154,24 @@ class Cure:
     root: Path
 
 
+@dataclass(frozen=True, order=True)
+class MissingHeader:
+    """An #include that the lint could not follow."""
+
+    name: str
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class StaleEntry:
+    """Findings that the lint's baseline accepts, but that are gone."""
+
+    file: str
+    rule: str
+    count: int
+
+
 def _now() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
@@ -185,6 +203,9 @@ class Result:
     inventory: list[Inventory] = field(default_factory=list)
     cards: list[Card] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
+    # Of the lint.
+    unresolved_includes: list[MissingHeader] = field(default_factory=list)
+    stale_baseline_entries: list[StaleEntry] = field(default_factory=list)
     trace: list[TracedRun] = field(default_factory=list)
     cure: Cure | None = None
     # Things checked and found good that are not cases: files linted, libraries built.

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from shmemtest.core.chips import Chip
 from shmemtest.core.languages import Language
-from shmemtest.core.results import Finding, Location
+from shmemtest.core.results import Finding, Location, MissingHeader
 from shmemtest.lint.banned import check_banned
 from shmemtest.lint.baseline import Entry, hash_line, load_baseline, stale_entries
-from shmemtest.lint.config import CONFIG_NAMES, Configs, Overrides, Settings
+from shmemtest.lint.config import Overrides, Settings
+from shmemtest.lint.config_search import CONFIG_NAMES, Configs
 from shmemtest.lint.files import Walk
 from shmemtest.lint.hccl.build_files import check_build_file
 from shmemtest.lint.hccl.names import check_literal, check_names
@@ -19,7 +20,7 @@ from shmemtest.lint.hccl.objects import check_objects
 from shmemtest.lint.hccl.pasting import PastedNames
 from shmemtest.lint.hccl.python import check_python
 from shmemtest.lint.hccl.wrappers import check_wrappers
-from shmemtest.lint.operators import MissingHeader, Operators
+from shmemtest.lint.operators import Operators
 from shmemtest.lint.repository import Repositories
 from shmemtest.lint.rules import HCCL_RULES, RULES, SELECTABLE_RULES, SYNC_RULES
 from shmemtest.lint.source import Hit, Source

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from shmemtest.core.errors import UsageError
 from shmemtest.core.languages import language_of
-from shmemtest.lint.config import Configs
+from shmemtest.lint.config_search import Configs
 from shmemtest.lint.repository import VERSION_CONTROL, Repositories
 from shmemtest.lint.source import BinaryFileError, Hit, ReadError, Source, read_text
 

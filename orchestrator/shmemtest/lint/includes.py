@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from shmemtest.core.errors import UsageError
 from shmemtest.core.languages import SOURCE_ENDINGS
 from shmemtest.core.resources import COLLECTIVES, NATIVE
-from shmemtest.lint.config import Configs
+from shmemtest.lint.config_search import Configs
 from shmemtest.lint.repository import Repositories
 
 if TYPE_CHECKING:

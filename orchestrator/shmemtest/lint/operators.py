@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from shmemtest.core.languages import HEADER_SUFFIXES, language_of
 from shmemtest.core.paths import short_path
-from shmemtest.lint.config import Configs
+from shmemtest.core.results import MissingHeader
+from shmemtest.lint.config_search import Configs
 from shmemtest.lint.declarations import declarations
 from shmemtest.lint.files import Walk, unreadable
 from shmemtest.lint.includes import HeaderSearch, is_file, is_followed, is_known_elsewhere
@@ -17,12 +18,6 @@ from shmemtest.lint.repository import Repositories
 from shmemtest.lint.source import Hit, ReadError, Source, read_text
 
 _OPERATOR_PARTS = ("src", "include", "inc", "kernel", "kernels", "host", "impl")
-
-
-class MissingHeader(NamedTuple):
-    name: str
-    file: str
-    line: int
 
 
 class Neighbourhood(NamedTuple):

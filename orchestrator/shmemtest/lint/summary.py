@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from shmemtest.core.paths import short_path
-from shmemtest.core.results import Result
+from shmemtest.core.results import Result, StaleEntry
 from shmemtest.core.units import plural
 from shmemtest.lint.engine import Outcome
 
@@ -36,7 +36,7 @@ def _some(items: Sequence[str]) -> str:
 
 
 def _record_missing_headers(outcome: Outcome, result: Result) -> None:
-    result.sections["unresolved_includes"] = [h._asdict() for h in outcome.missing_headers]
+    result.unresolved_includes = list(outcome.missing_headers)
     if names := list(dict.fromkeys(header.name for header in outcome.missing_headers)):
         result.notes.append(
             f"{plural(len(names), 'header')} not found, so not checked: {_some(names)}; "
@@ -48,8 +48,8 @@ def _record_stale_entries(outcome: Outcome, result: Result) -> None:
     stale: Counter[tuple[str, str]] = Counter()
     for entry, count in sorted(outcome.stale.items()):
         stale[short_path(str(entry.file)), entry.rule] += count
-    result.sections["stale_baseline_entries"] = [
-        {"file": file, "rule": rule, "count": count} for (file, rule), count in stale.items()
+    result.stale_baseline_entries = [
+        StaleEntry(file, rule, count) for (file, rule), count in stale.items()
     ]
     if stale:
         places = [f"{file} ({count} {rule})" for (file, rule), count in stale.items()]

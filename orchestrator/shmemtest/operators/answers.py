@@ -4,7 +4,7 @@ import functools
 import inspect
 import reprlib
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from numbers import Integral
 from typing import Any, get_args
@@ -55,6 +55,7 @@ _ANSWERS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "output_bytes": _SIZE,
     "window_bytes": _SIZE,
     "rounds": ("a whole number or None", lambda value: value is None or _is_size(value)),
+    "layout": ("a list of Put and Gap", lambda value: isinstance(value, Iterable)),
     "lacks": ("a reason or None", lambda value: value is None or isinstance(value, str)),
     "parameters": (
         "a list of unsigned 64-bit numbers",
@@ -100,6 +101,7 @@ def _checked(name: str, method: Callable[..., Any], folder: str) -> Callable[...
     def call(*arguments: Any, **keywords: Any) -> Any:
         with _ONE_CALL_AT_A_TIME:
             answer = method(*arguments, **keywords)
+            answer = list(answer) if name == "layout" and isinstance(answer, Iterator) else answer
         if is_right(answer):
             return _plain(answer)
         shown = repr(answer) if isinstance(answer, Mismatch) else reprlib.repr(answer)

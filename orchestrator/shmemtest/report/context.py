@@ -5,10 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib import metadata
-from pathlib import Path
 
-from shmemtest.core.languages import MAX_FILE_CHARACTERS
-from shmemtest.core.legible import lines_of
+from shmemtest.core.files import source_lines
 from shmemtest.core.results import Location, Result
 
 _PACKAGES = ("shmemtest", "numpy", "mpi4py", "mpich")
@@ -16,14 +14,6 @@ _LINES_AROUND = 2
 _LONGEST_LINE = 200
 # Past this many, findings are a listing and not something to be read one by one.
 _MOST_EXCERPTS = 500
-
-
-def source_lines(file: str) -> list[str]:
-    """A file that cannot be read has no lines."""
-    with suppress(OSError):
-        if Path(file).is_file() and Path(file).stat().st_size <= MAX_FILE_CHARACTERS:
-            return lines_of(Path(file).read_bytes())
-    return []
 
 
 def _with_excerpt(location: Location, lines: list[str]) -> Location:
