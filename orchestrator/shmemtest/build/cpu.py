@@ -60,6 +60,8 @@ class CpuToolchain(Toolchain):
         run_tool(
             [
                 *(self.compiler, *kind, *objects, "-o", output, *target.link_flags),
+                # Even a program that never calls the model loads it, to tell how its children end.
+                *["-Wl,--no-as-needed"] * target.executable,
                 *("-Wl,--no-undefined", "-L", runtime, "-lshmemtest_model", "-pthread"),
                 *("-Xlinker", "-rpath", "-Xlinker", runtime),
             ]

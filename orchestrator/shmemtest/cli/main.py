@@ -1,5 +1,6 @@
 """The `shmemtest` command."""
 
+import sys
 from functools import partial
 from typing import Annotated
 
@@ -23,6 +24,7 @@ from shmemtest.cli import (
 )
 from shmemtest.cli.help import GroupedCommand
 from shmemtest.cli.streams import guarded_streams
+from shmemtest.core.startup import collect_garbage_rarely
 
 app = typer.Typer(
     help="Test SHMEM collective kernels for Ascend NPUs.",
@@ -68,5 +70,9 @@ def _options(
 
 
 def main() -> None:
+    collect_garbage_rarely()
+    # Typer would prepare the options of every command.
+    if chosen := [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]:
+        app.registered_commands, app.registered_groups = chosen, []
     with guarded_streams():
         app(prog_name="shmemtest")

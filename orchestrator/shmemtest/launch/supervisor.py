@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
+from shmemtest.core.startup import collect_garbage_rarely
 from shmemtest.launch.descendants import (
     adopt_orphans,
     child_signals,
@@ -129,6 +130,7 @@ class _Supervisor:
 
 
 def main() -> None:
+    collect_garbage_rarely()
     adopt_orphans()
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         signal.signal(number, lambda *_: sys.exit(0))

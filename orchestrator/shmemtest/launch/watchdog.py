@@ -15,9 +15,17 @@ from shmemtest.launch.simulation import Simulation
 from shmemtest.launch.witness import Witness
 from shmemtest.protocol.channel import SILENCE_SECONDS, memory_domain
 from shmemtest.protocol.journal import Broken, Crash, Deadlock, Failure, Halt
-from shmemtest.protocol.orders import Abandoned
 from shmemtest.protocol.shipping import pack
-from shmemtest.protocol.supervision import Disconnected, Exit, Output, Ping, Pong, Role, Start
+from shmemtest.protocol.supervision import (
+    Abandoned,
+    Disconnected,
+    Exit,
+    Output,
+    Ping,
+    Pong,
+    Role,
+    Start,
+)
 from shmemtest.protocol.waits import Hang, State
 
 # Starting Python and MPI can take long on a busy machine, whatever the cases' timeout.

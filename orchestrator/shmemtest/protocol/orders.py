@@ -151,10 +151,6 @@ class CallFailed(Reply):
     in_launch: bool
 
 
-class Abandoned(Reply):
-    """The rank has given its device back."""
-
-
 class Refused(Reply):
     """The command cannot go on, through no fault of a kernel."""
 

@@ -68,6 +68,10 @@ class Unstartable(Reply):
     reason: str
 
 
+class Abandoned(Reply):
+    """From a rank whose call has failed: it has given its device back."""
+
+
 class Disconnected(Reply):
     """Never sent: the launcher puts it where a connection ends."""
 

@@ -133,6 +133,8 @@ def _refuse(value: object, hint: object) -> NoReturn:
 
 
 def _plain(value: Any) -> Any:
+    if type(value) in (str, int):
+        return value
     if isinstance(value, Enum):
         return value.name
     if isinstance(value, list | tuple):

@@ -2,10 +2,8 @@
 
 import sys
 import time
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-from rich.text import Text
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from shmemtest.core.legible import for_terminal, recode
 from shmemtest.core.reporter import Reporter
@@ -20,6 +18,11 @@ from shmemtest.report.text import (
     suppressed_count,
     suppressed_line,
 )
+
+# Rich is slow to import, and only a terminal needs it.
+if TYPE_CHECKING:
+    from rich.console import Console
+    from rich.progress import Progress
 
 _STYLES = {
     "PASSED": "green",
@@ -48,7 +51,6 @@ def _labelled(rank: int | None, lines: list[str]) -> list[str]:
 class TerminalReporter(Reporter):
     def __init__(self, github: bool = False) -> None:
         self._github = github
-        self._console = Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
         self._live = sys.stdout.isatty()
         self._bar: Progress | None = None
         self._bar_title = ""
@@ -57,9 +59,17 @@ class TerminalReporter(Reporter):
         self._shows_output_live = False
         self._began = time.monotonic()
 
+    @cached_property
+    def _console(self) -> "Console":
+        from rich.console import Console
+
+        return Console(soft_wrap=True, highlight=False, markup=False, emoji=False)
+
     def line(self, text: str, label: str = "") -> None:
         text = for_terminal(recode(text))
         if self._live:
+            from rich.text import Text
+
             self._console.print(
                 Text.assemble((label, _STYLES.get(label, "bold")), " " * bool(label), text)
             )
@@ -67,6 +77,14 @@ class TerminalReporter(Reporter):
             print(f"{label} {text}" if label else text, flush=True)
 
     def _show_bar(self, title: str, done: int, total: int) -> None:
+        from rich.progress import (
+            BarColumn,
+            MofNCompleteColumn,
+            Progress,
+            TextColumn,
+            TimeElapsedColumn,
+        )
+
         if not self._bar or title != self._bar_title:
             self.hide_bar()
             columns = (

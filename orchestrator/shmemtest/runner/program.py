@@ -49,8 +49,6 @@ class Program:
         """Without the libraries of CANN and SHMEM, all of which the model is."""
         replaced = {f"-l{name}" for name in (*CANN_LIBRARIES, *SHMEM_LIBRARIES)}
         flags = tuple(flag for flag in self.target.link_flags if flag not in replaced)
-        # Even a program that never calls the model has it loaded, to tell how its children end.
-        flags += ("-Wl,--no-as-needed",)
         return replace(self, target=replace(self.target, link_flags=flags))
 
     def forks_its_ranks(self, executable: Path) -> bool:

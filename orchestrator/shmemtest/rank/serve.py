@@ -1,0 +1,100 @@
+"""One rank: joins SHMEM, runs the cases that the launcher sends, and tears down in order."""
+
+import math
+import os
+import socket
+import sys
+from contextlib import suppress
+
+from shmemtest.core.errors import CommandError, ExitCode, SetupError
+from shmemtest.protocol.channel import Channel, memory_domain
+from shmemtest.protocol.links import BeginProbes
+from shmemtest.protocol.orders import (
+    CallFailed,
+    Closed,
+    Join,
+    Load,
+    Reached,
+    Ready,
+    Refused,
+    RunCase,
+    Stage,
+    Started,
+    Stop,
+)
+from shmemtest.protocol.shipping import local_copy
+from shmemtest.protocol.supervision import Abandoned, Role
+from shmemtest.rank.case_run import CaseRun
+from shmemtest.rank.link_probe import serve_probes
+from shmemtest.rank.session import NativeError, Session
+from shmemtest.rank.timed_run import TimedRun
+from shmemtest.rank.world import World
+
+
+def _start(session: Session, world: World, channel: Channel) -> None:
+    started = Started(
+        rank=world.rank,
+        host=socket.gethostname(),
+        machine=memory_domain().split()[0],
+        devices=session.start_runtime(),
+        visible=os.environ.get("ASCEND_RT_VISIBLE_DEVICES"),
+        soc=session.soc_name(),
+        mpi=world.mpi.Get_library_version().partition("\n")[0].strip("\0"),
+    )
+    channel.send(started)
+
+
+def _join(session: Session, world: World, channel: Channel, order: Join) -> None:
+    session.open_device(order.devices[world.rank], order.timeout)
+    channel.send(Reached(stage=Stage.JOINING))
+    seconds = math.ceil(order.join_timeout)
+    address, udma = order.address.encode(), order.udma
+    session.call("join", world.rank, world.size, address, order.heap, seconds, udma)
+    channel.send(Ready())
+
+
+def _serve(world: World, channel: Channel) -> None:
+    library = local_copy(channel.expect(Load).library)
+    try:
+        session = Session(library)
+    except OSError as error:
+        raise SetupError(f"cannot load the native library: {error}") from error
+    try:
+        _start(session, world, channel)
+        _join(session, world, channel, channel.expect(Join))
+        while not isinstance(order := channel.receive(), Stop):
+            if isinstance(order, BeginProbes):
+                serve_probes(session, world, channel, order)
+            elif isinstance(order, RunCase):
+                (TimedRun if order.timing else CaseRun)(session, world, channel, order).run()
+        session.call("close")
+    except NativeError as error:
+        channel.send(
+            CallFailed(message=str(error), is_timeout=error.is_timeout, in_launch=error.in_launch)
+        )
+        with suppress(NativeError):
+            session.call("abandon")
+        channel.send(Abandoned())
+        channel.receive()
+    channel.send(Closed())
+
+
+def main() -> None:
+    try:
+        world = World()
+    except (ImportError, RuntimeError) as error:
+        sys.exit(f"cannot start MPI: {error}")
+    with suppress(ConnectionError, TimeoutError):
+        channel = Channel(Role.RANK, world.rank, size=world.size)
+        world.drop_files()
+        try:
+            _serve(world, channel)
+            world.barrier()
+            return
+        except CommandError as error:
+            channel.send(Refused(message=str(error), code=error.exit_code))
+        except MemoryError:
+            channel.send(Refused(message="out of memory", code=ExitCode.ENVIRONMENT))
+        channel.receive()
+    # The launcher has hung up, and the other ranks will never join MPI's finalisation.
+    os._exit(1)
