@@ -123,9 +123,16 @@ class Job:
         try:
             data = peer.socket.recv(1 << 20)
             messages = peer.lines.feed(data)
-        except (OSError, ValueError) as error:
+        except OSError as error:
             data, messages = b"", []
             silent = not isinstance(error, ConnectionResetError)
+        except ValueError as error:
+            if peer.role:
+                raise SetupError(
+                    f"rank {peer.rank} sent what this shmemtest cannot read; install the same "
+                    f"version on every machine\n{error}"
+                ) from error
+            data, messages = b"", []
         if peer.role is None and messages:
             self._admit(peer, messages[0])
         if peer.role:
