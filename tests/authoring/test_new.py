@@ -32,9 +32,14 @@ def rules(result):
     return [finding.rule for finding in result.findings]
 
 
-def test_a_copy_of_every_shipped_operator_passes_and_follows_its_layout(tmp_path):
-    folders = [tmp_path / f"2 {name}-copy" for name in shipped_operators()]
-    for folder, name in zip(folders, shipped_operators(), strict=True):
+@pytest.mark.parametrize(
+    "names",
+    [["all_gather", "gather"], pytest.param(list(shipped_operators()), marks=pytest.mark.sweep)],
+    ids=["two", "all"],
+)
+def test_a_copy_of_a_shipped_operator_passes_and_follows_its_layout(tmp_path, names):
+    folders = [tmp_path / f"2 {name}-copy" for name in names]
+    for folder, name in zip(folders, names, strict=True):
         create_operator(folder, name)
     result = api.run(op=folders, ranks=2)
     assert [case.status for case in result.cases] == ["passed"] * len(folders), api.explain(result)

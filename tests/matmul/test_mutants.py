@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from mutation.mutants import hunt
 from shmemtest.core.options import Options
 from shmemtest.core.resources import COLLECTIVES
@@ -20,3 +22,15 @@ def test_every_mutant_is_caught():
         *("CrossCoreSetFlag", "CrossCoreWaitFlag"),
     }
     assert [mutant for mutant, rules in caught.items() if not rules] == []
+
+
+@pytest.mark.sweep
+def test_every_mutant_of_the_reduce_scatter_is_caught():
+    settings = {"ranks": 2, "cores": 2, "iterations": 2}
+    settings |= {"shape": "80x96x256", "tile": 16, "blocks": "16x16x64/128"}
+    case = make_case(str(COLLECTIVES / "matmul_reduce_scatter"), settings)
+    caught = hunt([(case, Options(auto_sync=False))])
+    own = {m: rules for m, rules in caught.items() if m.stack[0][0].endswith("kernel.cpp")}
+    own |= {m: rules for m, rules in caught.items() if m.call in ("barrier", "quiet")}
+    assert {"barrier", "quiet", "PipeBarrier", "CrossCoreWaitFlag"} <= {m.call for m in own}
+    assert [mutant for mutant, rules in own.items() if not rules] == []

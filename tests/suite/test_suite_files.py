@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from command import shmemtest
+from shmemtest import api
 from shmemtest.core.errors import UsageError
 from shmemtest.core.units import parse_amount
 from shmemtest.suite.document import read_suite
@@ -10,6 +11,7 @@ from shmemtest.suite.matrix import Matrix
 from shmemtest.suite.selection import expand, matrix_from_options, select
 
 CLEAN = "cases:\n  - op: [all_to_all]\n    ranks: [2]\n    dtype: [fp16]\n    count: [4096]\n"
+FAN_OUT = f"op: all_to_all\ncases:\n- &m {{count: {list(range(700))}}}\n" + "- *m\n" * 700
 ITS_CASE = "all_to_all[ranks=2,fp16,count=4096]"
 
 
@@ -59,6 +61,29 @@ def test_amounts(text, amount):
         ),
         ("fp16", "fp61", "suite.yaml:4: dtype: unknown type 'fp61'; did you mean"),
         ("[2]", "[2, 0]", "suite.yaml:3: ranks: 0 is not between 1 and"),
+        ("dtype:", "topk:", "suite.yaml:4: unknown key 'topk'; (valid: op, ranks,"),
+        ("dtype:", "seed:", "suite.yaml:4: seed cannot stand here; put it at the top level"),
+        ("dtype: ", "dtype\uff1a", "line 4 has a full-width colon"),
+        ("dtype: ", "dtype:\u00a0", "line 4 has a no-break space"),
+        ("[2]", "[2\uff0c4]", "line 3 has a full-width comma"),
+        ("    count", "\u00a0" * 4 + "count", "line 5 has a no-break space"),
+        ("    count", "\u3000\u3000count", "line 5 has an ideographic space"),
+        ("dtype: [fp16]", "xfail: true", "suite.yaml:4: xfail: give the reason in words"),
+        ("dtype: [fp16]", "exclude: {ranks: 3}", "suite.yaml:4: exclude matches no case"),
+        ("dtype: [fp16]", "exclude: {rank: 2}", "suite.yaml:4: unknown key 'rank'; did you mean"),
+        ("dtype: [fp16]", "exclude: {ranks: 2}", "`exclude` leaves no case"),
+        ("dtype: [fp16]", "inputs: in_{rank}.npy", "suite.yaml:4: inputs: there is no file"),
+        ("dtype: [fp16]", "inputs: {rank}", "quote a name that starts with {rank}"),
+        ("dtype: [fp16]", "inputs: specal", "did you mean 'special'"),
+        ("dtype: [fp16]", "golden: suite.yaml", "a golden needs the input files"),
+        ("dtype: [fp16]", "rtol: nan", "suite.yaml:4: rtol: 'nan' is not a number from 0"),
+        ("dtype: [fp16]", "teams: 3", "2 ranks do not split into 3 equal teams"),
+        ("cases:", "chip: 911b\ncases:", "suite.yaml:1: chip: unknown chip '911b'"),
+        (CLEAN, "op: all_to_all_matmul\nring: 65", "suite.yaml:2: ring: 65 is not between"),
+        (CLEAN, "op: all_to_all_v\nin_place: yes", "does not support running in place"),
+        (CLEAN, "op: all_reduce\ncases: []", "suite.yaml:2: cases is empty"),
+        (CLEAN, "op: &loop [*loop]", "nested too deeply"),
+        (CLEAN, FAN_OUT, "more than 100000 cases"),
         ("[2]", "[]", "suite.yaml:3: ranks is empty"),
         ("[2]", "[[2]]", "suite.yaml:3: ranks must be a plain value"),
         ("4096", "-1", "suite.yaml:5: count: '-1' is not a number"),
@@ -105,6 +130,30 @@ def test_options_replace_the_suites_values_and_op_picks_its_own_matrices(tmp_pat
         "all_reduce[ranks=2,fp32,count=5,max]",
     ]
     assert len(ids_of(tmp_path, suite, op=["all_to_all"])) == 2
+
+
+def test_exclude_removes_the_cases_that_have_all_of_an_items_values(tmp_path):
+    suite = "op: [broadcast, all_reduce]\nranks: [2, 3]\nroot: [0, 1]\nsize: 8\nexclude:\n"
+    suite += "- {ranks: 3, root: [0, 1]}\n- {ranks: 2, reduce: sum, size: 8}\n- {root: 0}"
+    assert ids_of(tmp_path, suite) == [
+        "broadcast[ranks=2,fp32,count=2,root=1]",
+        "all_reduce[ranks=3,fp32,count=2,sum]",
+    ]
+
+
+def test_a_mark_covers_only_the_values_that_its_matrix_lists(tmp_path):
+    (tmp_path / "s.yaml").write_text("op: all_gather\ncount: 7\nxfail: a known fault")
+    entries = expand(read_suite(tmp_path / "s.yaml"), matrix_from_options({"count": ["7,8"]}))
+    assert [entry.xfail for entry in entries] == ["a known fault", None]
+
+
+def test_a_suite_sets_the_chip_unless_an_option_does(tmp_path):
+    (tmp_path / "s.yaml").write_text("op: all_gather\nchip: 910B\nengine: MTE\nschedules: 3")
+    suite = read_suite(tmp_path / "s.yaml")
+    assert (suite.chip, suite.engine, suite.schedules) == ("910b", "mte", 3)
+    for chip, used in ((None, "910b"), ("950", "950")):
+        settings = api.Settings(chip=chip, list_only=True)
+        assert api.run(tmp_path / "s.yaml", settings=settings).chip == used
 
 
 def test_operator_folder_is_relative_to_the_suite(tmp_path, copy_operator):

@@ -148,6 +148,10 @@ def _plain(node: yaml.Node, seen: dict[int, tuple[Any, int]]) -> tuple[Any, int]
             items = [_plain(item, seen) for item in node.value]
             value, size = _List(item for item, _ in items), 1 + sum(size for _, size in items)
         else:
+            for key, _ in node.value:
+                # YAML takes such a space for part of the key, which then joins an outer mapping.
+                if isinstance(key.value, str) and key.value[:1].isspace():
+                    raise Misread(_plain(key, seen)[0], "this key is not indented by spaces")
             pairs = [(_plain(key, seen), _plain(item, seen)) for key, item in node.value]
             value = _Pairs((key, item) for (key, _), (item, _) in pairs)
             size = 1 + sum(size for _, (_, size) in pairs)

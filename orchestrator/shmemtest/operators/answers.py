@@ -7,11 +7,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from numbers import Integral
+from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
 
-from shmemtest.core.axes import Axis, key_name, shared_axes
+from shmemtest.core.axes import Axis, as_text, key_name, shared_axes
 from shmemtest.core.cases import Case
 from shmemtest.core.chips import Chip
 from shmemtest.core.dtypes import DTYPES, REDUCTIONS, SCALED_DTYPES, DType
@@ -125,15 +126,23 @@ def _skipping_empty_outputs(operator: Operator) -> Callable[[Case, Chip], str | 
     return call
 
 
-def _check_axis(axis: Axis) -> None:
+def _checked_axis(axis: Axis, folder: str) -> Axis:
+    """Its default becomes what typing it gives, so that a rerun line means the same case."""
     if not axis.name.isidentifier() or axis.name != key_name(axis.name) or axis.name[0] == "_":
         raise ValueError(f"the axis {axis.name!r} needs a name in lower case, such as top_k")
     if axis.name in _TAKEN_NAMES:
         raise ValueError(f"the axis {axis.name!r} has the name of a built-in setting")
     if not callable(axis.parse):
         raise ValueError(f"the axis {axis.name!r} needs a parser, such as whole_number(1, 8)")
-    if not isinstance(axis.default, int | float | str | None):
-        raise ValueError(f"the default of the axis {axis.name!r} is not a number or a text")
+    if axis.default is None:
+        return axis
+    try:
+        default = axis.read(as_text(axis.default), Path(folder))
+    except ValueError as error:
+        raise ValueError(f"the default of the axis {axis.name!r}: {error}") from error
+    if not isinstance(default, int | float | str):
+        raise ValueError(f"the parser of {axis.name} gives {default!r}, not a number or text")
+    return replace(axis, default=default)
 
 
 def hold_to_contract(operator: Operator, folder: str) -> None:
@@ -143,13 +152,15 @@ def hold_to_contract(operator: Operator, folder: str) -> None:
         if not isinstance(given, tuple | list):
             raise ValueError(f"{table} is {given!r}; it must be a tuple, such as ({valid[0]!r},)")
         for name in given:
-            if table == "axes" and isinstance(name, Axis):
-                _check_axis(name)
-            elif name not in valid:
+            if name not in valid and not (table == "axes" and isinstance(name, Axis)):
                 raise ValueError(unknown_name(f"name in {table}", str(name), valid))
     if not operator.dtypes:
         raise ValueError("dtypes is empty, so there would be no case to run")
     # Not setattr, which a frozen dataclass refuses.
+    axes = (
+        each if isinstance(each, str) else _checked_axis(each, folder) for each in operator.axes
+    )
+    object.__setattr__(operator, "axes", tuple(axes))
     for name in _ANSWERS:
         object.__setattr__(operator, name, _checked(name, getattr(operator, name), folder))
     object.__setattr__(operator, "lacks", _skipping_empty_outputs(operator))

@@ -3,6 +3,7 @@
 import functools
 import re
 import runpy
+import sys
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,6 +12,7 @@ from pathlib import Path
 from types import MethodType
 from typing import Literal, get_args
 
+from shmemtest.core import dtypes, shapes
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import CommandError, UsageError, unknown_name
 from shmemtest.core.resources import COLLECTIVES, NATIVE
@@ -23,6 +25,9 @@ from shmemtest.operators.contract import Operator, fitted, own_axes
 # strict: a put that departs from the layout fails the case. hint: it is reported only where it
 # explains a failure. off: the operator counts as declaring no layout.
 LayoutCheck = Literal["strict", "hint", "off"]
+
+# `shmemtest new` has written folders of format 1 that import these modules by these names.
+sys.modules.update({"shmemtest.dtypes": dtypes, "shmemtest.shapes": shapes})
 
 
 def shipped_operators() -> dict[str, Path]:
@@ -103,14 +108,16 @@ def load_operator(folder: str) -> Operator:
 
 def steps_of(case: Case) -> list[tuple[Operator, Case]]:
     """Each operator of the case's sequence, with a case of its own."""
-    first = replace(case, sequence=())
-    steps = [(load_operator(case.folder), first)]
-    for folder in case.sequence:
+    first = load_operator(case.folder)
+    if not case.sequence:
+        return [(first, case)]
+    steps = []
+    for folder in case.folders:
         operator = load_operator(folder)
         # An axis keeps its value only where the two operators have the very same axis.
-        common = own_axes(steps[0][0]).items() & own_axes(operator).items()
+        common = own_axes(first).items() & own_axes(operator).items()
         given = {name: case.axis(name) for name, _ in common}
-        steps.append((operator, fitted(replace(first, folder=folder), operator, given)))
+        steps.append((operator, fitted(replace(case, folder=folder, sequence=()), operator, given)))
     return steps
 
 

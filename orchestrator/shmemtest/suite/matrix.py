@@ -91,17 +91,13 @@ def make_case(folder: str, point: dict[str, Any], origin: str = "") -> Case:
         del general["inputs"]
     with spec_errors(folder):
         case = fitted(Case(folder, count=general.pop("count", 0), **general), operator, point)
+    if any(load_operator(follower).reductions for follower in case.sequence):
+        case = replace(case, reduce=point.get("reduce", case.reduce))
     if case.golden and not case.input_files:
         raise UsageError(f"{origin}a golden needs the input files that it was made from")
     if case.sequence and case.input_files:
         raise UsageError(f"{origin}input files are for one operator, not for a sequence")
     return case
-
-
-def _applies(operator: Operator, name: str) -> bool:
-    if name == "reduce":
-        return bool(operator.reductions)
-    return operator.takes(name) if name in _RIVALS or name not in GENERAL_AXES else True
 
 
 @dataclass(frozen=True)
@@ -128,6 +124,11 @@ class Matrix:
     def operators(self) -> list[str]:
         return self.axes.get("op", [])
 
+    def _applies(self, operator: Operator, name: str) -> bool:
+        if name == "reduce":
+            return bool(operator.reductions) or "sequence" in self.axes
+        return operator.takes(name) if name in _RIVALS or name not in GENERAL_AXES else name != "op"
+
     def values_for(self, folder: str) -> dict[str, list[Any]]:
         """The parsed values of the axes that this operator has."""
         operator = load_operator(folder)
@@ -135,7 +136,7 @@ class Matrix:
         return {
             name: [typed.read(own[name], folder) for typed in values] if name in own else values
             for name, values in self.axes.items()
-            if name != "op" and _applies(operator, name)
+            if self._applies(operator, name)
         }
 
     def size(self) -> int:
@@ -144,7 +145,7 @@ class Matrix:
             math.prod(
                 len(values)
                 for name, values in self.axes.items()
-                if name != "op" and _applies(load_operator(folder), name)
+                if self._applies(load_operator(folder), name)
             )
             for folder in self.operators
         )
@@ -177,6 +178,8 @@ class Selector:
         if not self._if_absent and len(values) < len(self.matrix.axes.keys() - {"op"}):
             return False
         others = {"size": case.bytes, "inputs": case.inputs or "random"}
+        if self._if_absent and not case.reduce:
+            values = {name: wanted for name, wanted in values.items() if name != "reduce"}
         return all(
             (others[name] if name in others else getattr(case, name)) in wanted
             for name, wanted in values.items()
