@@ -6,9 +6,11 @@ import random
 import pytest
 
 from bringup.simulated import BETWEEN, WITHIN, Fault, Machine
+from shmemtest.bringup.health import differences
 from shmemtest.bringup.limits import KnownGood
 from shmemtest.bringup.schedule import one_way_rounds, packed
 from shmemtest.bringup.survey import Sample
+from shmemtest.core.cluster import Inventory
 
 
 @pytest.mark.parametrize(
@@ -110,7 +112,7 @@ def test_a_cards_port_to_other_hosts_is_the_card():
     (finding,) = machine.findings(machine.survey())
     assert finding.message.startswith(
         "the card of rank 1 (device 1 on node00) is at fault: "
-        "16 links are dead from it between hosts and to it between hosts"
+        "16 links are dead from it and to it between hosts"
     )
 
 
@@ -155,3 +157,14 @@ def test_a_card_that_hangs_costs_few_timeouts():
     machine = Machine(1, 32, [Fault("hung", "card", (9,))])
     assert machine.verdicts() == [("hung-card", [9])]
     assert machine.hangs <= 10
+
+
+def test_a_fabric_that_hangs_is_given_up():
+    machine = Machine(4, 8, [Fault("hung", "card", tuple(range(32)))])
+    assert (machine.verdicts(), machine.rounds) == ([("hung-fabric", [])], 16)
+
+
+def test_cards_of_another_make_are_a_warning_and_unknown_facts_are_no_difference():
+    inventory = [Inventory(0, "Ascend910B1", driver="25.2.0"), Inventory(1, "Ascend910B3")]
+    (finding,) = differences(inventory, Machine(2, 1).seats)
+    assert (finding.rule, finding.severity, finding.culprits) == ("cards-differ", "warning", [1])

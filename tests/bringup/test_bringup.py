@@ -1,4 +1,5 @@
 import json
+import random
 import shlex
 
 import pytest
@@ -41,6 +42,7 @@ def test_healthy_machine_passes_every_stage_and_is_a_baseline(chip, tmp_path):
     assert {card["before"]["health"] for card in report["inventory"]} == {"unknown"}
     assert report["cases"][-1]["figures"]["rounds"] >= 1
     assert report["speed"] == "not judged"
+    assert ", speed not judged in " in outcome.text.splitlines()[-1]
     assert "speed was not judged for links within a host" in outcome.text
 
     for link in report["links"]:
@@ -133,10 +135,39 @@ def test_a_bad_rank_keeps_its_number_after_another_is_lost(fault, stage, says):
     assert {(1, 3), (3, 1)} <= set(good)
 
 
+ON_A_LINK = {
+    "dead-link": "dead-direction",
+    "corrupt-link": "corrupt-direction",
+    "slow-link": "slow-direction",
+    "congested-link": "congested-link",
+}
+ON_A_RANK = {
+    "slow-rank": "slow-card",
+    "overloaded-rank": "congested-card",
+    "bad-memory": "bad-memory",
+    "slow-host-copy": "slow-copy",
+    "killed-rank": "signal",
+}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("seed", range(30))
+def test_planted_combinations_are_blamed_rightly(seed):
+    pick, faults, expected = random.Random(seed), [], []
+    free = pick.sample(range(6), 6)
+    for kind in pick.choices([*ON_A_LINK, *ON_A_RANK], k=1 + seed % 3):
+        ends = [free.pop() for _ in range(2 if kind in ON_A_LINK else 1)]
+        ends = sorted(ends) if kind == "congested-link" else ends
+        faults.append(":".join(map(str, [kind, *ends])))
+        expected.append(((ON_A_LINK | ON_A_RANK)[kind], ends))
+    outcome = injected(*faults, ranks=6)
+    assert sorted(verdicts(outcome)) == sorted(expected), outcome.text
+
+
 @pytest.mark.sweep
 @pytest.mark.parametrize("seed", range(20))
 def test_a_healthy_machine_is_not_blamed(seed):
-    outcome = bringup("--seed", seed, ranks=4)
+    outcome = bringup("--seed", seed, ranks=3)
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 

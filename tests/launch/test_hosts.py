@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import uuid
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,8 @@ from command import GALLERY, OPEN_MPI, PLACEHOLDERS, need, shmemtest
 from launch.processes import MarkedRun
 from shmemtest.build.cache import cache_root
 from shmemtest.core.errors import UsageError
+from shmemtest.core.options import Options
+from shmemtest.launch.mpi import find_mpi
 from shmemtest.launch.placement import parse_placement
 
 ALICE, BOB = "192.0.2.1", "192.0.2.2"
@@ -169,6 +172,39 @@ def test_model_says_so_when_ranks_share_no_memory(cluster):
     assert (
         "needs its ranks to share memory with the launcher, and those on bob do not" in outcome.text
     )
+
+
+def test_two_names_for_this_machine_meet_over_loopback(cluster):
+    (Path(cluster.env["HYDRA_LAUNCHER_EXEC"])).write_text(
+        SSH.partition("[ ")[0] + 'shift; sh -c "$*"'
+    )
+    words = ("run", "--op", "all_gather", "--ranks", 2, "--interface", "lo", "--hosts")
+    outcome = cluster.run(*words, "localhost:1,127.0.0.1:1")
+    assert outcome.code == 0, outcome.text
+    refused = cluster.run(*words, f"localhost,{BOB}")
+    assert refused.code == 2
+    assert f"loopback, which host {BOB} cannot reach" in refused.text
+
+
+@pytest.mark.parametrize(
+    ("version", "words"),
+    [
+        ("mpiexec (OpenRTE) 4.1.4", "--mca oob_tcp_if_include lo"),
+        ("mpirun (Open MPI) 5.0.8", "--prtemca prte_if_include lo"),
+        ("slurm 23.11.4", "--distribution=arbitrary --nodelist=a,a,b"),
+    ],
+)
+def test_each_launcher_is_given_the_options_that_it_has(tmp_path, version, words):
+    launcher = tmp_path / "launcher"
+    launcher.write_text(f"#!/bin/sh\necho '{version}'\n")
+    launcher.chmod(0o755)
+    options = Options(mpiexec=str(launcher), placement=parse_placement("a,b", None, "lo", None))
+    assert " ".join(find_mpi(options, 3).command).endswith(words)
+
+
+def test_a_launch_without_some_ranks_keeps_the_others_on_their_hosts():
+    kept = parse_placement("a,b,c", None, None, None).keeping({0: 0, 1: 1, 5: 1}, 6)
+    assert (kept.shares(3), kept.pinned) == ([("a", 2), ("c", 1)], (0, 1, 1))
 
 
 def test_slurm_allocation_needs_no_hosts(cluster):

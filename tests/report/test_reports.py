@@ -78,7 +78,7 @@ def test_stored_report_becomes_a_page_with_every_part(tmp_path):
         ('{"format": 2}', "this release reads 1"),
         ('{"format": 1, "cases": [{"id": "x"}]}', "cases.0.op: Field required"),
         (
-            '{"format": 1, "links": [{"source": 99999999, "target": 0, "state": ""}]}',
+            '{"format": 1, "links": [{"source": 99999999, "target": 0, "state": "good"}]}',
             "links.0.source",
         ),
     ],

@@ -20,6 +20,8 @@ _FIRST_TRIES, *_RETRIES, _TRIES_ALONE = 3, 6, 12, 24
 _WITNESSES = 8
 # Each hang costs a timeout and a new launch, so a card is given up after this many.
 _MOST_HANGS = 4
+# If every transfer hangs for this many rounds, the rest are not tried.
+_MOST_FRUITLESS_ROUNDS = 16
 _COPIES = ("to_device", "to_host", "memory")
 
 
@@ -89,6 +91,10 @@ class _Hangs:
         )
         self._hopeless = {end for end, count in strikes.items() if count >= _MOST_HANGS}
 
+    @property
+    def nothing_works(self) -> bool:
+        return not self._working
+
     def worth_trying(self, pairs: list[Pair]) -> list[Pair]:
         if not self._hopeless:
             return pairs
@@ -123,7 +129,9 @@ class Survey:
 
     def test_links(self, progress: Callable[[], None] = lambda: None) -> None:
         hangs = _Hangs(self._hosts)
-        for pairs in one_way_rounds(len(self.cards)):
+        for number, pairs in enumerate(one_way_rounds(len(self.cards))):
+            if number == _MOST_FRUITLESS_ROUNDS and hangs.nothing_works:
+                break
             hangs.note(self._measure(self._fabric.one_way, hangs.worth_trying(pairs), _FIRST_TRIES))
             progress()
         self._settle(self._fabric.one_way, ("put", "get"), "slow")

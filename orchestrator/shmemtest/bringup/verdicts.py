@@ -43,10 +43,12 @@ def _which_links(culprit: Culprit, several_hosts: bool) -> str:
     reaches = defaultdict(list)
     for way, reach in culprit.ways:
         reaches[way].append(reach)
-    return " and ".join(
-        _WAYS[way] + (f" {REACH_WORDS[own[0]]}" if several_hosts and len(own) == 1 else "")
-        for way, own in reaches.items()
-    )
+    ways = defaultdict(list)
+    for way, own in reaches.items():
+        ways[f" {REACH_WORDS[own[0]]}" if several_hosts and len(own) == 1 else ""].append(
+            _WAYS[way]
+        )
+    return ", and ".join(" and ".join(words) + where for where, words in ways.items())
 
 
 def _headline(culprit: Culprit, seats: Sequence[Seat], several_hosts: bool) -> str:

@@ -16,10 +16,8 @@ from shmemtest.report.terminal import TerminalReporter, backend_words
 def condition_words(condition: Condition) -> str:
     if condition == Condition():
         return UNKNOWN
-    return (
-        f"{condition.health}, {condition.temperature_c} C, ECC {condition.ecc_corrected} corrected "
-        f"and {condition.ecc_uncorrected} not"
-    )
+    ecc = f"{condition.ecc_corrected}/{condition.ecc_uncorrected}"
+    return f"{condition.health}, {condition.temperature_c} C, ECC {ecc}"
 
 
 def make_words(card: Inventory) -> str:
@@ -92,8 +90,7 @@ class BringupReporter(TerminalReporter):
         if result.stages:
             self.hide_bar()
             stages = [f"{name} {state.replace('-', ' ')}" for name, state in result.stages.items()]
-            speed = f"; speed {result.speed}" if result.speed else ""
-            self.line(", ".join(stages) + speed, "stages:")
+            self.line(", ".join(stages), "stages:")
         super().summarise(result)
 
     def _ranks_shown(self) -> list[int]:
@@ -104,7 +101,7 @@ class BringupReporter(TerminalReporter):
         texts = [[str(cell) for cell in row] for row in (heading, *rows)]
         widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
         for row in texts if rows else ():
-            self.line("  " + "  ".join(map(str.rjust, row, widths)))
+            self.line("  " + "  ".join(map(str.rjust, row, widths)).rstrip())
 
     def _inventory(self) -> None:
         seats, inventory = self._result.ranks, self._result.inventory
@@ -147,8 +144,11 @@ class BringupReporter(TerminalReporter):
         if not view.in_full and "put" in tests:
             self.line("  puts by host: the median, and in brackets the worst")
             self._rows(
-                ["host", "ranks", *HOST_COLUMNS, "bad links"],
-                [[h.name, h.rank_words, *h.figures, len(h.bad)] for h in view.hosts],
+                ["host", "ranks", *HOST_COLUMNS, "bad links", ""],
+                [
+                    [h.name, h.rank_words, *h.figures, len(h.bad), "<-" * h.blamed]
+                    for h in view.hosts
+                ],
             )
         elif not view.in_full:
             speeds = [link.gb_s["both"] for link in self._result.links if "both" in link.gb_s]

@@ -104,15 +104,22 @@ class FabricView:
         self.metrics = [m for m in METRICS if any(m.of(link) is not None for link in result.links)]
         host_of = {seat.rank: seat.host for seat in result.ranks}
         self._by_hosts: dict[tuple[str, str], list[Link]] = defaultdict(list)
+        errors = [finding for finding in result.findings if finding.severity == "error"]
+        blamed = {rank for finding in errors for rank in finding.culprits or ()}
+        # A bad card, a bad host or a lost rank spoils a link of every other host. Those links
+        # count only against its own.
+        wide = (finding for finding in errors if not finding.rule.endswith(("-link", "-direction")))
+        at_fault = {rank for finding in wide for rank in finding.culprits or ()}
         outward, bad = defaultdict(list), defaultdict(list)
         for link in result.links:
             source, target = host_of.get(link.source, ""), host_of.get(link.target, "")
             self._by_hosts[source, target].append(link)
-            if source != target:
+            ends = {link.source, link.target}
+            owners = {host_of.get(end, "") for end in ends & at_fault or ends}
+            if source != target and (link.state == "good" or source in owners):
                 outward[source].append(link)
-            for name in {source, target} if link.state in FAULTY_STATES else ():
+            for name in owners if link.state in FAULTY_STATES else ():
                 bad[name].append(link)
-        blamed = {r for f in result.findings if f.severity == "error" for r in f.culprits or ()}
         self.hosts = [
             Host(
                 name,

@@ -203,6 +203,8 @@ class TerminalReporter(Reporter):
             counts.append(plural(warnings, "warning"))
         if result.suppressed:
             counts.append(suppressed_count(result))
+        if result.speed and result.speed != "judged":
+            counts.append(f"speed {result.speed}")
         seconds = time.monotonic() - self._began
         self.line(
             f"{', '.join(counts)} in {seconds:.1f} s, {backend_words(result)}",

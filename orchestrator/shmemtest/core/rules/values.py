@@ -192,10 +192,17 @@ _OUTPUTS = (
     ),
     Rule(
         "regression",
-        "wrong-value",
+        "performance",
         "Under `bench --baseline`, a size is slower than before by more than the threshold.",
-        "Measure again on an idle machine. If it stays slower, look at what has changed "
-        "since the baseline.",
+        "Look at what has changed since the baseline, and at what else the machine was doing.",
+        page="bench.md#comparing-with-an-earlier-run",
+    ),
+    Rule(
+        "slow-collective",
+        "performance",
+        "A collective's bus bandwidth is under `--min-busbw`.",
+        "Look at what the links share, such as a switch, and at what else the machine was doing.",
+        page="bench.md#comparing-with-an-earlier-run",
     ),
     Rule(
         "unexpected-pass",
