@@ -47,6 +47,10 @@ def seen(code, view, **options):
         ("[host, aicore] int f() { a(); }", *["HOST CORE int f() { a(); }"] * 2),
         ("int x = a[host];", *["int x = a[host];"] * 2),
         ("constexpr int f() { return 1; }", *["constexpr int f() { return 1; }"] * 2),
+        (
+            "__aicore__ constexpr int f() { return 1; } constexpr int x = f();",
+            *["CORE HOST constexpr int f() { return 1; } constexpr int x = f();"] * 2,
+        ),
         ("__aicore__ auto f() { return 1; }", "", "CORE auto f() { return 1; }"),
         (
             "struct S : B<T{}> { S() : x{1}, y(2) { a(); } int x; };",

@@ -36,11 +36,12 @@ def names(heading):
 
 
 def test_the_model_has_every_call_listed():
-    listed = sorted(names("Calls") | names("Declared only"))
+    listed = sorted(names("Calls") | names("C calls") | names("Declared only"))
     listed += [f"AscendC::Reg::{name}" for name in names("Register calls")]
     assert len(listed) > 500
     uses = "".join(f"using ::{name};\n" for name in listed)
-    source = f'#include "shmem.h"\nusing namespace AscendC;\nnamespace probe {{\n{uses}}}\n'
+    source = '#include "c_api/asc_simd.h"\n#include "shmem.h"\nusing namespace AscendC;\n'
+    source += f"namespace probe {{\n{uses}}}\n"
     done = subprocess.run(
         [*COMPILER, "-fsyntax-only", "-"], input=source, capture_output=True, text=True
     )

@@ -210,9 +210,6 @@ void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopySha
     Call call(name_of(shape));
     const uint64_t bytes = check_shape(call, source, shape);
     if (bytes == 0) return;
-    if (store_of(AscendC::TPosition(target.logicPos)) != Store::kUb || !call.core().is_vector()) {
-        give_up("the model lacks DataCopy between on-chip memories other than UB to UB", "");
-    }
     Blocks to{shape.blocks, bytes, shape.target_gap};
     Blocks from{shape.blocks, bytes, shape.source_gap};
     call.core().count_step();

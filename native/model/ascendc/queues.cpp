@@ -14,7 +14,9 @@ constexpr Edge kPresetCubeEdge = {kCube, kMte1};
 
 // The pipes that fill and drain a queue's buffers.
 Edge forward_edge(TPosition from, TPosition to) {
-    if (from == TPosition::GM) return {kMte2, store_of(to) == Store::kL1 ? kMte1 : kVector};
+    if (from == TPosition::GM && store_of(to) == Store::kUb) return {kMte2, kVector};
+    if (from == TPosition::GM) return {kMte2, store_of(to) == Store::kL1 ? kMte1 : kCube};
+    if (to == TPosition::C2PIPE2GM) return {kMte1, kFix};
     if (from == TPosition::CO1) return {kCube, kFix};
     if (store_of(from) == Store::kL1) return {kMte1, kCube};
     if (from == TPosition::VECIN && to == TPosition::VECOUT) return {kMte2, kMte3};
@@ -118,6 +120,8 @@ Store store_of(TPosition position) {
         case TPosition::A1:
         case TPosition::B1:
         case TPosition::C1:
+        case TPosition::SHM:
+        case TPosition::TSCM:
             return Store::kL1;
         case TPosition::A2:
             return Store::kL0A;

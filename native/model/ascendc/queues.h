@@ -59,7 +59,7 @@ struct Buffers : CorePart {
     struct Ledger {
         AscendC::TPipe* pipe = nullptr;
         uint64_t used[static_cast<int>(Store::kCount)] = {};
-        int queue_buffers[static_cast<int>(AscendC::TPosition::VECCALC) + 1] = {};
+        int queue_buffers[static_cast<int>(AscendC::TPosition::MAX)] = {};
         uint32_t buffer_count = 0;
         uint8_t reserved_ids[kPipes * kPipes] = {};
     } ledger;

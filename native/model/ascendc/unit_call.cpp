@@ -40,7 +40,8 @@ Holes UnitCall::read_padded(Operation& operation, uint64_t address, uint64_t byt
 
 void UnitCall::leave_unwritten(uint64_t address, const Holes& holes) {
     for (const Hole& hole : holes)
-        core().local_shadow.forget(address + hole.offset, address + hole.offset + hole.bytes);
+        core().holder_of(address)->local_shadow.forget(address + hole.offset,
+                                                       address + hole.offset + hole.bytes);
 }
 
 }  // namespace shmemtest::model

@@ -1,122 +1,67 @@
-// Mmad and MmadMx, on the M pipe.
+// Mmad and its kin, on the M pipe.
 #include <algorithm>
 #include <cstring>
 
-#include "cube/cube_call.h"
-#include "cube/product.h"
+#include "ascendc/numbers.h"
+#include "cube/operand.h"
 
 namespace shmemtest::model {
 namespace {
 
+using E = Element;
+
 constexpr uint64_t kMaxSide = 4095;
 constexpr uint32_t kResultAlignment = 1024;
-constexpr uint32_t kScaledAlignment = 1024;
+constexpr uint32_t kBiasAlignment = 64;
 // From this many result fractals, the chip orders an Mmad before the next by itself.
 constexpr uint64_t kSelfOrderingFractals = 10;
 
-class Operand {
-public:
-    Operand(CubeCall& call, CubeOperand given, Store store, uint64_t rows, uint64_t depth,
-            bool scaled, bool is_vector)
-        : call_(call),
-          rows_(rows),
-          depth_bytes_(depth * size_of(given.type)),
-          is_vector_(is_vector) {
-        matrix_ = {nullptr,
-                   nullptr,
-                   given.type,
-                   units_for(rows, kFractalRows),
-                   units_for(depth_bytes_, kRowBytes),
-                   store == Store::kL0A && !chip().is_950()};
-        matrix_.data = pointer_to(
-            call.locate(given.tensor, store, bytes(), scaled ? kScaledAlignment : kFractalBytes));
-        if (scaled && matrix_.data)
-            matrix_.scales = pointer_to(call.locate_scales(given.tensor, scale_bytes()));
-        is_usable = scaled ? matrix_.scales : matrix_.data;
-    }
+// Operands may be of either type of one row.
+struct Operands {
+    bool has(Element type) const { return type == first || type == second; }
 
-    // Returns which rows hold bytes that were never written. If all do, no result can be right.
-    std::vector<bool> read(Operation& operation) {
-        std::vector<bool> spoilt(checking() ? rows_ : 0);
-        uint64_t example = 0, example_bytes = 0;
-        const auto spoil = [&](const uint8_t* start, uint64_t length, uint64_t unit, auto row_of) {
-            for (const Hole& hole : call_.read_padded(operation, address_of(start), length)) {
-                for (uint64_t at = hole.offset / unit; at * unit < hole.offset + hole.bytes; ++at) {
-                    if (row_of(at, std::max(hole.offset, at * unit) % unit) >= rows_) continue;
-                    spoilt[row_of(at, 0)] = true;
-                    example = address_of(start) + hole.offset;
-                    example_bytes = hole.bytes;
-                }
-            }
-        };
-        spoil(matrix_.data, bytes(), kRowBytes, [&](uint64_t piece, uint64_t byte) {
-            return depth_of(piece) + byte < depth_bytes_ ? row_of(piece) : rows_;
-        });
-        if (matrix_.scales) {
-            spoil(matrix_.scales, scale_bytes(), 2, [&](uint64_t pair, uint64_t) {
-                return pair / kFractalRows / (matrix_.depth_fractals / 2) * kFractalRows +
-                       pair % kFractalRows;
-            });
-        }
-        if (example == 0 || std::find(spoilt.begin(), spoilt.end(), false) != spoilt.end())
-            return spoilt;
-        call_.fail(
-            rule::kUnwrittenOperand,
-            format("%s multiplies by %s, which hold nothing that was loaded", call_.name,
-                   call_.core().describe_local(example, example_bytes).c_str()),
-            "check the sizes and strides from global memory on, and zero a tail of K with Fill");
-        return {};
-    }
-
-    FractalMatrix matrix() {
-        if (!is_vector_) return matrix_;
-        spread_.assign(matrix_.depth_fractals * kFractalBytes, 0);
-        for (uint64_t piece = 0; piece < matrix_.depth_fractals; ++piece)
-            std::memcpy(&spread_[piece * kFractalBytes], matrix_.data + piece * kRowBytes,
-                        kRowBytes);
-        FractalMatrix spread = matrix_;
-        spread.data = spread_.data();
-        return spread;
-    }
-
-    bool is_usable;
-
-private:
-    uint64_t fractals() const { return matrix_.row_fractals * matrix_.depth_fractals; }
-    uint64_t bytes() const { return is_vector_ ? depth_bytes_ : fractals() * kFractalBytes; }
-    uint64_t scale_bytes() const { return fractals() / 2 * kScaleFractalBytes; }
-    // Where a piece starts along K, in bytes. What lies past k takes no part in the product.
-    uint64_t depth_of(uint64_t piece) const {
-        const uint64_t fractal = piece / kFractalRows;
-        return kRowBytes * (is_vector_            ? piece
-                            : matrix_.depth_first ? fractal % matrix_.depth_fractals
-                                                  : fractal / matrix_.row_fractals);
-    }
-    uint64_t row_of(uint64_t piece) const {
-        const uint64_t fractal = piece / kFractalRows;
-        const uint64_t row_fractal =
-            matrix_.depth_first ? fractal / matrix_.depth_fractals : fractal % matrix_.row_fractals;
-        return is_vector_ ? 0 : row_fractal * kFractalRows + piece % kFractalRows;
-    }
-
-    CubeCall& call_;
-    const uint64_t rows_;
-    const uint64_t depth_bytes_;
-    const bool is_vector_;  // GEMV: one row, with no fractals.
-    FractalMatrix matrix_;
-    std::vector<uint8_t> spread_;
+    Product::Kind kind;
+    Element first, second, result;
+    enum { kBoth, k950, k910b } chips;
 };
 
-bool check_params(CubeCall& call, const AscendC::MmadParams& params, Factor type, bool scaled) {
-    refuse_if(params.cmatrixSource && !params.cmatrixInitVal, "the bias table");
-    const char* use_16_bits = "use Mmad on half or bfloat16_t";
-    if ((scaled && !call.needs_950("MmadMx", use_16_bits)) ||
-        (size_of(type) == 1 && !call.needs_950("fp8", use_16_bits)) ||
-        (params.disableGemv && !call.needs_950("disableGemv", "raise an m of 1 to 16")))
-        return false;
-    if (scaled && params.k % kScaleFractalDepth != 0) {
+constexpr Operands kOperands[] = {
+    {Product::kPlain, E::kHalf, E::kHalf, E::kFloat, Operands::kBoth},
+    {Product::kPlain, E::kBfloat16, E::kBfloat16, E::kFloat, Operands::kBoth},
+    {Product::kPlain, E::kFloat, E::kFloat, E::kFloat, Operands::kBoth},
+    {Product::kPlain, E::kInt8, E::kInt8, E::kInt32, Operands::kBoth},
+    {Product::kPlain, E::kInt4, E::kInt4, E::kInt32, Operands::k910b},
+    {Product::kPlain, E::kFp8E4m3, E::kFp8E5m2, E::kFloat, Operands::k950},
+    {Product::kPlain, E::kHifloat8, E::kHifloat8, E::kFloat, Operands::k950},
+    {Product::kScaled, E::kFp8E4m3, E::kFp8E5m2, E::kFloat, Operands::k950},
+    {Product::kScaled, E::kFp4E2m1, E::kFp4E1m2, E::kFloat, Operands::k950},
+    {Product::kSparse, E::kInt8, E::kInt8, E::kInt32, Operands::k910b},
+};
+
+bool check_types(CubeCall& call, const Product& product) {
+    for (const Operands& row : kOperands) {
+        if (row.kind != product.kind || !row.has(product.left.type) ||
+            !row.has(product.right.type) || row.result != product.result.type)
+            continue;
+        if (row.chips == Operands::kBoth) return true;
+        const std::string what = format("%s of %s", call.name, name_of(product.left.type));
+        const char* fix = "use Mmad on half, bfloat16_t, float or int8_t";
+        return row.chips == Operands::k950 ? call.needs_950(what.c_str(), fix)
+                                           : call.needs_910b(what.c_str(), fix);
+    }
+    call.fail(rule::kUnsupportedType,
+              format("%s does not multiply %s by %s into %s", call.name, name_of(product.left.type),
+                     name_of(product.right.type), name_of(product.result.type)),
+              "use operands of one kind, and sum integers in int32_t and all else in float");
+    return false;
+}
+
+bool check_params(CubeCall& call, const Product& product) {
+    const AscendC::MmadParams& params = product.params;
+    if (params.disableGemv && !call.needs_950("disableGemv", "raise an m of 1 to 16")) return false;
+    if (product.kind == Product::kScaled && params.k % kScaleFractalDepth != 0) {
         call.fail(rule::kMisaligned,
-                  format("MmadMx has k = %u, which is not a multiple of 64", params.k),
+                  format("%s has k = %u, which is not a multiple of 64", call.name, params.k),
                   "round k up, and zero the tail in L1 with Fill");
         return false;
     }
@@ -146,43 +91,77 @@ void add_spoilt(Holes& holes, const std::vector<bool>& rows, const std::vector<b
     }
 }
 
+// Copies the bias into every row of the result, and notes the columns that have none.
+void start_from_bias(CubeCall& call, Operation& operation, const Runs& result, uint64_t bias,
+                     uint64_t columns, std::vector<bool>& spoilt) {
+    const uint64_t bytes = columns * sizeof(float);
+    for (const Hole& hole : call.read_padded(operation, bias, bytes)) {
+        if (hole.bytes == bytes) {
+            call.fail(rule::kUnwrittenOperand,
+                      format("%s takes its bias from %s, which nothing has written", call.name,
+                             call.core().describe_local(bias, bytes).c_str()),
+                      "copy the bias from L1 to TPosition::C2 first");
+            break;
+        }
+        spoilt.resize(columns);
+        std::fill_n(spoilt.begin() + hole.offset / 4, units_for(hole.bytes, 4), true);
+    }
+    for (uint64_t panel = 0; panel < result.count; ++panel) {
+        for (uint64_t at = 0; at < result.bytes; at += kResultRowBytes) {
+            std::memcpy(pointer_to(result.start(panel) + at),
+                        pointer_to(bias + panel * kResultRowBytes), kResultRowBytes);
+        }
+    }
+}
+
+Holes read_sums(CubeCall& call, Operation& operation, const Runs& result) {
+    const Holes holes = call.read_padded(operation, result.address, result.extent());
+    if (holes.empty() || holes.front().bytes != result.extent()) return holes;
+    call.fail(rule::kUnwrittenOperand,
+              format("%s adds to %s, which nothing has written", call.name,
+                     call.core().describe_local(result.address, result.extent()).c_str()),
+              "set cmatrixInitVal for the first block of K");
+    return {};
+}
+
 }  // namespace
 
-void mmad(const AscendC::TBuffAddr& tensor, CubeOperand left, CubeOperand right,
-          const AscendC::MmadParams& params, bool scaled) {
-    CubeCall call(scaled ? "MmadMx" : "Mmad");
+void mmad(const char* name, const Product& product) {
+    CubeCall call(name);
+    const AscendC::MmadParams& params = product.params;
     const uint64_t m = params.m, n = params.n, k = params.k;
-    if (call.is_skipped() || m * n * k == 0 || !check_params(call, params, left.type, scaled))
-        return;
-    const bool is_gemv = m == 1 && !params.disableGemv;
-    refuse_if(is_gemv && scaled, "MmadMx in GEMV mode; set disableGemv");
-    Operand a(call, left, Store::kL0A, m, k, scaled, is_gemv);
-    Operand b(call, right, Store::kL0B, n, k, scaled, false);
+    if (call.is_skipped() || m * n * k == 0) return;
+    if (!check_types(call, product) || !check_params(call, product)) return;
+    refuse_if(m == 1 && !params.disableGemv && product.kind != Product::kPlain,
+              "a scaled or sparse product in GEMV mode; set disableGemv, or raise m");
+    MatrixOperand a(call, product, Store::kL0A), b(call, product, Store::kL0B);
     const uint64_t panel_bytes = units_for(m, kFractalRows) * kFractalRows * kResultRowBytes;
     Runs result{units_for(n, kFractalRows), panel_bytes, panel_bytes};
-    result.address = call.locate(tensor, Store::kL0C, result.extent(), kResultAlignment);
+    result.address =
+        call.locate(product.result.tensor, Store::kL0C, result.extent(), kResultAlignment);
     if (result.address == 0) return;
+    const bool adds = !params.cmatrixInitVal || params.isBias;
+    const bool has_bias = adds && params.cmatrixSource;
+    const uint64_t bias =
+        has_bias ? call.locate(product.bias, Store::kBias, n * sizeof(float), kBiasAlignment) : 0;
 
     await_unit_flags(call, kCube, result, params.unitFlag);
     Operation operation(call, kCube);
-    // The fault has been reported; later calls need not complain of this result too.
-    if (!a.is_usable || !b.is_usable) return result.write(operation);
-    const std::vector<bool> spoilt_rows = a.read(operation), spoilt_columns = b.read(operation);
-    Holes holes;
-    if (!params.cmatrixInitVal)
-        holes = call.read_padded(operation, result.address, result.extent());
-    if (!holes.empty() && holes.front().bytes == result.extent()) {
-        call.fail(rule::kUnwrittenOperand,
-                  format("%s adds to %s, which nothing has written", call.name,
-                         call.core().describe_local(result.address, result.extent()).c_str()),
-                  "set cmatrixInitVal for the first block of K");
-        holes.clear();
+    if (a.is_usable && b.is_usable && has_bias == (bias != 0)) {
+        const std::vector<bool> spoilt_rows = a.read(operation);
+        std::vector<bool> spoilt_columns = b.read(operation);
+        Holes holes = adds && !has_bias ? read_sums(call, operation, result) : Holes{};
+        result.write(operation);
+        if (has_bias) start_from_bias(call, operation, result, bias, n, spoilt_columns);
+        add_spoilt(holes, spoilt_rows, spoilt_columns, result);
+        call.leave_unwritten(result.address, holes);
+        for (int term = 0; term < b.terms(); ++term)
+            multiply(pointer_to(result.address), a.matrix(0), b.matrix(term), k, adds || term > 0);
+    } else {
+        // The fault has been reported; later calls need not complain of this result too.
+        result.write(operation);
     }
-    result.write(operation);
-    add_spoilt(holes, spoilt_rows, spoilt_columns, result);
-    call.leave_unwritten(result.address, holes);
-    multiply(pointer_to<float>(result.address), a.matrix(), b.matrix(), k, !params.cmatrixInitVal);
-    hand_over_unit_flags(call, kCube, result, params.unitFlag);
+    hand_over_unit_flags(call, operation, kCube, result, params.unitFlag);
     if (checking() && (m / kFractalRows) * (n / kFractalRows) >= kSelfOrderingFractals)
         call.clock().drain(kCube);
 }

@@ -1,7 +1,11 @@
 #include "cube/product.h"
 
+#include <algorithm>
+#include <array>
 #include <cstring>
 #include <vector>
+
+#include "ascendc/numbers.h"
 
 namespace shmemtest::model {
 namespace {
@@ -24,10 +28,11 @@ using Words = int32_t __attribute__((vector_size(4 * kWidth)));
 using UnalignedFloats = float __attribute__((vector_size(4 * kWidth), aligned(4)));
 
 // One step along K of 16 rows. A panel is a run of these.
-struct Step {
+struct Layer {
     Floats rows[kVectors];
 };
 
+// Each decoder takes an element in the low bits of each word, and ignores the rest.
 template <int kExponentBits, int kFractionBits>
 Floats decode(Words bits) {
     constexpr int kMagnitudeBits = kExponentBits + kFractionBits;
@@ -36,9 +41,10 @@ Floats decode(Words bits) {
     } else {
         constexpr int kBias = (1 << (kExponentBits - 1)) - 1;
         constexpr int kAllOnes = (1 << kMagnitudeBits) - 1;
-        // e4m3 has no infinity, and one NaN.
-        constexpr int kFirstNotFinite =
-            kExponentBits == 4 ? kAllOnes : kAllOnes >> kFractionBits << kFractionBits;
+        // e4m3 has no infinity, and one NaN. e2m1 has neither.
+        constexpr int kFirstNotFinite = kExponentBits == 5
+                                            ? kAllOnes >> kFractionBits << kFractionBits
+                                            : kAllOnes + (kExponentBits == 2);
         constexpr float kSmallest = 1.0f / (1 << (kBias - 1 + kFractionBits));
         const Words magnitude = bits & kAllOnes;
         const Words normal = (magnitude << (23 - kFractionBits)) + ((127 - kBias) << 23);
@@ -49,21 +55,45 @@ Floats decode(Words bits) {
     }
 }
 
+Floats decode_float(Words bits) { return (Floats)bits; }
+
+template <int kBits>
+Floats decode_integer(Words bits) {
+    return __builtin_convertvector(bits << (32 - kBits) >> (32 - kBits), Floats);
+}
+
+Floats decode_e1m2(Words bits) {
+    return (Floats)((Words)(__builtin_convertvector(bits & 7, Floats) / 4) | bits >> 3 << 31);
+}
+
+Floats decode_hifloat8(Words bits) {
+    static const auto kValues = [] {
+        std::array<float, 256> values;
+        for (int code = 0; code < 256; ++code) {
+            const uint8_t byte = code;
+            values[code] = read_number(Element::kHifloat8, &byte);
+        }
+        return values;
+    }();
+    Floats values;
+    for (int lane = 0; lane < kWidth; ++lane) values[lane] = kValues[bits[lane] & 255];
+    return values;
+}
+
 // e8m0: a power of two, or NaN.
-Step decode_scales(const uint8_t* every_other) {
+Layer decode_scales(const uint8_t* every_other) {
     int32_t bits[kFractalRows];
     for (uint64_t row = 0; row < kFractalRows; ++row) {
         const int32_t exponent = every_other[2 * row];
         bits[row] = exponent << 23 | (exponent == 0 || exponent == 255) << 22;
     }
-    Step scales;
+    Layer scales;
     std::memcpy(&scales, bits, sizeof scales);
     return scales;
 }
 
-template <int kExponentBits, int kFractionBits>
-void unpack_fractal(Step* steps, const uint8_t* fractal, const uint8_t* scale_bytes) {
-    constexpr int kBits = 1 + kExponentBits + kFractionBits;
+template <int kBits, Floats (*kDecode)(Words)>
+void unpack_fractal(Layer* layers, const uint8_t* fractal) {
     constexpr int kPerWord = 32 / kBits;
     int32_t by_row[kFractalRows][kRowWords];
     int32_t by_word[kRowWords][kFractalRows];
@@ -71,49 +101,98 @@ void unpack_fractal(Step* steps, const uint8_t* fractal, const uint8_t* scale_by
     for (uint64_t row = 0; row < kFractalRows; ++row) {
         for (int word = 0; word < kRowWords; ++word) by_word[word][row] = by_row[row][word];
     }
-    const Step scales = scale_bytes ? decode_scales(scale_bytes) : Step{};
     for (int word = 0; word < kRowWords; ++word) {
         for (int vector = 0; vector < kVectors; ++vector) {
             Words packed;
             std::memcpy(&packed, &by_word[word][vector * kWidth], sizeof packed);
-            for (int part = 0; part < kPerWord; ++part) {
-                const Floats value = decode<kExponentBits, kFractionBits>(packed >> (part * kBits));
-                steps[word * kPerWord + part].rows[vector] =
-                    scale_bytes ? value * scales.rows[vector] : value;
-            }
+            for (int part = 0; part < kPerWord; ++part)
+                layers[word * kPerWord + part].rows[vector] = kDecode(packed >> (part * kBits));
         }
     }
 }
 
-// Returns the steps in each panel.
-uint64_t unpack(std::vector<Step>& panels, const FractalMatrix& matrix) {
-    // In the order of Factor.
-    static constexpr decltype(&unpack_fractal<5, 10>) kUnpackers[] = {
-        unpack_fractal<5, 10>, unpack_fractal<8, 7>, unpack_fractal<4, 3>, unpack_fractal<5, 2>};
-    const uint64_t rows = matrix.row_fractals, depth = matrix.depth_fractals;
-    const uint64_t per_fractal = kRowBytes / size_of(matrix.type);
-    if (panels.size() < rows * depth * per_fractal) panels.resize(rows * depth * per_fractal);
-    for (uint64_t row = 0; row < rows; ++row) {
-        for (uint64_t k = 0; k < depth; ++k) {
-            const uint64_t along_k = row * depth + k;
-            const uint64_t fractal = matrix.depth_first ? along_k : k * rows + row;
-            kUnpackers[static_cast<int>(matrix.type)](
-                &panels[along_k * per_fractal], matrix.data + fractal * kFractalBytes,
-                matrix.scales ? matrix.scales + along_k / 2 * kScaleFractalBytes + k % 2 : nullptr);
+struct Format {
+    Element type;
+    uint32_t bits;
+    void (*unpack)(Layer*, const uint8_t*);
+};
+
+template <int kBits, Floats (*kDecode)(Words)>
+constexpr Format format_of(Element type) {
+    return {type, kBits, unpack_fractal<kBits, kDecode>};
+}
+
+constexpr Format kFormats[] = {
+    format_of<32, decode_float>(Element::kFloat),
+    format_of<16, decode<5, 10>>(Element::kHalf),
+    format_of<16, decode<8, 7>>(Element::kBfloat16),
+    format_of<8, decode<4, 3>>(Element::kFp8E4m3),
+    format_of<8, decode<5, 2>>(Element::kFp8E5m2),
+    format_of<8, decode_hifloat8>(Element::kHifloat8),
+    format_of<8, decode_integer<8>>(Element::kInt8),
+    format_of<4, decode<2, 1>>(Element::kFp4E2m1),
+    format_of<4, decode_e1m2>(Element::kFp4E1m2),
+    format_of<4, decode_integer<4>>(Element::kInt4),
+};
+
+const Format* find_format(Element type) {
+    for (const Format& format : kFormats) {
+        if (format.type == type) return &format;
+    }
+    return nullptr;
+}
+
+void apply_scales(Layer* layers, uint64_t count, const uint8_t* scales) {
+    constexpr uint64_t kGroup = kScaleFractalDepth / 2;
+    for (uint64_t group = 0; group < count / kGroup; ++group) {
+        const Layer factors = decode_scales(scales + group / 2 * kScaleFractalBytes + group % 2);
+        for (Layer* layer = layers + group * kGroup; layer < layers + (group + 1) * kGroup;
+             ++layer) {
+            for (int vector = 0; vector < kVectors; ++vector)
+                layer->rows[vector] *= factors.rows[vector];
         }
     }
-    return depth * per_fractal;
+}
+
+void shorten(Layer* layers, uint64_t count, Shortening how) {
+    const int32_t unit = 1 << how.dropped_bits;
+    for (uint64_t at = 0; at < count; ++at) {
+        for (Floats& values : layers[at].rows) {
+            const Words bits = (Words)values;
+            const Words odd = bits >> how.dropped_bits & (how.ties_to_zero ? 0 : 1);
+            const Words rounded = (bits + (unit / 2 - 1) + odd) & -unit;
+            values = (Floats)((bits & 0x7f800000) == 0x7f800000 ? bits : rounded);
+        }
+    }
+}
+
+// Returns the layers in each panel.
+uint64_t unpack(std::vector<Layer>& panels, const FractalMatrix& matrix) {
+    const Format& format = *find_format(matrix.type);
+    const uint64_t width = fractal_width(format.bits), layers = matrix.depth_fractals * width;
+    if (panels.size() < matrix.row_fractals * layers) panels.resize(matrix.row_fractals * layers);
+    for (uint64_t row = 0; row < matrix.row_fractals; ++row) {
+        Layer* panel = &panels[row * layers];
+        for (uint64_t k = 0; k < matrix.depth_fractals; ++k)
+            format.unpack(panel + k * width,
+                          matrix.data + matrix.fractal_at(row, k) * kFractalBytes);
+        if (matrix.scales)
+            apply_scales(panel, layers,
+                         matrix.scales + row * layers / kScaleFractalDepth * kScaleFractalBytes);
+        if (matrix.shortening.dropped_bits) shorten(panel, layers, matrix.shortening);
+    }
+    return layers;
 }
 
 struct Pass {
     uint64_t depth;
-    uint64_t panel_steps;
+    uint64_t panel_layers;
     uint64_t result_panel_floats;
     bool accumulate;
 };
 
 template <int kCount>
-void multiply_block(float* result, const float* left, const Step* right, const Pass& pass) {
+void multiply_block(float* result, const float* left, const Layer* right, const Pass& pass) {
     constexpr int kColumns = kCount * kVectors;
     const auto held = [&](int row, int column) {
         return reinterpret_cast<UnalignedFloats*>(result +
@@ -128,7 +207,7 @@ void multiply_block(float* result, const float* left, const Step* right, const P
             const int row = cell / kColumns, column = cell % kColumns;
             sums[row][column] +=
                 left[k * kFractalRows + row] *
-                right[column / kVectors * pass.panel_steps + k].rows[column % kVectors];
+                right[column / kVectors * pass.panel_layers + k].rows[column % kVectors];
         }
     }
 #pragma GCC unroll 16
@@ -139,25 +218,58 @@ void multiply_block(float* result, const float* left, const Step* right, const P
     }
 }
 
+void multiply_panels(float* result, const Layer* left, const Layer* right, uint64_t panels,
+                     const Pass& pass) {
+    const uint64_t rows = pass.result_panel_floats / kFractalRows;
+    for (uint64_t panel = 0; panel < panels; panel += kPanels) {
+        const auto block = panel + kPanels <= panels ? multiply_block<kPanels> : multiply_block<1>;
+        for (uint64_t row = 0; row < rows; row += kRows) {
+            const Layer& first = left[row / kFractalRows * pass.panel_layers];
+            block(result + panel * pass.result_panel_floats + row * kFractalRows,
+                  reinterpret_cast<const float*>(&first) + row % kFractalRows,
+                  right + panel * pass.panel_layers, pass);
+        }
+    }
+}
+
+// A float holds the sum of 1,024 products of int8_t exactly.
+void multiply_integers(int32_t* result, const Layer* left, const Layer* right, uint64_t panels,
+                       const Pass& whole) {
+    constexpr uint64_t kExactDepth = 1024;
+    std::vector<float> sums(panels * whole.result_panel_floats);
+    if (!whole.accumulate) std::fill_n(result, sums.size(), 0);
+    for (uint64_t k = 0; k < whole.depth; k += kExactDepth) {
+        multiply_panels(sums.data(), left + k, right + k, panels,
+                        {std::min(kExactDepth, whole.depth - k), whole.panel_layers,
+                         whole.result_panel_floats, false});
+        for (uint64_t at = 0; at < sums.size(); ++at) {
+            result[at] = std::clamp<int64_t>(int64_t{result[at]} + static_cast<int32_t>(sums[at]),
+                                             INT32_MIN, INT32_MAX);
+        }
+    }
+}
+
 }  // namespace
 
-void multiply(float* result, const FractalMatrix& left, const FractalMatrix& right, uint64_t depth,
+uint32_t operand_bits(Element type) {
+    const Format* format = find_format(type);
+    return format ? format->bits : 0;
+}
+
+void multiply(void* result, const FractalMatrix& left, const FractalMatrix& right, uint64_t depth,
               bool accumulate) {
     // Cores take turns on one thread. Never destroyed, since that outlives static destructors.
-    static auto& left_panels = *new std::vector<Step>;
-    static auto& right_panels = *new std::vector<Step>;
+    static auto& left_panels = *new std::vector<Layer>;
+    static auto& right_panels = *new std::vector<Layer>;
     const uint64_t rows = left.row_fractals * kFractalRows;
     const Pass pass{depth, unpack(left_panels, left), rows * kFractalRows, accumulate};
     unpack(right_panels, right);
-    for (uint64_t panel = 0; panel < right.row_fractals; panel += kPanels) {
-        const auto block =
-            panel + kPanels <= right.row_fractals ? multiply_block<kPanels> : multiply_block<1>;
-        for (uint64_t row = 0; row < rows; row += kRows) {
-            const Step& first = left_panels[row / kFractalRows * pass.panel_steps];
-            block(result + panel * pass.result_panel_floats + row * kFractalRows,
-                  reinterpret_cast<const float*>(&first) + row % kFractalRows,
-                  &right_panels[panel * pass.panel_steps], pass);
-        }
+    if (left.type == Element::kInt8 || left.type == Element::kInt4) {
+        multiply_integers(static_cast<int32_t*>(result), left_panels.data(), right_panels.data(),
+                          right.row_fractals, pass);
+    } else {
+        multiply_panels(static_cast<float*>(result), left_panels.data(), right_panels.data(),
+                        right.row_fractals, pass);
     }
 }
 

@@ -54,12 +54,23 @@ void await_unit_flags(Call& call, Pipe pipe, const Runs& panels, uint8_t unit_fl
     });
 }
 
-void hand_over_unit_flags(Call& call, Pipe pipe, const Runs& panels, uint8_t unit_flag) {
+void hand_over_unit_flags(Call& call, const Operation& operation, Pipe pipe, const Runs& panels,
+                          uint8_t unit_flag) {
     if (unit_flag != kHandsOver) return;
     const auto done =
         checking() ? std::make_shared<PipeClock>(call.clock().once_finished(pipe)) : nullptr;
+    const Stamp stamp = operation.access().stamp;
+    if (done && pipe == kFix && !call.clock().knows(kFix, {stamp.actor, stamp.tick - 1})) {
+        // Earlier results may still be on their way, so the flag tells only of this read.
+        done->own[kFix] = 0;
+        done->others.add(stamp.actor, stamp.tick, stamp.tick);
+    }
     for_each_flag(call.core(), panels,
                   [&](UnitFlag& flag, uint64_t) { flag = {pipe != kFix, done}; });
+}
+
+void clear_unit_flags() {
+    for (auto& [fractal, flag] : current_core->part<UnitFlags>().by_fractal) flag.is_full = false;
 }
 
 }  // namespace shmemtest::model

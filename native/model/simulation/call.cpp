@@ -94,7 +94,8 @@ Reader& Operation::reader() const {
 
 Shadow& Operation::shadow_holding(uint64_t address) const {
     if (layout::is_global(address)) return shadow_of(address);
-    return call_.core().owns(address) ? call_.core().local_shadow : shadow_of_globals();
+    Core* holder = call_.core().holder_of(address);
+    return holder ? holder->local_shadow : shadow_of_globals();
 }
 
 Access Operation::access_to(uint64_t address, uint16_t traits) const {

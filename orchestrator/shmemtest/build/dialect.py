@@ -25,6 +25,9 @@ _KEYWORD = re.compile(rf"\b(?:{'|'.join(_SPELLINGS)})\b")
 _ANY_DIALECT = re.compile(r"aicore|__global__|__gm__|__ubuf__")
 _MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.MULTILINE)
 _MARKER_OR_TEXT = re.compile(r"^(# \d+ .*)|.+", re.MULTILINE)
+# The values of AscendC::TPosition.
+_ARRAY_POSITIONS = {"__cbuf__": 1, "__ca__": 2, "__cb__": 4, "__biasbuf__": 6, "__cc__": 7}
+_ARRAY_POSITIONS |= {"__ubuf__": 11, "__fbuf__": 14}
 _HOST_HEADERS = ("acl/", "opdev/", "runtime/", "tiling/")
 _BOTH_SIDES = "#pragma clang force_cuda_host_device"
 
@@ -127,12 +130,36 @@ class _Editor:
         for declaration in self._tokens.heads:
             if declaration.parameters is not None:
                 self._function(declaration)
+                self._place_arrays(declaration)
             elif declaration.class_key is not None and self._tokens.word(declaration.end) == "{":
                 self._keep_gm(declaration)
             else:
                 self._variable(declaration)
+        self._share_constants()
         self._drop_unnamed()
         return self._edited()
+
+    def _share_constants(self) -> None:
+        """Any constant's value may come from a constexpr function of the cores. Clang takes what
+        stands outside a function for host code, so that must be able to call it too."""
+        texts = self._tokens.words
+        functions = [
+            (
+                head,
+                (head.namespace, texts[head.parameters - 1]),
+                self._is_marked(head, "__aicore__"),
+            )
+            for head in self._tokens.heads
+            if head.parameters is not None
+        ]
+        of_hosts = {name for _, name, marks in functions if not marks}
+        for head, name, marks in functions:
+            if (
+                marks
+                and name not in of_hosts
+                and "constexpr" in texts[head.start : head.parameters]
+            ):
+                self._new[marks[0]] += f" {_SPELLINGS['__host__']}"
 
     def _drop_unnamed(self) -> None:
         if not self._kept_if_named:
@@ -230,6 +257,22 @@ class _Editor:
             self._replace(head.initialisers, last, ";")
         else:
             self._replace(head.start, last, "")
+
+    def _place_arrays(self, head: Head) -> None:
+        """`__cbuf__ half tile[256];` in a function, for which the real compiler finds room."""
+        tokens, texts = self._tokens, self._tokens.words
+        for index in range(head.end, tokens.closer(head.end)):
+            if texts[index] not in _ARRAY_POSITIONS or texts[index - 1] not in (";", "{", "}"):
+                continue
+            end = tokens.find(index, ";")
+            opener = tokens.find(index, "[", ";")
+            if opener == end or texts[end - 1] != "]" or {*texts[index:opener]} & {*"*&(="}:
+                continue
+            name, position = texts[opener - 1], _ARRAY_POSITIONS[texts[index]]
+            self._new[opener - 1] = kind = f"shmemtest_array_{name}"
+            self._new[index] = f"typedef {self._new[index]}"
+            room = f"::shmemtest::model::place_array({position}, sizeof({kind}))"
+            self._new[end] = f"; {kind}& {name} = *({kind}*){room};"
 
     def _kernel(self, head: Head, keyword: int) -> None:
         tokens = self._tokens

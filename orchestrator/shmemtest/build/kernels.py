@@ -51,6 +51,8 @@ class Kernel:
     twin: int
     cores: Cores | None
     batch_mode: bool
+    # How many parameters it has. Only the host's pass tells.
+    arity: int
 
     @property
     def key(self) -> tuple[str, str, int]:
@@ -88,15 +90,23 @@ def kernels_of(module: Module) -> list[Kernel]:
             alike = _LAMBDA_COLUMN.sub(r"\1", name), place
             seen[alike] += 1
             cores, batch_mode = _declared_cores(own, place), own.get("schedmode") == [1]
-            kernels.append(Kernel(symbol, name, place, seen[alike], cores, batch_mode))
+            arity = code.count("@cudaSetupArgument(")
+            kernels.append(Kernel(symbol, name, place, seen[alike], cores, batch_mode, arity))
     return kernels
 
 
 def instantiations(kernels: list[Kernel]) -> str:
     """A device pass sees no launches, so it is told which templates the host needs."""
-    names = [k.name.replace("(anonymous namespace)::", "") for k in kernels if k.name[-1] == ">"]
-    uses = "".join(f"(void)&::{name};\n" for name in names)
-    return f'\n# 1 "{LAUNCHED}"\nvoid shmemtest_launched() {{ {uses} }}\n'
+    pickers, uses = "", ""
+    for index, kernel in enumerate(k for k in kernels if k.name[-1] == ">"):
+        # Of two templates with one name and the same arguments, this takes the one that is meant.
+        types = [f"T{n}" for n in range(kernel.arity)]
+        header = ", ".join(f"class {name}" for name in [*types, "= void"])
+        pickers += (
+            f"template <{header}> void shmemtest_pick{index}(void (*)({', '.join(types)})) {{}}"
+        )
+        uses += f"shmemtest_pick{index}(&::{kernel.name.replace('(anonymous namespace)::', '')});\n"
+    return f'\n# 1 "{LAUNCHED}"\n{pickers} void shmemtest_launched() {{ {uses} }}\n'
 
 
 def with_default_cores(kernels: list[Kernel], flags: Flags, chip: Chip) -> list[Kernel]:

@@ -5,7 +5,7 @@
 
 namespace AscendC {
 
-enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 
 // Adds no padding, so a ragged size leaves the next tensor misaligned, as it really does.
 template <Hardware hard = Hardware::UB>
@@ -16,7 +16,7 @@ public:
     template <TPosition pos, class T>
     MODEL_INLINE LocalTensor<T> Alloc(uint32_t tileSize) {
         const LocalTensor<T> tensor(pos, next_, tileSize);
-        next_ += tileSize * sizeof(T);
+        next_ += tensor.GetLength();
         return tensor;
     }
     template <TPosition pos, class T, uint32_t tileSize>
@@ -34,8 +34,9 @@ public:
 
 private:
     static_assert(hard != Hardware::GM, "LocalMemAllocator is for on-chip memory");
-    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1,
-                                               TPosition::A2, TPosition::B2,      TPosition::CO1};
+    static constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC,  TPosition::A1,
+                                               TPosition::A2, TPosition::B2,       TPosition::CO1,
+                                               TPosition::C2, TPosition::C2PIPE2GM};
     uint32_t next_ = 0;
 };
 

@@ -89,9 +89,46 @@ MODEL_API void copy_out(void* to, const AscendC::TBuffAddr& from, const CopyShap
 MODEL_API void copy_across(const AscendC::TBuffAddr& to, const AscendC::TBuffAddr& from,
                            const CopyShape& shape);
 
+// A copy to or from L1. The units of its parameters depend on the route and the chip.
+struct Bursts {
+    AscendC::DataCopyParams params;
+    enum Form : uint8_t { kParams, kCounted, kInstruction } form = kParams;
+    uint32_t counted_bytes = 0;
+    Element widens = Element::kFloat;  // What becomes float on its way into the bias table.
+    bool sub_block = false;
+};
+
+MODEL_API void copy_on_chip(const char* name, const AscendC::TBuffAddr& to,
+                            const AscendC::TBuffAddr& from, const Bursts& bursts);
+
+template <class T>
+constexpr Element widening_of(bool converts_half) {
+    if (std::is_same_v<T, bfloat16_t>) return Element::kBfloat16;
+    return std::is_same_v<T, half> && converts_half ? Element::kHalf : Element::kFloat;
+}
+
+template <class T>
+MODEL_INLINE Bursts bursts_of(uint32_t count, bool sub_block = false) {
+    return {{},
+            Bursts::kCounted,
+            count / kPacked<T> * uint32_t{sizeof(T)},
+            widening_of<T>(false),
+            sub_block};
+}
+
+template <class T>
+MODEL_INLINE Bursts bursts_of(const AscendC::DataCopyParams& params, bool sub_block = false) {
+    return {params, Bursts::kParams, 0, widening_of<T>(false), sub_block};
+}
+
+MODEL_INLINE bool is_in_ub(const AscendC::TBuffAddr& tensor) {
+    using P = AscendC::TPosition;
+    return P(tensor.logicPos) >= P::CO2 && P(tensor.logicPos) <= P::VECCALC;
+}
+
 template <class T>
 MODEL_INLINE CopyShape shape_of(uint32_t count) {
-    return {false, sizeof(T), 1, count * sizeof(T), 0, 0};
+    return {false, sizeof(T), 1, count / kPacked<T> * sizeof(T), 0, 0};
 }
 
 template <class T>
@@ -127,28 +164,46 @@ MODEL_INLINE void pad_out(const AscendC::GlobalTensor<T>& dst, const AscendC::Lo
 
 namespace AscendC {
 
-#define MODEL_DATA_COPY(Amount)                                                       \
-    template <class T>                                                                \
-    MODEL_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, \
-                               Amount amount) {                                       \
-        shmemtest::model::copy_in(dst.address_, src.address_,                         \
-                                  shmemtest::model::shape_of<T>(amount));             \
-    }                                                                                 \
-    template <class T>                                                                \
-    MODEL_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, \
-                               Amount amount) {                                       \
-        shmemtest::model::copy_out(dst.address_, src.address_,                        \
-                                   shmemtest::model::shape_of<T>(amount));            \
-    }                                                                                 \
-    template <class T>                                                                \
-    MODEL_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,  \
-                               Amount amount) {                                       \
-        shmemtest::model::copy_across(dst.address_, src.address_,                     \
-                                      shmemtest::model::shape_of<T>(amount));         \
+#define MODEL_DATA_COPY(Amount)                                                            \
+    template <class T>                                                                     \
+    MODEL_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,      \
+                               Amount amount) {                                            \
+        shmemtest::model::copy_in(dst.address_, src.address_,                              \
+                                  shmemtest::model::shape_of<T>(amount));                  \
+    }                                                                                      \
+    template <class T>                                                                     \
+    MODEL_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src,      \
+                               Amount amount) {                                            \
+        shmemtest::model::copy_out(dst.address_, src.address_,                             \
+                                   shmemtest::model::shape_of<T>(amount));                 \
+    }                                                                                      \
+    template <class T>                                                                     \
+    MODEL_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,       \
+                               Amount amount) {                                            \
+        using namespace shmemtest::model;                                                  \
+        if (is_in_ub(dst.address_) && is_in_ub(src.address_))                              \
+            return copy_across(dst.address_, src.address_, shape_of<T>(amount));           \
+        copy_on_chip("DataCopy", dst.address_, src.address_, bursts_of<T>(amount));        \
+    }                                                                                      \
+    template <class T, uint8_t subBlockId = 0>                                             \
+    MODEL_INLINE void DataCopyL1ToUB(const LocalTensor<T>& dst, const LocalTensor<T>& src, \
+                                     Amount amount) {                                      \
+        using namespace shmemtest::model;                                                  \
+        copy_on_chip("DataCopyL1ToUB", dst.address_, src.address_,                         \
+                     bursts_of<T>(amount, subBlockId));                                    \
     }
 MODEL_DATA_COPY(uint32_t)
 MODEL_DATA_COPY(const DataCopyParams&)
 #undef MODEL_DATA_COPY
+
+// Widens a bias on its way from L1 to the bias table.
+template <class U, class = std::enable_if_t<shmemtest::model::kIsShortFloat<U>>>
+MODEL_INLINE void DataCopy(const LocalTensor<float>& dst, const LocalTensor<U>& src,
+                           const DataCopyParams& repeatParams) {
+    using namespace shmemtest::model;
+    copy_on_chip("DataCopy", dst.address_, src.address_,
+                 {repeatParams, Bursts::kParams, 0, widening_of<U>(true)});
+}
 
 template <class T>
 MODEL_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,

@@ -1,28 +1,7 @@
-// The parameter structures of the cube core's calls.
+// The parameter structures of the cube core's loads and products.
 #pragma once
 
 #include "model/types.h"
-
-// The model's Fixpipe performs the first three.
-enum QuantMode_t {
-    NoQuant,
-    F322F16,
-    F322BF16,
-    DEQF16,
-    VDEQF16,
-    REQ8,
-    VREQ8,
-    QF322B8_PRE,
-    VQF322B8_PRE,
-    QF322F16_PRE,
-    VQF322F16_PRE,
-    QF322BF16_PRE,
-    VQF322BF16_PRE,
-    QF322F32_PRE,
-    VQF322F32_PRE,
-    QS322BF16_PRE,
-    VQS322BF16_PRE,
-};
 
 namespace AscendC {
 
@@ -143,6 +122,7 @@ struct InitConstValueParams {
     InitConstValueParams() = default;
     InitConstValueParams(uint16_t repeats, uint16_t blocks, uint16_t gap, T value)
         : repeatTimes(repeats), blockNum(blocks), dstGap(gap), initValue(value) {}
+    InitConstValueParams(uint16_t repeats, T value) : repeatTimes(repeats), initValue(value) {}
 
     uint16_t repeatTimes = 0;
     uint16_t blockNum = 0;
@@ -150,93 +130,69 @@ struct InitConstValueParams {
     T initValue{};
 };
 
+struct LoadData2dTransposeParams {
+    LoadData2dTransposeParams() = default;
+    LoadData2dTransposeParams(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap,
+                              uint16_t fractalGap, uint8_t mode = 0)
+        : startIndex(start),
+          repeatTimes(repeats),
+          srcStride(stride),
+          dstGap(gap),
+          dstFracGap(fractalGap),
+          addrMode(mode) {}
+
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0;
+    uint16_t dstGap = 0;
+    uint16_t dstFracGap = 0;
+    uint8_t addrMode = 0;
+};
+
+struct LoadData2dTransposeParamsV2 {
+    LoadData2dTransposeParamsV2() = default;
+    LoadData2dTransposeParamsV2(uint16_t start, uint8_t repeats, uint16_t stride, uint16_t gap,
+                                uint16_t targetFractalGap, uint16_t sourceFractalGap,
+                                uint8_t mode = 0)
+        : startIndex(start),
+          repeatTimes(repeats),
+          srcStride(stride),
+          dstGap(gap),
+          dstFracGap(targetFractalGap),
+          srcFracGap(sourceFractalGap),
+          addrMode(mode) {}
+
+    uint16_t startIndex = 0;
+    uint8_t repeatTimes = 0;
+    uint16_t srcStride = 0;
+    uint16_t dstGap = 0;
+    uint16_t dstFracGap = 0;
+    uint16_t srcFracGap = 0;
+    uint8_t addrMode = 0;
+};
+
 struct MmadParams {
     MmadParams() = default;
     MmadParams(uint16_t mIn, uint16_t nIn, uint16_t kIn, uint8_t flag, bool fromBias, bool clear)
         : m(mIn), n(nIn), k(kIn), unitFlag(flag), cmatrixSource(fromBias), cmatrixInitVal(clear) {}
+    MmadParams(uint16_t mIn, uint16_t nIn, uint16_t kIn, bool adds, int32_t, bool, bool, bool)
+        : m(mIn), n(nIn), k(kIn), isBias(adds) {}
 
     uint16_t m = 0;
     uint16_t n = 0;
     uint16_t k = 0;
+    bool isBias = false;  // The older way to say that cmatrixInitVal is false.
     uint8_t unitFlag = 0;
     bool cmatrixSource = false;
     bool cmatrixInitVal = true;
     bool disableGemv = false;
     bool kDirectionAlign = false;  // Only for operands of float.
+    // Both chips ignore these.
+    int32_t fmOffset = 0;
+    bool enSsparse = false, enWinogradA = false, enWinogradB = false;
 };
 
-enum class CO2Layout : uint8_t { NZ, ROW_MAJOR, COLUMN_MAJOR };
-
-struct FixpipeConfig {
-    CO2Layout format;
-    bool isToUB = false;
-};
-inline constexpr FixpipeConfig CFG_ROW_MAJOR = {CO2Layout::ROW_MAJOR};
-inline constexpr FixpipeConfig CFG_NZ = {CO2Layout::NZ};
-inline constexpr FixpipeConfig CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
-
-struct Nz2NdParams {
-    uint16_t ndNum = 1;
-    uint16_t srcNdStride = 0;
-    uint32_t dstNdStride = 0;
-};
-
-struct DataCopyCO12DstParams {
-    uint16_t nSize = 0;
-    uint16_t mSize = 0;
-    uint32_t dstStride = 0;
-    uint16_t srcStride = 0;
-    QuantMode_t quantPre = NoQuant;
-    uint8_t reluPre = 0;
-    bool channelSplit = false;
-    bool nz2ndEn = false;
-    uint8_t unitFlag = 0;
-    uint8_t sid = 0;
-};
-
-}  // namespace AscendC
-
-namespace shmemtest::model {
-
-struct FixpipeFields {
-    uint16_t nSize = 0;
-    uint16_t mSize = 0;
-    uint16_t srcStride = 0;
-    uint32_t dstStride = 0;
-    bool reluEn = false;
-    QuantMode_t quantPre = NoQuant;
-    uint8_t unitFlag = 0;
-    uint64_t deqScalar = 0;
-    bool isChannelSplit = false;
-};
-
-}  // namespace shmemtest::model
-
-namespace AscendC {
-
-struct FixpipeParamsV220 : shmemtest::model::FixpipeFields {
-    FixpipeParamsV220() = default;
-    FixpipeParamsV220(uint16_t n, uint16_t m, uint16_t source, uint32_t target, bool relu)
-        : FixpipeFields{n, m, source, target, relu} {}
-
-    uint16_t ndNum = 1;
-    uint16_t srcNdStride = 0;
-    uint16_t dstNdStride = 0;
-};
-
-template <CO2Layout format = CO2Layout::ROW_MAJOR>
-struct FixpipeParamsArch3510 : shmemtest::model::FixpipeFields {
-    FixpipeParamsArch3510() = default;
-    FixpipeParamsArch3510(uint16_t n, uint16_t m, uint16_t source, uint32_t target)
-        : FixpipeFields{n, m, source, target} {}
-
-    Nz2NdParams params;
-    // These two are for a target in UB.
-    uint8_t dualDstCtl = 0;
-    bool subBlockId = false;
-};
-
-template <CO2Layout format = CO2Layout::ROW_MAJOR>
-using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
+enum class HF32Mode { ENABLE, DISABLE };
+enum class HF32TransMode { NEAREST_ZERO, NEAREST_EVEN };
 
 }  // namespace AscendC

@@ -4,6 +4,11 @@
 #include "ascendc/core.h"
 #include "ascendc/sync.h"
 
+// A program that gives hints for the L2 cache defines one of these. It changes only speed.
+struct OpSystemRunCfg {
+    uint64_t l2Cacheoffset;
+};
+
 // On a vector core of a mixed kernel this is the group, unlike GetBlockIdx().
 MODEL_INLINE int64_t get_block_idx() { return AscendC::GetBlockIdx() / AscendC::GetTaskRatio(); }
 MODEL_INLINE int64_t get_block_num() { return AscendC::GetBlockNum(); }

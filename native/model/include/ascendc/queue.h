@@ -39,6 +39,7 @@ constexpr AscendC::TPosition queue_end(AscendC::TPosition position, bool source)
         case P::A2:
             return source ? P::A1 : position;
         case P::B2:
+        case P::C2PIPE2GM:
             return source ? P::B1 : position;
         case P::C2:
             return source ? P::C1 : position;

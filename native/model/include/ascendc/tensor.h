@@ -20,7 +20,12 @@ enum class TPosition : uint8_t {
     VECOUT,
     VECCALC,
     LCM = VECCALC,
-    C2PIPE2GM = 14,  // The table of a quantising Fixpipe, which the model lacks.
+    SPM,
+    SHM = SPM,
+    TSCM,
+    C2PIPE2GM,  // The factors of a quantising Fixpipe.
+    C2PIPE2LOCAL,
+    MAX,
 };
 using QuePosition = TPosition;
 using TBufHandle = uint8_t*;
@@ -57,6 +62,10 @@ MODEL_API void copy_unobserved(void* to, const void* from, uint32_t bytes);
 MODEL_API void flush_cache_line(const void* address);
 MODEL_API void flush_whole_cache();
 
+// Tensors count elements, of which a 4-bit type has two in each T.
+template <class T>
+constexpr uint32_t kPacked = AscendC::SizeOfBits<T>::value < 8 ? 2 : 1;
+
 template <class T>
 MODEL_INLINE T load_element(const void* address) {
     T value;
@@ -85,17 +94,19 @@ template <class T>
 class LocalTensor {
 public:
     using PrimType = T;
+    static constexpr uint32_t kPacked = shmemtest::model::kPacked<T>;
 
     LocalTensor() = default;
     MODEL_INLINE explicit LocalTensor(const TBuffAddr& address) : address_(address) {}
     MODEL_INLINE LocalTensor(TPosition pos, uint32_t addr, uint32_t tileSize)
-        : address_{tileSize * uint32_t{sizeof(T)}, addr, nullptr, static_cast<uint8_t>(pos), 0} {}
+        : address_{tileSize / kPacked * uint32_t{sizeof(T)}, addr, nullptr,
+                   static_cast<uint8_t>(pos), 0} {}
 
     MODEL_INLINE uint64_t GetPhyAddr(uint32_t offset = 0) const {
-        return address_.bufferAddr + uint64_t{offset} * sizeof(T);
+        return address_.bufferAddr + uint64_t{offset} / kPacked * sizeof(T);
     }
-    MODEL_INLINE uint32_t GetSize() const { return address_.dataLen / sizeof(T); }
-    MODEL_INLINE void SetSize(uint32_t size) { address_.dataLen = size * sizeof(T); }
+    MODEL_INLINE uint32_t GetSize() const { return address_.dataLen / sizeof(T) * kPacked; }
+    MODEL_INLINE void SetSize(uint32_t size) { address_.dataLen = size / kPacked * sizeof(T); }
     MODEL_INLINE void SetAddr(const TBuffAddr& address) { address_ = address; }
     MODEL_INLINE void SetBufferLen(uint32_t dataLen) { address_.dataLen = dataLen; }
     MODEL_INLINE uint32_t GetLength() const { return address_.dataLen; }
@@ -103,11 +114,13 @@ public:
 
     MODEL_INLINE T GetValue(uint32_t index) const {
         using namespace shmemtest::model;
+        if constexpr (kPacked > 1) lacks("GetValue of a 4-bit type");
         return load_element<T>(local_element(address_, index * sizeof(T), sizeof(T), false));
     }
     template <class S>
     MODEL_INLINE void SetValue(uint32_t index, S value) const {
         using namespace shmemtest::model;
+        if constexpr (kPacked > 1) lacks("SetValue of a 4-bit type");
         const T element = static_cast<T>(value);
         copy_unobserved(local_element(address_, index * sizeof(T), sizeof(T), true), &element,
                         sizeof(T));
@@ -119,7 +132,7 @@ public:
 
     MODEL_INLINE LocalTensor operator[](uint32_t offset) const {
         TBuffAddr address = address_;
-        const uint32_t bytes = offset * sizeof(T);
+        const uint32_t bytes = offset / kPacked * sizeof(T);
         address.bufferAddr += bytes;
         address.dataLen = address.dataLen > bytes ? address.dataLen - bytes : 0;
         return LocalTensor(address);
@@ -136,15 +149,15 @@ template <class T>
 class GlobalTensor {
 public:
     using PrimType = T;
+    static constexpr uint32_t kPacked = shmemtest::model::kPacked<T>;
 
     MODEL_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t bufferSize = 0) {
-        if constexpr (SizeOfBits<T>::value < 8) shmemtest::model::lacks("tensors of 4-bit types");
         address_ = (T*)buffer;
         size_ = bufferSize;
     }
     MODEL_INLINE const __gm__ T* GetPhyAddr() const { return GetPhyAddr(0); }
     MODEL_INLINE __gm__ T* GetPhyAddr(uint64_t offset) const {
-        return (__gm__ T*)address_ + offset;
+        return (__gm__ T*)address_ + offset / kPacked;
     }
     MODEL_INLINE uint64_t GetSize() const { return size_; }
     // The L2 cache is coherent, so a hint for it changes only speed.
@@ -153,10 +166,12 @@ public:
 
     MODEL_INLINE T GetValue(uint64_t offset) const {
         using namespace shmemtest::model;
+        if constexpr (kPacked > 1) lacks("GetValue of a 4-bit type");
         return load_element<T>(global_element(address_ + offset, sizeof(T), false));
     }
     MODEL_INLINE void SetValue(uint64_t offset, T value) {
         using namespace shmemtest::model;
+        if constexpr (kPacked > 1) lacks("SetValue of a 4-bit type");
         copy_unobserved(global_element(address_ + offset, sizeof(T), true), &value, sizeof(T));
     }
     MODEL_INLINE shmemtest::model::ElementReference<GlobalTensor, T> operator()(

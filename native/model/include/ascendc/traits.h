@@ -27,7 +27,9 @@ struct SizeOfBits {
 template <class T>
 using PrimT = T;
 
-namespace Std {
+}  // namespace AscendC
+
+namespace shmemtest::model::small_std {
 
 using std::bool_constant, std::integral_constant, std::true_type, std::false_type;
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t;
@@ -55,10 +57,23 @@ template <class T, class U>
 MODEL_INLINE constexpr auto max(const T& src0, const U& src1) {
     return src0 < src1 ? src1 : src0;
 }
+template <class T, class U>
+MODEL_INLINE constexpr auto ceil_division(const T& num1, const U& num2) {
+    return (num1 + num2 - 1) / num2;
+}
+template <class T, class U>
+MODEL_INLINE constexpr auto ceil_align(const T& num1, const U& num2) {
+    return ceil_division(num1, num2) * num2;
+}
 template <class T>
 MODEL_INLINE constexpr T abs(T src) {
     return src < 0 ? -src : src;
 }
 
-}  // namespace Std
-}  // namespace AscendC
+}  // namespace shmemtest::model::small_std
+
+// A name that is found this way gives way to one that is declared here, so the tensor API may bring
+// the vendor's whole library.
+namespace AscendC::Std {
+using namespace shmemtest::model::small_std;
+}

@@ -41,6 +41,11 @@ enum KernelMetaType : uint8_t {
     KERNEL_TYPE_MAX,
 };
 
+namespace shmemtest::model {
+// Where an array that a function declares in on-chip memory lies (build/dialect.py).
+MODEL_API uint64_t place_array(uint8_t position, uint64_t bytes);
+}  // namespace shmemtest::model
+
 // The build finds this call in a kernel's body, and notes its argument.
 MODEL_INLINE void KERNEL_TASK_TYPE_DEFAULT(KernelMetaType) {}
 

@@ -19,6 +19,11 @@
 #define __aicore__
 #define __gm__
 #define __ubuf__
+#define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __fbuf__
 #endif
 
 enum pipe_t {

@@ -90,7 +90,6 @@ void Core::run_kernel() {
     if (checking()) {
         core.clock.drain_all();
         core.cache.flush_all(++simulation().order, observer(core, kScalar));
-        core.local_shadow.clear();
         const uint64_t began = core.reader.settled_at;
         settle_reads(core.reader, next_order());
         note_end_of_kernel(core.clock.core(), began);
@@ -114,6 +113,8 @@ void Core::resume() {
 
 void Core::retire() {
     for (size_t index = 0; index < parts_.size(); ++index) parts_[index]->on_retire(*this);
+    // Not before, since the other cores of its block can write to its memories.
+    local_shadow.clear();
     parts_.clear();
     part_by_index_.clear();
     withdraw_status(process.slot, status_entry_);
@@ -238,6 +239,14 @@ bool Core::has_pipe(Pipe pipe) const {
         default:
             return true;
     }
+}
+
+Core* Core::holder_of(uint64_t address) {
+    if (owns(address)) return this;
+    for (Core* other : launch_->cores) {
+        if (other->owns(address)) return other;
+    }
+    return nullptr;
 }
 
 std::string Core::describe_local(uint64_t address, uint64_t bytes) const {

@@ -84,6 +84,8 @@ public:
     bool on_stack(uint64_t address) const { return address - stack_ < kStackBytes; }
     uint64_t stack_end() const { return stack_ + kStackBytes; }
     bool owns(uint64_t address) const { return address - local_base < layout::kCoreSpan; }
+    // This core, or another of its kernel, whose on-chip memory holds the address. Null if none.
+    Core* holder_of(uint64_t address);
     uint64_t base_of(Store store) const {
         return local_base + static_cast<int>(store) * kStoreSpan;
     }

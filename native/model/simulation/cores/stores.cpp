@@ -5,8 +5,8 @@
 namespace shmemtest::model {
 
 const char* store_name(Store store) {
-    static constexpr const char* kNames[] = {"UB", "L1", "L0A",    "L0B",   "L0C",
-                                             "BT", "FB", "L0A_MX", "L0B_MX"};
+    static constexpr const char* kNames[] = {"UB", "L1", "L0A",    "L0B",    "L0C",
+                                             "BT", "FB", "L0A_MX", "L0B_MX", "L0B_INDEX"};
     return kNames[static_cast<int>(store)];
 }
 
@@ -20,7 +20,8 @@ uint32_t capacity_of(Store store) {
                                    facts.bias_table_bytes,
                                    facts.fixpipe_table_bytes,
                                    facts.l0a_bytes / kScaleAddressRatio,
-                                   facts.l0b_bytes / kScaleAddressRatio};
+                                   facts.l0b_bytes / kScaleAddressRatio,
+                                   facts.l0b_bytes / kIndexAddressRatio};
     return capacities[static_cast<int>(store)];
 }
 

@@ -267,8 +267,8 @@ std::vector<uint64_t> same_line_on_a_card(uint64_t line, uint64_t line_bytes) {
 }
 
 std::string describe_bytes(uint64_t address, uint64_t bytes) {
-    if (current_core && current_core->owns(address))
-        return current_core->describe_local(address, bytes);
+    if (const Core* holder = current_core ? current_core->holder_of(address) : nullptr)
+        return holder->describe_local(address, bytes);
     auto allocation = freed_allocation_holding(address);
     if (!allocation) allocation = allocation_near(address);
     if (!allocation) return format("%lu bytes at address 0x%lx", bytes, address);

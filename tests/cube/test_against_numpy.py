@@ -1,0 +1,148 @@
+"""Each family of the cube's calls gives NumPy's result, and the checker is silent on it."""
+
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+import pytest
+
+from command import run_program
+
+SLOT, M, SIDE = 16 << 10, 32, 64
+RANDOM = np.random.default_rng(1)
+HALVES = RANDOM.integers(-4, 5, (SIDE, SIDE)).astype(np.float16)
+# Thirteen bits, so that HF32 changes the values.
+FLOATS = np.where(
+    np.eye(SIDE, k=1), RANDOM.integers(4096, 8192, (SIDE, SIDE)), np.tri(SIDE, k=-1) * HALVES
+).astype(np.float32)
+BYTES = RANDOM.integers(-128, 128, (SIDE, SIDE), np.int8)
+INTS = RANDOM.integers(-(2**30), 2**30, SIDE, np.int32)
+SCALES = RANDOM.integers(126, 129, (SIDE, 2), np.uint8)
+FACTORS = (RANDOM.integers(1024, 2048, SIDE) * 2.0**-20).astype(np.float32)
+# The codes 0x08 to 0x0f of hifloat8 are 1 to 1.875, and the top bit is the sign.
+CODES = RANDOM.integers(8, 16, (SIDE, SIDE), np.uint8) | (BYTES.view(np.uint8) & 0x80)
+PLACES = RANDOM.integers(0, 3, (SIDE, SIDE // 2), np.uint8)
+NIBBLES = np.dstack([BYTES.view(np.uint8) & 15, BYTES.view(np.uint8) >> 4]).reshape(-1, SIDE)[:SIDE]
+
+
+def inputs():
+    # The chip ignores the low 13 bits of a factor.
+    factors = FACTORS.view(np.uint32).astype(np.uint64) | 0x1FFF
+    indices = (PLACES.reshape(-1, 4) << np.arange(0, 8, 2)).sum(axis=1).astype(np.uint8)
+    slots = (HALVES, FLOATS, BYTES, INTS, SCALES, factors, CODES, indices)
+    return b"".join(slot.tobytes().ljust(SLOT) for slot in slots)
+
+
+def product(left, right, dtype=np.float32):
+    return (left[:M].astype(float) @ right.astype(float)).astype(dtype)
+
+
+def shortened(values, bits):
+    fraction, exponent = np.frexp(values)
+    return np.ldexp(np.rint(fraction * 2 ** (bits + 1)), exponent - bits - 1)
+
+
+def scaled(values):
+    return np.ldexp(values, SCALES.astype(int).repeat(32, axis=1) - 127)
+
+
+def e2m1():
+    return NIBBLES.view(ml_dtypes.float4_e2m1fn).astype(float)
+
+
+def int4():
+    return (NIBBLES.astype(int) ^ 8) - 8
+
+
+def in_fractals(matrix, width):
+    columns = range(0, matrix.shape[1], width)
+    return np.concatenate([matrix[:, left : left + width].ravel() for left in columns])
+
+
+def products(is_950):
+    short = shortened(FLOATS, 10 if is_950 else 11)
+    assert not np.allclose(product(short, short.T), product(FLOATS, FLOATS.T), rtol=1e-6)
+    yield "float", product(FLOATS, FLOATS.T)
+    yield "hf32", product(short, short.T)
+    yield "int8", product(BYTES, BYTES.T, np.int32)
+    yield "float bias", product(HALVES, HALVES.T) + FLOATS[0]
+    yield "half bias", product(HALVES, HALVES.T) + HALVES[0]
+    yield "int32 bias", product(BYTES, BYTES.T, np.int32) + INTS
+    if is_950:
+        values = (CODES & 15) / 8 * np.where(CODES & 0x80, -1, 1)
+        yield "hifloat8", product(values, values.T)
+        e1m2 = (NIBBLES & 7) / 4 * np.where(NIBBLES & 8, -1, 1)
+        yield "fp4", product(scaled(e2m1()), scaled(e1m2).T)
+        return
+    yield "int4", product(int4(), int4().T, np.int32)
+    dense, k = np.zeros((SIDE, SIDE)), np.arange(SIDE // 2)
+    np.add.at(dense, (np.arange(SIDE)[:, None], k // 2 * 4 + k % 2 + PLACES), BYTES[:, :32])
+    yield "sparse", product(BYTES, dense.T, np.int32)
+
+
+def transposes(is_950):
+    yield "squares of half", product(HALVES, HALVES)
+    yield "squares of int8", product(BYTES, BYTES, np.int32)
+    yield "3D loads of float", product(FLOATS[:40].T, FLOATS[:40])
+    if not is_950:
+        yield "squares of int4", product(int4(), int4(), np.int32)
+        return
+    yield "transposed float", product(FLOATS, FLOATS)
+    yield "transposed int8", product(BYTES, BYTES, np.int32)
+    yield "transposed fp4", product(scaled(e2m1()), scaled(e2m1().T).T)
+
+
+def convolution():
+    groups = np.split(HALVES.ravel()[: 45 * 20], [45 * 16])
+    columns = []
+    for group in groups:
+        padded = np.pad(group.reshape(5, 9, -1), ((2, 2), (1, 1), (0, 0)), constant_values=7)
+        columns += [padded[top : top + 5, ::2].reshape(30, -1) for top in (0, 2, 4)]
+    yield "convolution", product(np.hstack(columns), HALVES[:, :60].T)
+
+
+def ways_out(is_950):
+    sums = product(BYTES, BYTES.T, np.int32)
+    requantised = np.clip(np.clip(np.rint(sums / 1024), -256, 255) - 3, -128, 127).astype(np.int8)
+    by_column = sums.astype(np.float32) * FACTORS
+    yield "int32", sums
+    yield "DEQF16", (sums / 1024).astype(np.float16)
+    yield "REQ8", requantised
+    yield "merged channels", in_fractals(requantised[:, :48], 32)
+    yield "VDEQF16 and ReLU", np.maximum(by_column, 0).astype(np.float16)
+    yield "VREQ8 by DataCopy", np.clip(np.rint(by_column), 0, 255).astype(np.uint8)
+    sums = product(HALVES, HALVES.T)
+    yield "half", sums
+    yield "split channels", in_fractals(sums[:, :24], 8)
+    yield "two matrices, atomically", 2 * in_fractals(sums, 32)
+    yield "through L1", product(sums, HALVES.T)
+    if is_950:
+        yield "half again", sums
+        yield "QF322FP8_PRE", (sums / 1024).astype(ml_dtypes.float8_e4m3fn)
+        yield "columns", sums.T
+        bias = np.concatenate([HALVES[0, :40], [0] * 8, [5] * 16]).astype(np.float32)
+        yield "the C interface", product(HALVES, HALVES) + bias
+        yield "from UB", sums
+
+
+@pytest.mark.parametrize("chip", ["950", "910b"])
+def test_every_family(chip, tmp_path):
+    (tmp_path / "inputs").write_bytes(inputs())
+    source = Path(__file__).with_name("calls.cpp")
+    run = run_program(source, "--chip", chip, "--ranks", 1, cwd=tmp_path)
+    assert (run.code, run.findings) == (0, []), run.text
+
+    is_950 = chip == "950"
+    cases = [*products(is_950), *transposes(is_950), *convolution(), *ways_out(is_950)]
+    slots = {name: (slot, expected) for slot, (name, expected) in enumerate(cases)}
+    if is_950:
+        slots["to UB"] = (-1, product(HALVES, HALVES.T))
+    outputs = np.fromfile(tmp_path / "outputs", np.uint8).reshape(-1, SLOT)
+    wrong = []
+    for name, (slot, expected) in slots.items():
+        found = outputs[slot, : expected.nbytes].view(expected.dtype).astype(float)
+        # Only sums of the large floats are rounded, once for each term.
+        tolerance = SIDE * 2.0**-24 if "float" in name or name == "hf32" else 0
+        if not np.allclose(found, expected.ravel().astype(float), rtol=tolerance, atol=0):
+            wrong.append(name)
+    assert wrong == []
