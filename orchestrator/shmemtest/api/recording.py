@@ -1,7 +1,10 @@
 """What every call shares: where its result goes, and how its settings become options."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from shmemtest.core.errors import UsageError
@@ -26,6 +29,8 @@ class Recording:
     trace: bool = False
     # Accept every hazard, as this suppressions file is about to be renewed from the result.
     baseline: Path | None = None
+    # Count how often each kernel line runs, in `result.line_counts`.
+    coverage: bool = False
 
 
 class Call:
@@ -48,13 +53,30 @@ class Call:
         for flag, asked in (("--trace", recording.trace), ("--write-baseline", recording.baseline)):
             if asked and not options.model_checks:
                 raise UsageError(f"{flag} needs the cpu back end with checks on")
+        if recording.coverage and options.backend != "cpu":
+            raise UsageError("--coverage counts lines on the CPU model, and needs --backend cpu")
         return replace(options, trace=recording.trace)
 
     def run(self, strategy: "Strategy", options: Options) -> Result:
         from shmemtest.runner.pipeline import Pipeline
 
-        Pipeline(options, self.result, self.reporter).run(strategy)
+        with self._counting(options) as counted:
+            Pipeline(counted, self.result, self.reporter).run(strategy)
         return self.finish()
+
+    @contextmanager
+    def _counting(self, options: Options) -> Iterator[Options]:
+        if not self._recording.coverage:
+            yield options
+            return
+        from shmemtest.analysis.coverage import record_coverage
+
+        with TemporaryDirectory(prefix="shmemtest-coverage-") as folder:
+            try:
+                yield replace(options, counters=Path(folder))
+            finally:
+                if any(case.status in ("passed", "failed") for case in self.result.cases):
+                    record_coverage(Path(folder), self.result)
 
     def finish(self) -> Result:
         complete(self.result)

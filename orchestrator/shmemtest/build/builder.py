@@ -20,6 +20,7 @@ from shmemtest.core.options import Options
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.targets import Target
 from shmemtest.core.tools import CompileError, ToolFailed, run_tool, started
+from shmemtest.protocol.coverage import COMPILER_OPTION
 
 SESSION_LIBRARY = "libshmemtest_session.so"
 
@@ -32,7 +33,8 @@ Unit = tuple[Target, Path]
 def front_end_files() -> list[Path]:
     """The Python that decides what a source compiles to."""
     package = Path(__file__).parents[1]
-    return sorted(file for part in ("build", "cxx") for file in (package / part).glob("*.py"))
+    files = [file for part in ("build", "cxx") for file in (package / part).glob("*.py")]
+    return sorted([*files, package / "protocol" / "coverage.py"])
 
 
 class Builder:
@@ -45,6 +47,7 @@ class Builder:
         self._extra_flags = os.environ.get("SHMEMTEST_CXXFLAGS", "")
         self._read: dict[Unit, list[Path]] = {}
         self._flags = ["--cce-auto-sync=off"] * turn_off + self._extra_flags.split()
+        self._flags += [COMPILER_OPTION] * bool(options.counters)
 
     @cached_property
     def runtime(self) -> Path:

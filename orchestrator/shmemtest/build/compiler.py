@@ -16,6 +16,7 @@ from typing import Literal
 
 from shmemtest.build import diagnostics, kernels, missing_api
 from shmemtest.build.cache import digest
+from shmemtest.build.counters import plant_counters
 from shmemtest.build.dialect import Prepared, View, prepare
 from shmemtest.build.flags import CoreKind, Flags, sort_flags
 from shmemtest.build.instrument import instrument
@@ -92,6 +93,15 @@ class Compiler:
         prefix = self._gcc_folder.resolve().parents[3]
         return [ZIG, prefix / "include", prefix / self.triple, Path("/usr/include")]
 
+    def is_users(self, file: Path | str) -> bool:
+        """Whether this is a file, and neither the model's nor the system's."""
+        path = Path(file).resolve()
+        return path.is_file() and not any(map(path.is_relative_to, self._not_users))
+
+    @cached_property
+    def _not_users(self) -> list[Path]:
+        return [NATIVE, *self.system_folders()]
+
     def clang(self, flags: Flags, which: Pass) -> list[object]:
         is_c = flags.language == "c"
         return [
@@ -135,8 +145,7 @@ class Compiler:
             return list_prerequisites(self.preprocessor(sorted_flags, which), source)
 
         read = scan("host")
-        ours = (NATIVE, *self.system_folders())
-        users = [f for f in read if f.is_file() and not any(map(f.resolve().is_relative_to, ours))]
+        users = [file for file in read if self.is_users(file)]
         passes_differ = any(_PASS_MACRO.search(file.read_bytes()) for file in users)
         if sorted_flags.language == "ascendc" and (passes_differ or "-X" in "".join(flags)):
             read += [file for kind in _CORE_KINDS for file in scan(kind)]
@@ -208,6 +217,8 @@ class _Unit:
         for kind, module in passes.items():
             if entries := linker.add_entries(module, kind):
                 instrument(module, entries)
+                if self._flags.counts_lines:
+                    plant_counters(module, str(self._source.resolve()), self._compiler.is_users)
                 modules[kind] = module
         linker.rewrite_stubs(self._flags)
         with ThreadPoolExecutor() as pool:

@@ -8,6 +8,7 @@ from typing import Literal
 
 from shmemtest.core.chips import CHIPS, Chip
 from shmemtest.core.tools import ToolFailed
+from shmemtest.protocol.coverage import COMPILER_OPTION
 
 Language = Literal["c", "c++", "ascendc"]
 CoreKind = Literal["vector", "cube"]
@@ -42,6 +43,7 @@ class Flags:
     sets_ffts: bool = True
     auto_sync: bool = True
     full_debug_info: bool = False
+    counts_lines: bool = False
 
 
 def _options(words: Sequence[str]) -> list[list[str]]:
@@ -97,6 +99,8 @@ def sort_flags(source: Path, words: Sequence[str], chip: Chip) -> Flags:
             flags.auto_sync = not name.endswith(("=off", "=false"))
         elif re.fullmatch(r"-g(?:gdb)?[23]?", name):
             flags.full_debug_info = True
+        elif name == COMPILER_OPTION:
+            flags.counts_lines = True
         elif _FOR_PREPROCESSOR.match(name):
             flags.host_preprocessor += option * (only_for != "aicore")
             flags.device_preprocessor += option * (only_for != "host")

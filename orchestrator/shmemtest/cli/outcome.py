@@ -93,7 +93,13 @@ class Invocation:
         if summary:
             self.summarise = reporter.summarise
         paths = {place.kind: place.path for place in self._outputs}
-        return Recording(self.result, reporter, kinds.TRACE in paths, paths.get(SUPPRESSIONS))
+        return Recording(
+            self.result,
+            reporter,
+            kinds.TRACE in paths,
+            paths.get(SUPPRESSIONS),
+            kinds.COVERAGE in paths,
+        )
 
     def write(self, kind: kinds.Kind, content: bytes) -> None:
         """Write an output that has no renderer, now."""

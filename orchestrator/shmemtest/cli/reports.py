@@ -13,6 +13,7 @@ from shmemtest.core.settings import REPORTS
 from shmemtest.report import kinds
 from shmemtest.report.json_report import render_json
 from shmemtest.report.junit import render_junit
+from shmemtest.report.lcov import render_lcov
 from shmemtest.report.trace import render_trace
 
 _CHECKERS = ("run", "exec", "wrap")
@@ -54,6 +55,9 @@ class Reports:
     csv: Path | None = report_file(kinds.CSV, "Write the table as CSV.", "bench")
     sarif: Path | None = report_file(kinds.SARIF, "Write a SARIF 2.1.0 report.", *_CHECKERS, "lint")
     trace: Path | None = report_file(kinds.TRACE, "Write a timeline for Perfetto.", *_CHECKERS)
+    coverage: Path | None = report_file(
+        kinds.COVERAGE, "Write which kernel lines ran on the CPU model, as lcov.", *_CHECKERS
+    )
     write_baseline: Path | None = report_file(
         SUPPRESSIONS, "Accept today's findings, and list them in this file.", *_CHECKERS
     )
@@ -74,6 +78,7 @@ class Reports:
             Output(self.csv, kinds.CSV, _render_csv),
             Output(self.sarif, kinds.SARIF, _render_sarif),
             Output(self.trace, kinds.TRACE, render_trace),
+            Output(self.coverage, kinds.COVERAGE, render_lcov),
             Output(self.patch, PATCH),
         ]
         if path := self.write_baseline:

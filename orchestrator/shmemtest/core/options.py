@@ -39,6 +39,8 @@ class Options(PlainSettings):
     timeout_given: bool = False
     schedules: int = 1
     trace: bool = False
+    # With coverage: the folder in which the kernels keep their counters.
+    counters: Path | None = None
     placement: Placement = field(default_factory=Placement)
     faults: tuple[str, ...] = ()
     suppressions: tuple[Entry, ...] = ()

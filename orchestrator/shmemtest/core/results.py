@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from shmemtest.core.cluster import Card, Inventory, Link, Seat
+from shmemtest.core.coverage import Coverage
 from shmemtest.core.errors import ExitCode
 from shmemtest.core.legible import recode
 
@@ -207,6 +208,9 @@ class Result:
     unresolved_includes: list[MissingHeader] = field(default_factory=list)
     stale_baseline_entries: list[StaleEntry] = field(default_factory=list)
     trace: list[TracedRun] = field(default_factory=list)
+    coverage: Coverage | None = None
+    # With coverage: how often each kernel line ran, by file and line.
+    line_counts: dict[str, dict[int, int]] = field(default_factory=dict)
     cure: Cure | None = None
     # Things checked and found good that are not cases: files linted, libraries built.
     other_checks: int = 0

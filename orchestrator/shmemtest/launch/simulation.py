@@ -66,6 +66,7 @@ class Simulation:
             "checks": options.checks,
             "auto_sync": options.auto_sync,
             "log_puts": log_puts and options.checks,
+            "coverage": str(options.counters or ""),
             "trace": options.trace and options.checks,
             "whole_program": whole_program,
             "wrapped": wrapped,

@@ -24,6 +24,7 @@ def render_json(result: Result) -> str:
         "cards": [*map(asdict, result.cards)],
         # A pod has too many links for `asdict`, which copies each field.
         "links": [*map(vars, result.links)],
+        "coverage": result.coverage and asdict(result.coverage),
         "unresolved_includes": [*map(asdict, result.unresolved_includes)],
         "stale_baseline_entries": [*map(asdict, result.stale_baseline_entries)],
     }

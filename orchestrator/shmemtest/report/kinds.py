@@ -6,6 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+from shmemtest.report.lcov import HEADER
+
 
 class Kind(NamedTuple):
     option: str
@@ -84,5 +86,6 @@ JSON = Kind("--json", "JSON report", _is_json_report)
 JUNIT = Kind("--junit", "JUnit report", _is_junit)
 HTML = Kind("--html", "HTML report", _is_page)
 SARIF = Kind("--sarif", "SARIF report", _is_sarif)
+COVERAGE = Kind("--coverage", "coverage file", lambda content: content.startswith(HEADER.encode()))
 TRACE = Kind("--trace", "trace", _is_trace)
 LINT_BASELINE = Kind("--write-baseline", "lint baseline", _is_lint_baseline)

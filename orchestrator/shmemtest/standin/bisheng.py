@@ -15,6 +15,7 @@ from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import CommandError, UsageError
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.tools import ToolFailed, run_tool
+from shmemtest.protocol.coverage import COMPILER_OPTION, FOLDER_VARIABLE
 from shmemtest.protocol.journal import RefusedSource
 from shmemtest.protocol.wire import encode
 from shmemtest.standin.origin import Origin, model_version, record_origin
@@ -128,6 +129,7 @@ class _Driver:
     def _compile(self, name: str, output: Path) -> Path:
         line, (source, flags) = self._line, self._source(name)
         built = self._scratch / "object.o"
+        flags = [*flags, *[COMPILER_OPTION] * bool(os.environ.get(FOLDER_VARIABLE))]
         try:
             compiled = self._compiler.compile(source, flags, built)
         except ToolFailed:
