@@ -63,6 +63,7 @@ def check(project):
         f"void f() {{ Kernel<lib::arch::Mixed>()(); }}{W}",
         f"void f() {{\nusing M = lib::arch::Mixed;\nKernel<A, M> k;{W}\n}}",
         f"lib::arch::Handed kernel;{W}",
+        f"Kernel<::lib::arch::Mixed> k;{W}",
         # The same names on other things.
         "void f(lib::arch::Shmem s) { s.AllGather(a); s.Old(); lib::arch::Shmem::Params p; }",
         "void f() { Sync(1); Outer(); other::Outer(); pipe.Outer(); Comm c; c.AllGather(a); }",
@@ -95,6 +96,17 @@ def test_a_function_of_another_source_in_the_operator(project):
             "other/d.cpp": "void Reduce();\nvoid f() { Reduce(); }",
         }
     )
+
+
+def test_half_written_and_circular_code_ends_with_its_findings(project):
+    circles = "using A = B; using B = A; struct C : D, lib::arch::Mixed {}; struct D : C {};"
+    user = f'#include "lib.h"\n{circles}\nvoid f(A a, D d) {{ a.Old(); d.x.Old(); d.Old(); }}'
+    for length in range(0, len(LIBRARY), 7):
+        project.write({f"{length}/lib.h": LIBRARY[:length], f"{length}/k.cpp": user})
+    project.write({"whole/lib.h": LIBRARY, "whole/k.cpp": user})
+    assert [place for place in project.found() if place[0] == "whole/k.cpp"] == [
+        ("whole/k.cpp", 3, "hccl-wrapper")
+    ]
 
 
 def test_a_baseline_accepts_the_old_callers_only(project):

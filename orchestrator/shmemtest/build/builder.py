@@ -8,15 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-import cmake
-import ninja
-
 from shmemtest.build.ascend import AscendToolchain
 from shmemtest.build.cache import cache_root, digest, digest_contents, publish, workspace
 from shmemtest.build.cpu import CpuToolchain
 from shmemtest.build.toolchain import Toolchain
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
+from shmemtest.core.paths import is_inside
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.targets import Target
 from shmemtest.core.tools import CompileError, ToolFailed, run_tool, started
@@ -64,6 +62,10 @@ class Builder:
         return destination
 
     def _build_runtime(self, definitions: dict[str, str], scratch: Path) -> None:
+        # They are slow to import, and most runs find the runtime in the cache.
+        import cmake
+        import ninja
+
         what = "the CPU model" if self.toolchain.backend == "cpu" else "the session library"
         make = Path(ninja.BIN_DIR) / "ninja"
         definitions = definitions | {
@@ -124,7 +126,7 @@ class Builder:
         """The sources and headers that went into a target, which must have been built."""
         system = self.toolchain.system_folders()
         read = {file for source in target.sources for file in self._read[target, source]}
-        return sorted(f for f in read if not any(map(f.resolve().is_relative_to, system)))
+        return sorted(f for f in read if not is_inside(f, system))
 
     @cached_property
     def _recipe(self) -> str:

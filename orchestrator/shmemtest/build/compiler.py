@@ -23,6 +23,7 @@ from shmemtest.build.instrument import instrument
 from shmemtest.build.ir import Module
 from shmemtest.build.preamble import with_preamble
 from shmemtest.core.chips import Chip
+from shmemtest.core.paths import is_inside
 from shmemtest.core.resources import NATIVE
 from shmemtest.core.tools import ToolFailed, list_prerequisites, prerequisites, require, run_tool
 from shmemtest.cxx.lexer import LexError
@@ -95,8 +96,7 @@ class Compiler:
 
     def is_users(self, file: Path | str) -> bool:
         """Whether this is a file, and neither the model's nor the system's."""
-        path = Path(file).resolve()
-        return path.is_file() and not any(map(path.is_relative_to, self._not_users))
+        return not is_inside(file, self._not_users) and Path(file).is_file()
 
     @cached_property
     def _not_users(self) -> list[Path]:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,7 +12,7 @@ from shmemtest.core.errors import UsageError
 from shmemtest.core.languages import SOURCE_ENDINGS
 from shmemtest.core.resources import COLLECTIVES, NATIVE
 from shmemtest.lint.config_search import Configs
-from shmemtest.lint.repository import Repositories
+from shmemtest.lint.repository import Repositories, Repository
 
 if TYPE_CHECKING:
     from shmemtest.lint.compile_commands import Command
@@ -54,11 +54,20 @@ def is_known_elsewhere(name: str) -> bool:
     return bool(_SYSTEM_HEADER.fullmatch(name)) or any(is_file(f / name) for f in folders)
 
 
-def _nearest(folder: Path, files: Sequence[Path]) -> Path | None:
-    """The one that shares the most folders with `folder`. None if several do."""
-    shared = [len(os.path.commonpath([folder, file.parent])) for file in files]
-    best = max(shared, default=0)
-    return files[shared.index(best)] if shared.count(best) == 1 else None
+class _Candidates:
+    """Files of one name. Many operators may each have one, so they are indexed by folder."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        # The file below each folder, or None if there are several.
+        self._below: dict[Path, Path | None] = {}
+        for file in files:
+            for folder in file.parents:
+                self._below[folder] = None if folder in self._below else file
+
+    def nearest(self, folder: Path) -> Path | None:
+        """The one that shares the most folders with `folder`. None if several do."""
+        upwards = (folder, *folder.parents) if self._below else ()
+        return next((self._below[above] for above in upwards if above in self._below), None)
 
 
 class HeaderSearch:
@@ -80,6 +89,7 @@ class HeaderSearch:
         self._search = cache(self._look_for)
         self._holders = cache(self._folders_holding)
         self._all_folders = cache(self._folders_of_all)
+        self._ending_in = cache(self._files_ending_in)
         self._listing = cache(_listing)
 
     def forced_into(self, source: Path) -> tuple[str, ...]:
@@ -94,7 +104,9 @@ class HeaderSearch:
         """The sources that are named like a header, and so may define what it declares."""
         names = [header.stem + ending for ending in SOURCE_ENDINGS]
         beside = [header.with_name(name) for name in names if name in self._listing(header.parent)]
-        return [*beside, *(file for name in names for file in self._named(header.parent, name))]
+        repository = self._repository(header.parent)
+        nearest = (self._ending_in(repository, name).nearest(header.parent) for name in names)
+        return beside or [file for file in nearest if file]
 
     def _look_for(self, folder: Path, name: str, own_folders: tuple[Path, ...]) -> Found | None:
         if is_file(beside := folder / name):
@@ -109,11 +121,11 @@ class HeaderSearch:
                 if is_file(above / name):
                     return Found((above / name).resolve())
         # A header has no compile command of its own, so any source's folders may apply.
-        if nearest := _nearest(folder, self._holders(self._database_of(folder), name)):
+        if nearest := self._holders(self._database_of(folder), name).nearest(folder):
             return self._in_folder(folder, nearest)
-        file_name = name.rpartition("/")[2]
-        for files in (self._named(folder, file_name), self._known.get(file_name, [])):
-            if nearest := _nearest(folder, [f for f in files if str(f).endswith(f"/{name}")]):
+        # If the repository has several, one may be among the files that the user has named.
+        for repository in (self._repository(folder), None):
+            if nearest := self._ending_in(repository, name).nearest(folder):
                 return Found(nearest.resolve())
         return None
 
@@ -125,10 +137,14 @@ class HeaderSearch:
         home = repository.root if repository else Path.cwd()
         return Found(header.resolve(), not header.resolve().is_relative_to(home))
 
-    def _named(self, folder: Path, file_name: str) -> list[Path]:
-        repository = self._repositories and self._repositories.of_folder(folder)
+    def _repository(self, folder: Path) -> Repository | None:
+        return self._repositories.of_folder(folder) if self._repositories else None
+
+    def _files_ending_in(self, repository: Repository | None, name: str) -> _Candidates:
+        file_name = name.rpartition("/")[2]
         files = repository.files_by_name.get(file_name, []) if repository else []
-        return list(dict.fromkeys([*self._known.get(file_name, []), *files]))
+        named = dict.fromkeys([*self._known.get(file_name, []), *files])
+        return _Candidates(file for file in named if str(file).endswith(f"/{name}"))
 
     def _commands(self, folder: Path) -> "dict[Path, Command]":
         return self._database(self._database_of(folder))
@@ -157,11 +173,11 @@ class HeaderSearch:
             self._notes.append(f"{error}; it was not used")
             return {}
 
-    def _folders_holding(self, database: tuple[Path, bool] | None, name: str) -> list[Path]:
+    def _folders_holding(self, database: tuple[Path, bool] | None, name: str) -> _Candidates:
         first = name.partition("/")[0]
         folders = self._all_folders(database)
         found = (f / name for f in folders if first == ".." or first in self._listing(f))
-        return list(dict.fromkeys(file.resolve() for file in found if is_file(file)))
+        return _Candidates(dict.fromkeys(file.resolve() for file in found if is_file(file)))
 
     def _folders_of_all(self, database: tuple[Path, bool] | None) -> list[Path]:
         commands = self._database(database).values()

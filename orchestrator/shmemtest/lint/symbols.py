@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
@@ -14,9 +14,9 @@ from shmemtest.lint.operators import Operators
 from shmemtest.lint.source import Source
 
 # Through how many aliases, variables and base classes a type is followed.
-_MAX_STEPS = 32
-_USING = re.compile(r"\busing\s+(?:namespace\s+)?(?:[\w\s]*::)*\s*(\w+)\s*;")
-_NAMESPACE_ALIAS = re.compile(r"\bnamespace\s+(\w+)\s*=[\w\s:]*?(\w+)\s*;")
+_MAX_STEPS = 64
+_USING = re.compile(r"\busing\s+(?:namespace\s+)?(?:\w*::)*(\w+)\s*;")
+_NAMESPACE_ALIAS = re.compile(r"\bnamespace\s+(\w+)\s*=\s*(?:\w*::)*(\w+)\s*;")
 _LOCAL = ("function", "macro", "loop", "other")
 
 Kind = Literal["class", "function", "macro", "alias", "object"]
@@ -51,6 +51,9 @@ class Symbol:
         if self.scope.kind == "class":
             return self.scope.name
         return _namespace(self.scope).removesuffix("::").rpartition(":")[2]
+
+
+_Finder = Callable[[Source, int], list[Symbol]]
 
 
 def _namespace(block: Block) -> str:
@@ -105,8 +108,8 @@ class Symbols:
     def __init__(self, operators: Operators) -> None:
         self._operators = operators
         self.of_file = cache(lambda source: FileSymbols(source, operators.declared_in(source)))
-        self.look_up = cache(self._look_up)
-        self.classes = cache(self._classes)
+        self.look_up = cache(self._bounded(self._resolve))
+        self.classes = cache(self._bounded(self._classes))
         self.definitions = cache(self._definitions)
         self._outside_functions = cache(self._find_outside_functions)
         self._opened = cache(lambda source: set(_USING.findall(source.code)))
@@ -117,24 +120,29 @@ class Symbols:
         # Most files need never be outlined.
         return self.of_file(source).named.get(name, []) if name in source.code else []
 
-    def _look_up(self, source: Source, index: int) -> list[Symbol]:
-        """What the name at this token may be: one symbol, or overloads and #if variants."""
-        if self._depth > _MAX_STEPS:
-            return []
-        self._depth += 1
-        try:
-            return self._resolve(source, index)
-        finally:
-            self._depth -= 1
+    def _bounded(self, find: _Finder) -> _Finder:
+        """Declarations may refer to one another in a circle."""
+
+        def bounded(source: Source, index: int) -> list[Symbol]:
+            if self._depth > _MAX_STEPS:
+                return []
+            self._depth += 1
+            try:
+                return find(source, index)
+            finally:
+                self._depth -= 1
+
+        return bounded
 
     def _resolve(self, source: Source, index: int) -> list[Symbol]:
+        """What the name at this token may be: one symbol, or overloads and #if variants."""
         outline = source.outline
         name, joiner = outline.word(index), index - 1 - (outline.word(index - 1) == "template")
         if not name.isidentifier():
             return []
         if outline.word(joiner) in (".", "->") and outline.word(joiner - 1) != "this":
             return self._members(self.classes(source, value_before(outline, joiner - 1)), name)
-        qualifier = outline.across_template(joiner - 1)
+        qualifier = min(joiner - 1, outline.across_template(joiner - 1))
         is_qualified = outline.word(joiner) == "::" and outline.word(qualifier).isidentifier()
         if is_qualified and outline.word(qualifier) not in ("return", "else", "typename"):
             home = self._aliases(source).get(outline.word(qualifier), outline.word(qualifier))
@@ -183,15 +191,15 @@ class Symbols:
             or (symbol.scope.kind in ("file", "namespace") and not _is_defined_outside(symbol))
         ]
 
-    def _classes(self, source: Source, index: int, steps: int = _MAX_STEPS) -> list[Symbol]:
+    def _classes(self, source: Source, index: int) -> list[Symbol]:
         """The class that a name stands for, or that its value has."""
         found: list[Symbol] = []
-        for symbol in self.look_up(source, index) if steps else ():
+        for symbol in self.look_up(source, index):
             if symbol.kind == "class":
                 found.append(symbol)
             else:
                 for origin in symbol.origins:
-                    found += self.classes(symbol.source, origin, steps - 1)
+                    found += self.classes(symbol.source, origin)
         return list(dict.fromkeys(found))
 
     def classes_around(self, source: Source, block: Block) -> list[Symbol]:

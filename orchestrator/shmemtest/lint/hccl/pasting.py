@@ -30,16 +30,18 @@ class PastedNames:
     def __init__(self, operators: Operators, bans: Callable[[Source], Sequence[Ban]]) -> None:
         self._operators, self._bans = operators, bans
         self._macros_of = cache(lambda source: list(macros_in(source.code)))
-        self._pastes = cache(
-            lambda source: "##" in source.code and any(m.pastes for m in self._macros_of(source))
-        )
+        self._in_reach = {
+            user
+            for source in operators.sources
+            if "##" in source.code and any(macro.pastes for macro in self._macros_of(source))
+            for user in operators.users_of(source)
+        }
 
     def check(self, source: Source) -> Iterator[Hit]:
-        visible = self._operators.visible_from(source)
-        if not any(map(self._pastes, visible)):
+        if source not in self._in_reach:
             return
         macros: dict[str, list[Macro]] = defaultdict(list)
-        for file in visible:
+        for file in self._operators.visible_from(source):
             for macro in self._macros_of(file):
                 macros[macro.name].append(macro)
         pasting = _leading_to_pastes(macros)

@@ -161,7 +161,8 @@ class _Wrappers:
         # What a template or a macro calls on its argument cannot be seen.
         start = index
         while outline.word(start - 1) == "::":
-            start = outline.across_template(start - 2)
+            qualifier = min(start - 2, outline.across_template(start - 2))
+            start = qualifier if outline.word(qualifier).isidentifier() else start - 1
         is_handed_on = (
             outline.word(start - 1) in ("<", ",", "(")
             and outline.word(_beyond(outline, index)) in (">", ",", ")")
@@ -182,6 +183,8 @@ def _takes(function: Symbol, count: int) -> bool:
 
 
 def _mentions(source: Source, name: str) -> list[int]:
+    if name not in source.code:
+        return []
     found = list(find_words(re.compile(rf"{re.escape(name)}\b"), source.code))
     indices = (bisect_left(source.outline.offsets, match.start()) for match in found)
     return [index for index in dict.fromkeys(indices) if source.outline.word(index) == name]
