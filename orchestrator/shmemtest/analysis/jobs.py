@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import psutil
@@ -70,6 +70,8 @@ class WrappedJob:
     outcome: CaseResult
     evidence: Evidence
     members: list[Member]
+    # What the command printed while it was open, by writers that cannot be told apart.
+    shared_output: KeptOutput
     launches: Launches = field(default_factory=Launches)
     # The n_pes of its latest initialisation; 0 for a program without SHMEM.
     ranks: int = 0
@@ -91,7 +93,7 @@ class WrappedJob:
     @property
     def outputs(self) -> dict[int, str]:
         """By rank. What cannot be told apart, such as a script's lines, comes before rank 0's."""
-        texts = defaultdict(str, self.evidence.outputs)
+        texts = defaultdict(str, {0: str(self.shared_output)})
         for member in self.members:
             texts[(member.rank or 0) if self.ranks else 0] += str(member.output)
         return {rank: text for rank, text in sorted(texts.items()) if text}
@@ -122,6 +124,7 @@ class Jobs:
         self._by_number: dict[int, WrappedJob] = {}
         # By pid. A process's output can be read before the record of its arrival is.
         self._outputs: dict[int, KeptOutput] = defaultdict(KeptOutput)
+        self._fresh_output = KeptOutput()
 
     @property
     def pids(self) -> set[int]:
@@ -135,8 +138,12 @@ class Jobs:
         if pid is not None:
             self._outputs[pid].add(text)
             return
-        for job in self.open:
-            job.evidence.output(0, text)
+        for kept in (self._fresh_output, *(job.shared_output for job in self.open)):
+            kept.add(text)
+
+    def journal_was_read(self) -> None:
+        """Until then, the output so far may be that of a job whose arrival is still unread."""
+        self._fresh_output = KeptOutput()
 
     def record(self, record: Record) -> bool:
         """Returns False if the record is from a process that has not set a device."""
@@ -155,7 +162,9 @@ class Jobs:
         with suppress(psutil.Error):
             member.process = psutil.Process(pid)
         outcome = CaseResult(f"{program}[ranks=1]", program, 1)
-        job = WrappedJob(outcome, self._new_evidence(outcome), [member])
+        job = WrappedJob(
+            outcome, self._new_evidence(outcome), [member], replace(self._fresh_output)
+        )
         job.launches.follow(job.evidence)
         self.open.append(job)
         self._by_pid[pid] = member, job
@@ -188,6 +197,8 @@ class Jobs:
         self._discard(own.outcome)
         job.members += own.members
         job.sources |= own.sources
+        # The one that opened first has all that the other has.
+        job.shared_output = max(job.shared_output, own.shared_output, key=lambda kept: kept.length)
         job.launches.absorb(own.launches)
         self._by_pid |= {member.pid: (member, job) for member in own.members}
         self._by_number = {n: job if j is own else j for n, j in self._by_number.items()}

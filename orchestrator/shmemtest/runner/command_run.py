@@ -141,7 +141,8 @@ class _Watch:
         self._jobs.output(pid, text)
 
     def _read_journal(self) -> None:
-        for record in self._simulation.read_journal():
+        records = self._simulation.read_journal()
+        for record in records:
             if isinstance(record, Halt):
                 self._halt = record
             elif isinstance(record, Cleared):
@@ -153,6 +154,9 @@ class _Watch:
                 self._hear_outsider(record)
             elif isinstance(record, Seated):
                 self._audit(self._jobs.job_of(record.pid))
+        # Closing jobs has read output, which is newer than these records.
+        if not any(isinstance(record, Cleared) for record in records):
+            self._jobs.journal_was_read()
 
     def _hear_outsider(self, record: Record) -> None:
         if not isinstance(record, Failure):
