@@ -8,25 +8,36 @@ from typing import Any
 
 import numpy as np
 
-from shmemtest.core.dtypes import DTYPES, SCALED_DTYPES, DType, operand_types
-from shmemtest.core.shapes import Blocks, Shape
-from shmemtest.plan.tiling import Tiling, plan_tiling
 from shmemtest.spec import (
+    DTYPES,
+    MAX_TERMS,
+    POISON,
+    SCALED_DTYPES,
     Array,
+    Blocks,
     Case,
     Chip,
+    DType,
+    Expected,
     Gap,
+    Matrix,
     Mismatch,
     Operator,
     Put,
     Region,
+    Shape,
+    Term,
+    Tiling,
+    blame,
+    dequantise,
+    expect_sum,
     judge_closeness,
+    operand_types,
+    plan_tiling,
     round_up,
+    scales_per_row,
+    similarity,
 )
-from shmemtest.verify.inputs import POISON
-from shmemtest.verify.matrices import MAX_TERMS, Matrix, dequantise, scales_per_row
-from shmemtest.verify.products import Term, blame, expect_sum, similarity
-from shmemtest.verify.reference import Expected
 
 ALIGNMENT = 512
 DEFAULT_TILE_ROWS = 256

@@ -5,26 +5,31 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shmemtest.core.dtypes import DType
-from shmemtest.core.shapes import Blocks, Shape
-from shmemtest.plan.tiling import Tiling, plan_tiling
 from shmemtest.spec import (
     DTYPES,
+    MAX_TERMS,
     Array,
+    Blocks,
     Case,
     Chip,
+    DType,
+    Expected,
     Gap,
+    Matrix,
     Mismatch,
     Operator,
     Put,
     Region,
+    Shape,
+    Term,
+    Tiling,
+    blame,
+    expect_sum,
+    is_poison,
     judge_closeness,
+    plan_tiling,
     round_up,
 )
-from shmemtest.verify.inputs import is_poison
-from shmemtest.verify.matrices import MAX_TERMS, Matrix
-from shmemtest.verify.products import Term, blame, expect_sum
-from shmemtest.verify.reference import Expected
 
 ALIGNMENT = 512
 DEFAULT_TILE_ROWS = 256

@@ -133,13 +133,17 @@ def test_a_bad_definition_is_refused_with_its_file(folder, axes, complaint):
 def documented_lines(name):
     """A function's signature; or a class's bases, fields and methods, as its source has them."""
     thing = getattr(spec, name)
-    if not inspect.isfunction(thing) and not (inspect.isclass(thing) and name != "Array"):
+    if not inspect.isfunction(thing) and not (
+        inspect.isclass(thing) and name not in ("Array", "Term")
+    ):
         return [name]
 
     def line(node):
         if isinstance(node, ast.FunctionDef):
             kind = "property " if "property" in map(ast.unparse, node.decorator_list) else ""
-            arguments = ast.unparse(node.args).removeprefix("self").removeprefix(", ")
+            arguments = (
+                ast.unparse(node.args).removeprefix("self").removeprefix("cls").removeprefix(", ")
+            )
             returns = ast.unparse(node.returns).strip("'")
             own = node.name.replace("__init__", name)
             return f"{own}: {returns}" if kind else f"{own}({arguments}) -> {returns}"
@@ -151,16 +155,31 @@ def documented_lines(name):
     return [name, *(text.removesuffix(" -> None") for text in lines if text[0] != "_")]
 
 
-# What only the package calls, and the methods that a subclass overrides for the reader.
-INTERNAL = {"option", "is_switch", "default_text", "read", "features", "takes", "missing_apis"}
-INTERNAL |= {"team_of", "world_rank", "file_of", "folders", "files", "relocated", "members"}
+# Members that only the package uses.
+INTERNAL = {
+    "Axis": "option is_switch default_text read",
+    "Case": "team_of world_rank file_of folders files relocated members",
+    "Collective": "features",
+    "DType": "not_finite_bits aliases landmarks",
+    "Expected": "also",
+    "Operator": "features takes",
+}
+# Classes of which a spec.py needs only these.
+IN_PART = {"Chip": "name soc cube_cores vector_cores", "Tiling": "l1_step findings"}
 
 
 @pytest.mark.parametrize("name", spec.__all__)
 def test_the_reference_gives_every_signature_as_it_is(name):
     page = (REPOSITORY / "docs" / "spec.md").read_text().replace("\\|", "|").replace('"', "'")
-    wanted = [line for line in documented_lines(name) if re.match(r"\w+", line)[0] not in INTERNAL]
-    if name == "Chip":  # Its fields are facts about the chips, which the page lists in part.
-        wanted = ["Chip", "name: str", "soc: str", "cube_cores: int", "vector_cores: int"]
-        assert set(wanted) <= set(documented_lines(name))
+    lines = {re.match(r"\w+", line)[0]: line for line in documented_lines(name)}
+    members = [name, *IN_PART[name].split()] if name in IN_PART else lines
+    wanted = [lines[each] for each in members if each not in INTERNAL.get(name, "").split()]
     assert [line for line in wanted if f"`{line}" not in page] == []
+
+
+def test_shipped_specs_import_only_what_a_copy_of_them_can_rely_on():
+    specs = [path.read_text() for path in (REPOSITORY / "collectives").glob("*/spec.py")]
+    imported = {
+        name for text in specs for name in re.findall(r"(?:from|import) (shmemtest\S*)", text)
+    }
+    assert imported == {"shmemtest.spec"}
