@@ -145,6 +145,22 @@ def test_a_baseline_accepts_old_findings_only(project):
     assert "0 errors, 0 warnings, 1 baselined" in done.stdout
 
 
+def test_a_config_and_a_baseline_of_the_first_release_still_work(project):
+    config = (
+        "chip: 910b\nselect: [hccl, sync]  # rules or groups\nignore: [hccl-literal]\n"
+        'exclude:\n  - hccl_baseline\n  - "ops/**/*.gen.h"\nbaseline: ci/lint-baseline.json\n'
+    )
+    baseline = """{"lint_baseline": 1, "entries": [
+{"file": "../op/k.cpp", "rule": "hccl-call", "line_hash": "411070d3793e9603", "count": 1},
+{"file": "../op/k.cpp", "rule": "hccl-include", "line_hash": "3697a14b3b9bd9b8", "count": 1},
+{"file": "../op/k.cpp", "rule": "hccl-type", "line_hash": "0aa4c8afb2091cc1", "count": 1}
+]}"""
+    old = '#include "hccl/hccl.h"\nHccl<1> c;\nvoid f() { c.Wait(h); }\n'
+    excluded = dict.fromkeys(["hccl_baseline/k.cpp", "ops/a/k.gen.h"], USE)
+    project.write({CONFIG: config, "ci/lint-baseline.json": baseline, **excluded})
+    project.check({"op/k.cpp": f"{old}// Hccl::\n{USE} @hccl-type"})
+
+
 def test_renewing_part_of_a_baseline_keeps_the_rest(project):
     project.write({"a/k.cpp": USE, "b/k.cpp": USE})
     project.run(".", "--write-baseline", "old.json")

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from shmemtest.build.ascendc_names import ASCENDC_NAMES
 from shmemtest.core.tools import ToolFailed
+from shmemtest.cxx.lexer import lex
 
 _ERROR = re.compile(r"^(?P<at>.+?:\d+): (?:fatal )?error: (?P<text>.*)$", re.MULTILINE)
 _UNDECLARED = re.compile(
@@ -77,7 +78,7 @@ def _missing_forms(output: str) -> Iterator[str]:
 
 def explain(output: str, model_headers: str) -> ToolFailed:
     """What is missing stands alone, since most other errors follow from it."""
-    has = set(re.findall(r"\w+", re.sub(r'//.*|"[^"\n]*"', "", model_headers)))
+    has = set(re.findall(r"\w+", lex(model_headers).code))
     forms = list(dict.fromkeys(_missing_forms(output)))
     if names := list(_missing_names(output, has)):
         return ToolFailed("\n".join(names + forms), is_shown_whole=True)
