@@ -81,6 +81,24 @@ def test_a_wrapper_of_a_wrapper(check):
     check(f'#include "h.h"\nvoid f() {{ Help(); }}{W}', {"examples/h.h": helper})
 
 
+def test_a_specialisation_is_chosen_by_its_policy(check):
+    blocks = """
+        struct Old {}; template <int N> struct New {};
+        template <class Policy, class T> class Block;
+        template <class T> class EXPORT Block<Old, T> { void Run() { HcclBarrier(c); } };
+        template <int N, class T> class Block<New<N>, T> { void Run() {} };
+        class EXPORT Plain { Hccl<1> c; };
+    """
+    code = f"""#include "blocks.h"
+        using Policy = Old;
+        void f(Block<Policy, half> old, Block<New<2>, half> fresh, Block<Unknown, half> other) {{
+            old.Run();{W}
+            fresh.Run(); other.Run();
+            Plain plain;{W}
+        }}"""
+    check(code, {"include/blocks.h": blocks})
+
+
 def test_a_comment_accepts_the_callers_too(check):
     comment = "// shmemtest: ignore[hccl-wrapper] the reference"
     helper = f'#include "lib/comm.hpp"\ninline void Help() {{ FINISH(); }} {comment}'

@@ -55,9 +55,9 @@ def declarations(source: Source) -> Iterator[Declaration]:
         if before == "#define":
             yield Declaration(source, index, _macro_origins(outline, index), is_type=True)
         elif before in ("using", "class", "typename") and after == "=":
-            yield Declaration(source, index, _type_at(outline, index + 2), is_type=True)
+            yield Declaration(source, index, type_at(outline, index + 2), is_type=True)
         elif before in ("class", "struct") and after in (":", "{", "final"):
-            yield Declaration(source, index, _bases(outline, index + 1), is_type=True)
+            yield Declaration(source, index, bases(outline, index + 1), is_type=True)
         elif after == ")" and before == "(" and _is_macro_statement(outline, index - 2):
             yield Declaration(source, index, [index - 2])
         elif after in _AFTER_DECLARATOR and (kind := _type_before(outline, index)) is not None:
@@ -78,13 +78,13 @@ def value_before(outline: Outline, index: int) -> int:
         if outline.word(index) == "]":
             index = opener - 1
         elif name in HOLDERS:
-            return next(iter(_type_at(outline, callee + 2)), callee)
+            return next(iter(type_at(outline, callee + 2)), callee)
         elif name in ("get", "value", "at") and outline.word(callee - 1) in (".", "->"):
             index = callee - 2
         elif is_call and name not in ("decltype", "move"):
             return callee
         elif _is_pointer_cast(outline, opener + 1):
-            return next(iter(_type_at(outline, opener + 2)), callee)
+            return next(iter(type_at(outline, opener + 2)), callee)
         else:
             index -= 1
     return outline.across_template(index)
@@ -143,7 +143,7 @@ def _declarators(outline: Outline, first: int) -> Iterator[int]:
 
 def _origins(outline: Outline, kind: int, name: int) -> list[int]:
     if outline.words[kind] != "auto":
-        return _type_at(outline, kind)
+        return type_at(outline, kind)
     end = _expression_end(outline, name + 1) + (outline.word(name + 1) == ":")
     if outline.word(name + 1) == ":":
         end = _expression_end(outline, end)
@@ -153,7 +153,7 @@ def _origins(outline: Outline, kind: int, name: int) -> list[int]:
     return [value] if value > name else []
 
 
-def _type_at(outline: Outline, at: int) -> list[int]:
+def type_at(outline: Outline, at: int) -> list[int]:
     """The name of the type that is spelled from `at` on, without its namespace or arguments."""
     while outline.word(at) in _QUALIFIERS or "::" in (outline.word(at), outline.word(at + 1)):
         at += 1
@@ -166,15 +166,25 @@ def _type_at(outline: Outline, at: int) -> list[int]:
     return [at] if word.isidentifier() else []
 
 
-def _bases(outline: Outline, at: int) -> list[int]:
-    bases = []
+def template_arguments(outline: Outline, name: int) -> list[int | None]:
+    """For each argument of the template that is named here, the name of its type."""
+    end = outline.across_template(name + 1) - 1 if outline.word(name + 1) == "<" else name
+    starts, at = [name + 2] * (end > name + 2), name + 2
+    while at < end:
+        starts += [at + 1] * (outline.words[at] == ",")
+        at = max(outline.closer(at) + 1, outline.across_template(at))
+    return [next(iter(type_at(outline, start)), None) for start in starts]
+
+
+def bases(outline: Outline, at: int) -> list[int]:
+    found = []
     for index in range(at, at + MAX_TEMPLATE_TOKENS):
         if outline.word(index) in ("{", ";", ""):
             break
         if index >= at and outline.word(index) in (":", ","):
-            bases += _type_at(outline, index + 1)
+            found += type_at(outline, index + 1)
         at = max(at, outline.across_template(index))
-    return bases
+    return found
 
 
 def _macro_origins(outline: Outline, name: int) -> list[int]:
@@ -182,4 +192,4 @@ def _macro_origins(outline: Outline, name: int) -> list[int]:
     touching = outline.offsets[body] == outline.offsets[name] + len(outline.words[name])
     if outline.word(body) == "(" and touching:
         body = outline.partner.get(body, body) + 1
-    return [at for at in _type_at(outline, body) if outline.word(at + 1) not in (".", "->", "(")]
+    return [at for at in type_at(outline, body) if outline.word(at + 1) not in (".", "->", "(")]

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import zip_longest
 from typing import Literal
 
 from shmemtest.cxx.outline import Block
-from shmemtest.lint.declarations import Declaration, value_before
+from shmemtest.lint.declarations import Declaration, bases, template_arguments, value_before
 from shmemtest.lint.operators import Operators
 from shmemtest.lint.source import Source
 
@@ -75,7 +76,11 @@ class FileSymbols:
                 if outline.blocks[brace].kind == "class" and outline.words[brace] == "{":
                     symbol.kind, symbol.body = "class", outline.blocks[brace]
             self.at[index] = symbol
+        # They share the template's name, so only its arguments can choose one.
+        self.specialisations: dict[str, list[Symbol]] = defaultdict(list)
         for head in outline.heads:
+            if head.class_key is not None and outline.word(head.end) == "{":
+                self._add_class(source, head.class_key, head.end)
             index = outline.function_name(head)
             if head.parameters is not None and outline.word(index).isidentifier():
                 symbol = self.at.setdefault(index, Symbol(source, index, "function"))
@@ -87,12 +92,23 @@ class FileSymbols:
                 symbol.parameters = tuple(" ".join(part) for part in parts if part != ["void"])
         self.named: dict[str, list[Symbol]] = defaultdict(list)
         self.in_block: dict[tuple[str, Block], list[Symbol]] = defaultdict(list)
-        for _, symbol in sorted(self.at.items()):
+        for index, symbol in sorted(self.at.items()):
+            if symbol.kind == "class" and outline.word(index + 1) == "<":
+                self.specialisations[symbol.name].append(symbol)
+                continue
             self.named[symbol.name].append(symbol)
             self.in_block[symbol.name, symbol.scope].append(symbol)
         self.with_body = {symbol.body: symbol for symbol in self.at.values() if symbol.body}
         self.typed_by = {origin: s for s in self.at.values() for origin in s.origins}
         self._head_starts = [head.start for head in outline.heads]
+
+    def _add_class(self, source: Source, key: int, brace: int) -> None:
+        """Also one whose name follows an attribute or a macro, or has template arguments."""
+        outline, body = self._outline, self._outline.blocks[brace]
+        if body.name:
+            index = outline.words.index(body.name, key, brace)
+            beyond = max(index + 1, outline.across_template(index + 1))
+            self.at[index] = Symbol(source, index, "class", bases(outline, beyond), body)
 
     def declared_around(self, index: int) -> Symbol | None:
         """What the declaration outside functions that holds this token declares."""
@@ -193,6 +209,8 @@ class Symbols:
 
     def _classes(self, source: Source, index: int) -> list[Symbol]:
         """The class that a name stands for, or that its value has."""
+        if chosen := self._specialisations(source, index):
+            return chosen if len(chosen) == 1 else []
         found: list[Symbol] = []
         for symbol in self.look_up(source, index):
             if symbol.kind == "class":
@@ -201,6 +219,23 @@ class Symbols:
                 for origin in symbol.origins:
                     found += self.classes(symbol.source, origin)
         return list(dict.fromkeys(found))
+
+    def _specialisations(self, source: Source, index: int) -> list[Symbol]:
+        """Those that ask for classes, such as a policy, and are given them here."""
+        name, given = source.outline.word(index), template_arguments(source.outline, index)
+        files = (f for f in self._operators.visible_from(source) if given and name in f.code)
+        fitting = []
+        for symbol in (
+            s for file in files for s in self.of_file(file).specialisations.get(name, ())
+        ):
+            asked = template_arguments(symbol.source.outline, symbol.index)
+            fits = [
+                ours is not None and wanted == self.classes(source, ours)
+                for theirs, ours in zip_longest(asked, given)
+                if theirs is not None and (wanted := self.classes(symbol.source, theirs))
+            ]
+            fitting += [symbol] * (bool(fits) and all(fits))
+        return fitting
 
     def classes_around(self, source: Source, block: Block) -> list[Symbol]:
         """The class that a block is, or whose method it defines."""
