@@ -25,6 +25,7 @@ from shmemtest.accept.acceptance import Acceptance
 from shmemtest.accept.file import extended, read_entries
 from shmemtest.core.errors import UsageError
 from shmemtest.core.results import Finding, Location
+from shmemtest.core.rules import RULES
 from shmemtest.core.rules.suppressible import hazard_rules, is_failure_rule
 
 # Two races of one rule, on lines 3 and 4 and on lines 5 and 6.
@@ -234,9 +235,10 @@ def test_hazard_that_has_become_a_deadlock_is_not_accepted():
     assert not accepts(entry, Finding("deadlock", "cores-contended", ""))
 
 
-def test_every_rule_in_the_manual_can_be_named_in_a_comment():
+def test_every_run_time_rule_in_the_manual_can_be_named_in_a_comment():
     rows = re.findall(r"^\| (`.*?) \|", (REPOSITORY / "docs/rules.md").read_text(), re.MULTILINE)
     names = set(re.findall(r"`([a-z-]+)`", " ".join(rows)))
+    names -= {rule.name for rule in RULES.values() if rule.kind == "lint"}
     assert len(names) > 80
     assert {name for name in names - hazard_rules() if not is_failure_rule(name)} == set()
 
