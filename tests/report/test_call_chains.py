@@ -71,6 +71,7 @@ def test_finding_deep_in_a_library_leads_with_the_users_line(tmp_path):
     assert f"which runs {header}:1\n" in outcome.text
 
 
+@pytest.mark.sweep
 def test_chains_run_through_every_library_of_a_build_that_is_then_deleted(tmp_path):
     sources = {
         "kernels.cpp": """#define OWN_MAIN

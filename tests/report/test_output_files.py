@@ -163,6 +163,7 @@ def test_only_a_lint_that_passes_renews_its_baseline():
     assert report("old.json")["entries"]
 
 
+@pytest.mark.sweep
 def test_only_a_bench_that_passes_renews_its_baseline():
     words = ("bench", "--ranks", "1", "-b", "4K", "-n", "1", "-w", "0", "--json", "r.json")
     assert run(*words).returncode == 0
