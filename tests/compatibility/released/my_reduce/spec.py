@@ -1,0 +1,54 @@
+"""AllReduce of a buffer of `count` elements."""
+
+from typing import Any
+
+from shmemtest.spec import Array, Block, Case, Reducing, Region, WideSlots, round_up
+
+
+def share_bytes(case: Case) -> int:
+    """Each rank reduces one share, in whole 32-byte units."""
+    return round_up(case.bytes, 32 * case.ranks) // case.ranks
+
+
+class AllReduce(Reducing):
+    same_on_every_rank = True
+
+    def input_count(self, case: Case, rank: int) -> int:
+        return case.count
+
+    def output_blocks(self, case: Case, rank: int) -> list[Block]:
+        return [Block("the result", case.count, dict.fromkeys(range(case.ranks), 0))]
+
+    def window_bytes(self, case: Case) -> int:
+        return WideSlots(case, share_bytes(case)).window_bytes
+
+    def rounds(self, case: Case) -> int:
+        return 2 * WideSlots(case, share_bytes(case)).rounds
+
+    def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
+        """Even rounds bring the terms of this rank's share; odd ones, the others' results."""
+        size = share_bytes(case)
+        slots = WideSlots(case, size)
+        piece, gathering = divmod(round_index, 2)
+
+        def share(owner: int) -> tuple[int, int]:
+            return owner * size, min(size, case.bytes - owner * size)
+
+        if gathering:
+            return slots.fill(piece, rank, share, buffer="output")
+        return slots.fill(piece, rank, lambda source: share(rank))
+
+    def bus_factor(self, ranks: int) -> float:
+        return 2 * (ranks - 1) / ranks
+
+    def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
+        world.Allreduce(send, receive, op)
+
+
+OPERATOR = AllReduce()
+
+# What happens when the kernel's puts depart from layout():
+#   "hint"    they are reported only where they explain a failure, so any layout that works passes
+#   "strict"  the case fails
+#   "off"     layout() is not used
+LAYOUT_CHECK = "hint"
