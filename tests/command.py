@@ -103,3 +103,8 @@ def need(available, what):
     """Skip a test whose tool is missing, except in CI, which must have them all."""
     if not available:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def quick_or_sweep(values, is_quick):
+    """Parameters of a test, of which only some are in the quick tier."""
+    return [pytest.param(v, marks=() if is_quick(v) else pytest.mark.sweep) for v in values]

@@ -15,6 +15,7 @@ MISSING = [tool for tool in (COMPILER, EMULATOR) if not shutil.which(tool)]
 HERE = Path(__file__).parent
 
 
+@pytest.mark.sweep
 @pytest.mark.skipif(
     bool(MISSING) and os.environ.get("CI") != "true", reason=f"not installed: {', '.join(MISSING)}"
 )

@@ -13,6 +13,7 @@ def bisect(source, *options, ranks=1, arguments=(), **keywords):
     return shmemtest("bisect", *words, **keywords)
 
 
+@pytest.mark.sweep
 def test_a_missing_edge_among_100_statements_takes_at_most_15_builds(tmp_path):
     lines = ["const LocalTensor<float> x = Tile<float>();"]
     for step in range(17):

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 from command import REPOSITORY
 
 
@@ -15,6 +17,7 @@ def steps():
             yield "\n".join([first, *more]), rest[len(more) :]
 
 
+@pytest.mark.sweep
 def test_each_command_prints_what_the_tutorial_shows(tmp_path, users_environment):
     status, commands = 0, []
     for command, shown in steps():

@@ -11,6 +11,7 @@ from shmemtest.operators.loader import load_operator
 BOTH = ["broadcast", "all_to_all_v"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("chip", "engine"), [("950", "udma"), ("950", "mte"), ("910b", None)])
 def test_both_pass_for_every_root_and_in_rounds(chip, engine):
     settings = api.Settings(chip=chip, engine=engine, auto_sync=False)
@@ -29,6 +30,7 @@ def test_all_to_all_v_has_uneven_blocks_and_idle_ranks():
     assert operator.output_bytes(case, 2) == operator.input_bytes(case, 3) == 0
 
 
+@pytest.mark.sweep
 def test_both_agree_with_mpi_and_have_the_bus_factors_of_nccl_tests():
     words = ["--ranks", 4, "--count", 10001, "-n", 1, "-w", 0, "--vs-mpi"]
     outcome = shmemtest("bench", "--op", ",".join(BOTH), *words)

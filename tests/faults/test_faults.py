@@ -8,20 +8,44 @@ from pathlib import Path
 
 import pytest
 
-from command import GALLERY, lines_of, marked_findings, run_program
+from command import GALLERY, lines_of, marked_findings, quick_or_sweep, run_program
 
 SOURCES = sorted([*Path(__file__).parent.glob("*/*.cpp"), *GALLERY.glob("*.cpp")])
 SCHEDULES = 20
+# One of each folder, for the quick tier.
+QUICK = {
+    "cores/stale_load",
+    "cube/missing_edges",
+    "graphs/branch_not_joined",
+    "hangs/both_wait_first",
+    "hosts/pinned_refilled",
+    "pipes/load_then_compute",
+    "polls/data_beside_flag",
+    "ranks/read_before_arrival",
+}
+
+
+def name_of(source):
+    return f"{source.parent.name}/{source.stem}"
 
 
 def options_of(source):
-    own = re.findall(r"^// options: (.*)$", source.read_text(), re.MULTILINE)
-    return ["--timeout", 600, "--schedules", SCHEDULES, *" ".join(own).split()]
+    """The options of the source's `// options:` lines, and the number of schedules."""
+    own = " ".join(re.findall(r"^// options: (.*)$", source.read_text(), re.MULTILINE)).split()
+    if "--schedules" not in own:
+        own += ["--schedules", SCHEDULES]
+    return ["--timeout", 600, *own], int(own[own.index("--schedules") + 1])
 
 
-@pytest.mark.parametrize("source", SOURCES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_quick_tier_names_faults_that_exist():
+    assert QUICK.issubset(map(name_of, SOURCES))
+
+
+@pytest.mark.parametrize(
+    "source", quick_or_sweep(SOURCES, lambda source: name_of(source) in QUICK), ids=name_of
+)
 def test_fault_is_found_under_every_schedule_and_its_twin_is_silent(source):
-    marks, options = marked_findings(source), options_of(source)
+    marks, (options, schedules) = marked_findings(source), options_of(source)
     assert marks
 
     fault = run_program(source, *options)
@@ -33,8 +57,9 @@ def test_fault_is_found_under_every_schedule_and_its_twin_is_silent(source):
             own = own[:1]  # The rest are the waits that follow from it.
         key = finding["severity"], finding["rule"]
         found[key] = found.get(key, set()) | lines_of({"locations": own})
-        if not hangs and options[-1] != "1":
-            assert finding["schedules"] == SCHEDULES, fault.text
+        if not hangs:
+            # A report counts schedules only when there were several.
+            assert finding.get("schedules", 1) == schedules, fault.text
     assert found == marks, fault.text
     errors = any(severity == "error" for severity, _ in marks)
     assert fault.code == (3 if hangs else 1 if errors else 0)

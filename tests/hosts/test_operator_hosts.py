@@ -8,6 +8,7 @@ from command import line_of, lines_of, shmemtest
 from shmemtest.core.resources import COLLECTIVES
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("rule", "statement"),
     [

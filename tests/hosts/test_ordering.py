@@ -20,6 +20,7 @@ def found_lines(outcome, source):
     return found
 
 
+@pytest.mark.sweep
 def test_threads_that_synchronise_in_any_way_do_not_race():
     outcome = run_program(THREADS, "--ranks", 1, arguments=["fixed"])
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
@@ -31,6 +32,7 @@ def test_threads_race_if_what_they_share_does_not_order_them():
     assert "host thread 1" in outcome.findings[0]["message"]
 
 
+@pytest.mark.sweep
 def test_pipes_files_and_shared_memory_order_ranks(tmp_path):
     outcome = shmemtest("exec", PROCESSES, "-I", GALLERY, "--", "fixed", cwd=tmp_path)
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
@@ -55,11 +57,13 @@ def test_mpi_orders_a_rank_after_those_that_it_hears_from(with_mpi):
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
+@pytest.mark.sweep
 def test_mpi_orders_nothing_else(with_mpi):
     outcome = run_program(MPI, *with_mpi)
     assert found_lines(outcome, MPI) == marked_findings(MPI), outcome.text
 
 
+@pytest.mark.sweep
 def test_a_barrier_of_mpi_against_one_of_shmem_is_a_proved_deadlock(with_mpi):
     outcome = run_program(MPI, *with_mpi, arguments=["hang"])
     assert (outcome.code, outcome.rules) == (3, ["host-collective"]), outcome.text

@@ -17,6 +17,7 @@ ENDLESS = ("run", "--op", "all_gather", "--count", "1,2", "--iterations", "1,1e6
 STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("stop", STOPS)
 def test_stopping_the_command_leaves_nothing_but_complete_reports(tmp_path, stop):
     run = MarkedRun(*ENDLESS, "--json", tmp_path / "r.json", "--junit", tmp_path / "r.xml")
@@ -32,6 +33,7 @@ def test_stopping_the_command_leaves_nothing_but_complete_reports(tmp_path, stop
         assert ElementTree.parse(tmp_path / "r.xml").find("testsuite").get("errors") == "1"
 
 
+@pytest.mark.sweep
 def test_stopping_at_a_random_moment_leaves_nothing():
     dice = random.Random(1)
     for _ in range(int(os.environ.get("KILL_ROUNDS", 6))):
@@ -43,6 +45,7 @@ def test_stopping_at_a_random_moment_leaves_nothing():
         assert run.leftovers() == []
 
 
+@pytest.mark.sweep
 def test_timeout_ends_even_a_programs_detached_children(tmp_path):
     host = 'if (fork() == 0) { setsid(); puts("detached"); pause(); } LAUNCH'
     source = write_program(tmp_path, "", host=host)
@@ -83,11 +86,13 @@ def test_one_host_opens_no_port_admits_no_stranger_and_pays_only_for_pages_touch
     assert (run.cli.returncode, run.leftovers()) == (143, [])
 
 
+@pytest.mark.sweep
 def test_runs_can_overlap():
     runs = [MarkedRun("run", "--op", "all_reduce", "--ranks", 2) for _ in range(3)]
     assert [(run.cli.communicate(), run.cli.returncode)[1] for run in runs] == [0, 0, 0]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("size", "code"), [("64m", 0), ("64k", 4)])
 def test_small_dev_shm_works_or_is_refused_before_launch(size, code):
     need(subprocess.run(["unshare", "-m", "true"], capture_output=True).returncode == 0, "root")
@@ -115,6 +120,7 @@ def test_sites_own_mpi_works_and_a_foreign_library_is_an_environment_error():
         assert "from different MPIs" in outcome.text
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("script", "complaint"),
     [

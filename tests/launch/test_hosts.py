@@ -131,6 +131,7 @@ def test_users_operator_runs_across_hosts_with_no_shared_disk(
     }
 
 
+@pytest.mark.sweep
 def test_program_gets_cann_settings_and_rank_zeros_address_on_the_other_host(
     cluster, mpi, tmp_path
 ):
@@ -154,6 +155,7 @@ def test_program_gets_cann_settings_and_rank_zeros_address_on_the_other_host(
     assert outcome.report["cases"][0]["output"] == {"0": "3\n", "1": "3\n"}
 
 
+@pytest.mark.sweep
 def test_host_that_goes_silent_is_named_and_clears_itself_up(cluster, mpi):
     endless = ("--op", "all_reduce", "--count", "1,2", "--iterations", "1,1e6", "--timeout", 4)
     run = MarkedRun("run", *endless, *ON_BOTH, *mpi, env=cluster.env, under=cluster.on_alice)
@@ -166,6 +168,7 @@ def test_host_that_goes_silent_is_named_and_clears_itself_up(cluster, mpi):
     assert run.leftovers(patience=30, apart_from="prted") == []
 
 
+@pytest.mark.sweep
 def test_model_says_so_when_ranks_share_no_memory(cluster):
     outcome = cluster.run("run", *ON_BOTH, APART="--pid --fork --mount-proc")
     assert outcome.code == 4

@@ -12,6 +12,7 @@ ON_950 = Options(auto_sync=False)
 ON_910B = Options(chip=CHIPS["910b"], engine="mte", auto_sync=False)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     "name",
     [

@@ -153,6 +153,7 @@ def assert_only_the_original_passes(folder, mutants, *matrix):
     ] == []
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(("name", "ranks"), [("all_reduce", 2), ("reduce_scatter", 3)])
 def test_no_mutant_of_a_reduction_survives(tmp_path, name, ranks):
     mutate(tmp_path / name, name, REDUCER)
@@ -162,6 +163,7 @@ def test_no_mutant_of_a_reduction_survives(tmp_path, name, ranks):
     )
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("name", MOVING)
 def test_no_mutant_of_a_copy_survives(tmp_path, name):
     mutate(tmp_path / name, name, COPIER)

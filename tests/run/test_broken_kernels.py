@@ -47,6 +47,7 @@ def test_rerun_command_fails_in_the_same_way(copy_operator, tmp_path):
     assert shmemtest(*shlex.split(rerun)[1:], cwd=tmp_path).findings == first.findings
 
 
+@pytest.mark.sweep
 def test_wrong_source_is_named_by_the_put_and_traced_in_the_output(copy_operator):
     folder = copy_operator("all_to_all", FROM_OWN_BLOCK)
     outcome = run(folder)
@@ -56,6 +57,7 @@ def test_wrong_source_is_named_by_the_put_and_traced_in_the_output(copy_operator
     assert traced in outcome.findings[1]["message"]
 
 
+@pytest.mark.sweep
 def test_dropped_tail(copy_operator):
     folder = copy_operator("all_to_all", {"done, bytes, peer)": "done, bytes / 512 * 512, peer)"})
     outcome = shmemtest("run", "--op", folder, "--dtype", "fp16", "--count", 1027)
@@ -65,6 +67,7 @@ def test_dropped_tail(copy_operator):
     assert "never written" in outcome.finding("output-from-unwritten")["message"]
 
 
+@pytest.mark.sweep
 def test_put_that_is_too_long(copy_operator):
     folder = copy_operator(
         "all_to_all", {"done, bytes, peer)": "done, bytes + 64 * (me == 1 && !peer), peer)"}
@@ -76,6 +79,7 @@ def test_put_that_is_too_long(copy_operator):
     assert lines_of(found) == put_line(folder)
 
 
+@pytest.mark.sweep
 def test_put_that_the_layout_does_not_have(copy_operator):
     extra = "if (!me) sender.Put(window + slotBytes, window, 64, peer); sender.Quiet(peer);"
     folder = copy_operator("all_to_all", {"sender.Quiet(peer);": extra})
@@ -83,6 +87,7 @@ def test_put_that_the_layout_does_not_have(copy_operator):
     assert lines_of(found) == {line_of(folder / "kernel.cpp", "sender.Quiet")}
 
 
+@pytest.mark.sweep
 def test_write_past_the_end_has_its_line_on_the_model_and_breaks_the_guard_without(copy_operator):
     folder = copy_operator(
         "all_to_all", {"copier.Copy(output +": "copier.Copy(output + 2 * (source == 3) +"}
@@ -144,6 +149,7 @@ def test_rank_that_exits_quietly_in_a_case_fails_it(copy_operator):
     assert "rank 1 exited with status 0" in outcome.finding("exit-status")["message"]
 
 
+@pytest.mark.sweep
 def test_endless_poll_falls_to_the_timeout_which_names_the_address(copy_operator):
     spin = "Copier copier(pipe);\nwhile (me == 1 && *(volatile __gm__ int*)(output + 64) != 5) {}"
     folder = copy_operator("all_to_all", {"Copier copier(pipe);": spin})

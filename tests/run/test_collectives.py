@@ -12,6 +12,7 @@ def assert_all_passed(outcome):
     assert "passed" in outcome.statuses
 
 
+@pytest.mark.sweep
 def test_correctness_suite_passes_on_every_rank_count_without_auto_sync():
     outcome = shmemtest("run", "correctness", "--no-auto-sync")
     assert_all_passed(outcome)
@@ -21,6 +22,7 @@ def test_correctness_suite_passes_on_every_rank_count_without_auto_sync():
     assert "no NPU was used" in outcome.text
 
 
+@pytest.mark.sweep
 def test_correctness_suite_on_a_910b_skips_what_the_chip_lacks():
     outcome = shmemtest("run", "correctness", "--ranks", 3, "--chip", "910b", "--no-auto-sync")
     assert_all_passed(outcome)
@@ -28,10 +30,12 @@ def test_correctness_suite_on_a_910b_skips_what_the_chip_lacks():
     assert {"the 910b has no fp8_e4m3", "the 910b has no int64 arithmetic"} <= reasons
 
 
+@pytest.mark.sweep
 def test_unchecked_data_path_gives_the_same_results():
     assert_all_passed(shmemtest("run", "correctness", "--ranks", 3, "--no-check"))
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("engine", ["udma", "mte"])
 def test_twenty_schedules_give_no_finding(engine):
     assert_all_passed(
@@ -39,17 +43,20 @@ def test_twenty_schedules_give_no_finding(engine):
     )
 
 
+@pytest.mark.sweep
 def test_sixty_four_ranks():
     assert_all_passed(
         shmemtest("run", "--op", "all_reduce", "--ranks", 64, "--dtype", "bf16", "--cores", 5)
     )
 
 
+@pytest.mark.sweep
 def test_block_over_256_mib_is_sent_in_two_puts():
     size = ("--dtype", "int64", "--count", (32 << 20) + 1, "--window", "1G", "--iterations", 1)
     assert_all_passed(shmemtest("run", "--op", "all_gather", "--ranks", 2, *size))
 
 
+@pytest.mark.sweep
 def test_all_four_agree_with_mpis_own():
     cases = ("--op", FOUR, "--ranks", 3, "-d", "fp32,int8,int64", "-o", "all", "--count", 1027)
     outcome = shmemtest("bench", *cases, "-n", 1, "-w", 0, "--vs-mpi")

@@ -42,6 +42,7 @@ int main(int, char** argv) {
 """
 
 
+@pytest.mark.sweep
 def test_program_that_forks_its_own_ranks(tmp_path):
     source = tmp_path / "forking.cc"
     source.write_text(FORKING)
@@ -67,6 +68,7 @@ def test_program_that_forks_its_own_ranks(tmp_path):
     assert "labelled rank 0" in fewer.text
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("leave", ["exit", "_exit"])
 def test_exit_with_a_kernel_unfinished(tmp_path, leave):
     never = (
@@ -84,6 +86,7 @@ def test_exit_with_a_kernel_unfinished(tmp_path, leave):
     assert (twin.code, twin.findings) == (0, [])
 
 
+@pytest.mark.sweep
 def test_exit_with_a_put_pending(tmp_path):
     kernel = (
         "aclshmemx_udma_put_nbi(b.window, b.input, SCRATCH, 1024, Peer());\n"
@@ -206,6 +209,7 @@ def test_ranks_that_bootstrap_at_different_addresses(tmp_path):
     assert "bootstraps at" in outcome.finding("init-mismatch")["message"]
 
 
+@pytest.mark.sweep
 def test_slow_but_live_run_is_no_deadlock(tmp_path):
     source = write_program(
         tmp_path, "aclshmem_barrier_all();", host="if (rank.me == 1) sleep(3); LAUNCH"
@@ -226,6 +230,7 @@ def test_kernel_runs_while_its_host_waits_outside_the_model(tmp_path):
     assert run_program(source).code == 0
 
 
+@pytest.mark.sweep
 def test_loop_that_calls_nothing_falls_to_the_timeout(tmp_path):
     source = write_program(tmp_path, 'aclshmem_barrier_all();\nfor (;;) asm volatile("");')
     outcome = run_program(source, "--timeout", 2)

@@ -30,6 +30,7 @@ int main(int, char** argv) {
 """
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("how", "code", "words"),
     [
@@ -50,6 +51,7 @@ def test_forked_ranks_whose_parent_ignores_them(tmp_path_factory, how, code, wor
     assert ("passed" in outcome.statuses) == (code == 0)
 
 
+@pytest.mark.sweep
 def test_half_a_line_from_a_hung_rank_reaches_the_report():
     outcome = run_program(SOURCE, arguments=["half-line"])
     assert outcome.code == 3
@@ -58,6 +60,7 @@ def test_half_a_line_from_a_hung_rank_reaches_the_report():
     assert len(outcome.report["cases"][0]["output"]) == 2
 
 
+@pytest.mark.sweep
 def test_only_progress_puts_off_the_default_timeout(impatient):
     slow = run_program(SOURCE, arguments=["slow"])
     assert (slow.code, slow.findings) == (0, []), slow.text
@@ -65,6 +68,7 @@ def test_only_progress_puts_off_the_default_timeout(impatient):
     assert "the program made no progress for 2 s" in polling.finding("timeout")["message"]
 
 
+@pytest.mark.sweep
 def test_long_case_that_advances_is_not_stopped():
     words = ("--op", "all_to_all", "--ranks", 2, "--count", "128K", "--window", "1K")
     outcome = shmemtest("run", *words, "--timeout", 1)

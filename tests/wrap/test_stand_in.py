@@ -2,6 +2,8 @@
 
 import shlex
 
+import pytest
+
 from command import SHMEMTEST, shmemtest
 
 OURS = shlex.join(SHMEMTEST)
@@ -80,6 +82,7 @@ def test_bad_command_lines_name_their_cause_and_destroy_nothing(in_env, tmp_path
     assert (tmp_path / "a.cpp").read_text() == "int main() {}\n"
 
 
+@pytest.mark.sweep
 def test_tree_that_builds_its_own_shmem_gets_the_model(in_env, built, tmp_path):
     for folder in ("include", "src/host", "src/device", "src/host_device"):
         (tmp_path / folder).mkdir(parents=True)

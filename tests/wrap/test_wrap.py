@@ -34,6 +34,7 @@ def cases(outcome):
     return [(case["id"], case["status"]) for case in outcome.report["cases"]]
 
 
+@pytest.mark.sweep
 def test_the_manuals_project_builds_passes_and_fails_once_its_quiet_is_gone(tmp_path):
     project = tmp_path / "a project"
     shutil.copytree(REPOSITORY / "docs" / "project", project, ignore=lambda *_: ["build"])
@@ -101,6 +102,7 @@ def test_jobs_at_once_on_the_same_devices_stay_apart(wrap):
     assert (outcome.code, outcome.rules) == (1, ["missing-quiet"])
 
 
+@pytest.mark.sweep
 def test_slots_are_used_again_while_one_job_stays(wrap):
     outcome = wrap(
         """job 2 held 7009 >held; until grep -q joined held; do sleep 0.1; done
@@ -109,6 +111,7 @@ def test_slots_are_used_again_while_one_job_stays(wrap):
     assert (outcome.code, outcome.statuses) == (0, ["passed"] * 10), outcome.text
 
 
+@pytest.mark.sweep
 def test_ranks_that_outlive_the_script_are_still_checked(wrap):
     outcome = wrap("(sleep 1; job 2 race) & sleep 1000 &")
     assert (outcome.code, outcome.rules) == (1, ["missing-quiet"]), outcome.text
@@ -135,6 +138,7 @@ def test_mpirun(wrap):
     assert (outcome.statuses, outcome.rules) == (["passed", "failed"], ["missing-quiet"])
 
 
+@pytest.mark.sweep
 def test_two_mpi_worlds_at_once_stay_apart(wrap):
     # Each world's rank 0 waits in SHMEM's start-up while the other's does.
     ranks = "mpirun -n 2 sh -c 'sleep $PMI_RANK; exec rank 2 $PMI_RANK {} mpi'"
@@ -171,6 +175,7 @@ def test_rank_that_fails_before_it_sets_a_device(wrap):
     assert (waiting.code, sorted(waiting.rules)) == (1, ["exit-status", "lost"]), waiting.text
 
 
+@pytest.mark.sweep
 def test_rank_that_the_script_never_starts_is_a_proved_deadlock(wrap):
     outcome = wrap("rank 2 0 tcp://127.0.0.1:7001 good & wait")
     message = outcome.finding("host-collective")["message"]
@@ -194,6 +199,7 @@ def test_commands_own_failure_and_nothing_to_check(wrap):
     )
 
 
+@pytest.mark.sweep
 def test_only_progress_puts_off_the_default_timeout(wrap, impatient):
     outcome = wrap("job 2 slow; wait; job 1 spin; wait; job 2 host-poll; wait")
     assert (outcome.code, outcome.statuses) == (3, ["passed", "failed", "failed"]), outcome.text
@@ -202,12 +208,14 @@ def test_only_progress_puts_off_the_default_timeout(wrap, impatient):
     assert (polling.code, polling.rules) == (3, ["timeout"])
 
 
+@pytest.mark.sweep
 def test_timeout_that_is_given_bounds_the_whole_command(wrap):
     outcome = wrap("job 2 slow; wait; echo went on", "--timeout", 2)
     assert "the command had not ended after 2 s" in outcome.finding("timeout")["message"]
     assert "\nwent on" not in outcome.text
 
 
+@pytest.mark.sweep
 def test_hccl_ban_holds_for_what_was_built_before_and_for_what_does_not_compile(
     in_env, built, tmp_path
 ):
@@ -228,6 +236,7 @@ def test_program_for_another_chip_is_refused(wrap):
     assert "compiled for the 950, but the model plays the 910b; pass --chip 950" in outcome.text
 
 
+@pytest.mark.sweep
 def test_program_for_another_version_of_the_model_is_refused(built, tmp_path):
     old = tmp_path / "old"
     old.write_bytes((built / "rank").read_bytes().replace(model_version().encode(), b"0" * 20))
@@ -237,6 +246,7 @@ def test_program_for_another_version_of_the_model_is_refused(built, tmp_path):
     assert "rank.cpp was compiled for another version of shmemtest" in outcome.text
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_stopping_wrap_leaves_nothing(built, stop):
     script = JOB.format(built=built) + "setsid sleep 1000 & job 2 host-poll; wait"
