@@ -4,7 +4,7 @@ import pytest
 
 
 def pytest_configure():
-    # The tests are of the CPU model, and must not pick up a site's settings.
+    # The tests are of the CPU model, and must not pick up a cluster's settings.
     for name in ("SHMEMTEST_MPIEXEC", "ASCEND_HOME_PATH", "SHMEM_HOME_PATH"):
         os.environ.pop(name, None)
 
