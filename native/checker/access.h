@@ -21,7 +21,8 @@ struct PastWait {
         bool is_count;
         bool is_stale;                 // The waiter knew this value already, or there is a newer.
         SharedVector<Writer> writers;  // Of the value and of those before it, newest first.
-        uint64_t slots;                // Every rank that is known to write the word.
+        bool is_own = false;           // No core but the waiter is known to write it.
+        uint64_t slots = 0;            // Every rank that is known to write the word.
     };
 
     SiteId site = 0;  // 0 marks the end of a kernel.
@@ -74,7 +75,8 @@ struct Access {
     Stamp
         issuer;  // Of a request or a pipe's copy, its issue; of a flushed store, the store itself.
     SiteId site = 0;
-    uint64_t order = 0;  // Position in the run's one sequence of events.
+    uint64_t order = 0;   // Position in the run's one sequence of events.
+    uint64_t issued = 0;  // Of a request, its first order. It gets another when it lands.
     // Of a signal, what it sets; of a load into UB, how far away its source lies, if that is one
     // run; of a copy's read of global memory, where its first block starts.
     uint64_t signal_value = 0;

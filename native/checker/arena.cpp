@@ -1,5 +1,7 @@
 #include "checker/arena.h"
 
+#include <algorithm>
+
 namespace shmemtest::model {
 namespace {
 
@@ -8,14 +10,15 @@ struct SizeClass {
     size_t bytes;
 };
 
-// Steps of 16 bytes up to 512, then powers of two.
+// Steps of 16 bytes up to 512, and then four steps to each power of two.
 SizeClass size_class(size_t bytes) {
     if (bytes <= 512) {
-        const size_t steps = (bytes + 15) / 16;
+        const size_t steps = std::max<size_t>((bytes + 15) / 16, 1);
         return {steps, steps * 16};
     }
-    const size_t power = 64 - __builtin_clzll(bytes - 1);
-    return {32 + power, size_t{1} << power};
+    const size_t step_bits = 61 - __builtin_clzll(bytes - 1);
+    const size_t steps = ((bytes - 1) >> step_bits) + 1;
+    return {4 * step_bits + steps, steps << step_bits};
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ public:
 private:
     uint8_t* next_;
     uint8_t* end_;
-    std::array<void*, 96> free_lists_ = {};
+    std::array<void*, 256> free_lists_ = {};
 };
 
 // Both are the simulation's to define.

@@ -29,6 +29,12 @@ bool heard_from(const PastWait::Word& word, const Access& waiter, const Access& 
                        });
 }
 
+// A collective often signals every rank, and waits for every rank, its own included.
+bool is_self_signalled(const PastWait::Word& word, const Access& waiter, const Access& other) {
+    const int slot = waiter.core().slot();
+    return word.is_own || (other.core().slot() != slot && word.slots == uint64_t{1} << slot);
+}
+
 Blame explain(const PastWait& wait, const PastWait::Word& word, const Access& waiter,
               const Access& other) {
     const std::string source =
@@ -59,6 +65,7 @@ std::optional<Blame> blame_side(const Access& waiter, const Access& other) {
     for (const PastWait* wait = last; wait; wait = wait->previous.get()) {
         for (const PastWait::Word& word : wait->words) {
             if (heard_from(word, waiter, other)) return std::nullopt;
+            if (is_self_signalled(word, waiter, other)) continue;
             const bool shared = word.slots >> other.core().slot() & 1;
             if (!word.is_stale && !word.is_count) {
                 // A newer wait for the same rank did its job, so older ones explain nothing.

@@ -69,14 +69,16 @@ void Clock::join(const Clock& other) {
     if (both == *other.settled_) {
         settled_ = other.settled_;
     } else if (!(both == *settled_)) {
-        settled_ = Shared<EventSet>(std::move(both));
+        settled_ = Shared<EventSet>(both);
     }
 }
 
 void Clock::settle() {
     if (recent_.empty()) return;
     if (settled_) recent_.join(*settled_);
-    settled_ = Shared<EventSet>(std::exchange(recent_, {}));
+    // A copy has no room to spare, and this may be kept for long.
+    settled_ = Shared<EventSet>(recent_);
+    recent_ = {};
 }
 
 }  // namespace shmemtest::model

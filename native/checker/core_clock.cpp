@@ -25,6 +25,20 @@ Stamp CoreClock::scalar_access(Pipe pipe) {
     return {core_.on(pipe), issued_[pipe]};
 }
 
+CoreClock::Issue CoreClock::note_issue() {
+    const Issue noted{pipes_[kScalar], issued_[kScalar], issued_[kScalarStore]};
+    // The work will take this tick for its own issue.
+    issue(kScalar);
+    return noted;
+}
+
+void CoreClock::swap(Issue& issue) {
+    in_scalar_run_ = false;
+    std::swap(pipes_[kScalar], issue.known);
+    std::swap(issued_[kScalar], issue.tick);
+    std::swap(issued_[kScalarStore], issue.store_tick);
+}
+
 bool CoreClock::knows(Pipe pipe, Stamp stamp) const {
     if (pipe == kScalarStore) pipe = kScalar;
     const PipeClock& mine = pipes_[pipe];

@@ -18,6 +18,13 @@ struct PipeClock {
 // Work is issued in program order, so every pipe also knows all that the scalar unit knows.
 class CoreClock {
 public:
+    // The scalar unit, as it was when it issued some work.
+    struct Issue {
+        PipeClock known;
+        uint64_t tick;
+        uint64_t store_tick;
+    };
+
     explicit CoreClock(Actor core) : core_(core) {}
 
     Actor core() const { return core_; }
@@ -26,6 +33,10 @@ public:
     Stamp issue(Pipe pipe);
     // Stamps a scalar access. A run of them shares one stamp, which keeps the shadow small.
     Stamp scalar_access(Pipe pipe);
+
+    // For work that a pipe starts later. Swap before it runs, and swap back afterwards.
+    Issue note_issue();
+    void swap(Issue& issue);
 
     bool knows(Pipe pipe, Stamp stamp) const;
     bool knows_later(Pipe pipe, Stamp stamp) const;

@@ -9,9 +9,6 @@
 namespace shmemtest::model {
 namespace {
 
-// For each cell. The oldest goes first.
-constexpr size_t kMostDisplaced = 8;
-
 bool is_poll(const Access& access) {
     if (access.has(Access::kWrite)) return false;
     const auto site = readers().sites.find(access.site);
@@ -48,15 +45,17 @@ void keep_displaced(Cell& cell, uint64_t begin, const Access& write, const Obser
                        old.site == write.site || old.core().is_host())) {
             return;
         }
-        // Cells that were cut from one share its list.
+        const SiteId raced_with = raced ? write.site : 0;
+        // Cells that were cut from one share its list. It has one entry for each site of each core.
         SharedVector<Displaced> kept;
         for (size_t index = 0; cell.displaced && index < cell.displaced->size(); ++index) {
             const Displaced& other = (*cell.displaced)[index];
-            if (other.access.site != old.site || !other.access.core().same_core(old.core()))
-                kept.push_back(other);
+            const bool is_replaced = other.access.site == old.site &&
+                                     other.access.core().same_core(old.core()) &&
+                                     other.raced_with == raced_with;
+            if (!is_replaced && other.begin < cell.end && begin < other.end) kept.push_back(other);
         }
-        if (kept.size() == kMostDisplaced) kept.erase(kept.begin());
-        kept.push_back({old, begin, cell.end, raced ? write.site : 0});
+        kept.push_back({old, begin, cell.end, raced_with});
         cell.displaced = Shared<SharedVector<Displaced>>(std::move(kept));
     };
     if (cell.written()) keep(cell.write);

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "checker/shadow.h"
+#include "checker/unset_heap.h"
 
 namespace shmemtest::model {
 namespace {
@@ -37,12 +38,40 @@ Shared<Contents> keep_contents(const Run& run, bool may_hold_flags) {
     return Shared<Contents>(std::move(contents));
 }
 
+bool falls(const Run& run, const Shared<Contents>& before, const Shared<Contents>& after) {
+    if (!before || !after || run.end - run.begin > kWordBytes) return true;
+    // As words of four bytes, each from its most significant.
+    for (uint64_t word = run.begin; word < run.end; word += 4) {
+        for (uint64_t at = std::min(word + 4, run.end); at-- > word;) {
+            if (before->at(at) > after->at(at)) return true;
+            if (before->at(at) < after->at(at)) break;
+        }
+    }
+    return false;
+}
+
+Stamp last_fall(const Run& run, const Version* version, Shared<Contents> after) {
+    for (; version && !version->is_first; version = version->previous.get()) {
+        if (version->is_cut) return version->last_fall;
+        if (falls(run, version->before, after)) return version->stamp;
+        after = version->before;
+    }
+    return {};
+}
+
 // The last of them keeps its order, but no longer what came before it.
-Shared<Version> newest_of(const Shared<Version>& chain, uint32_t count) {
+Shared<Version> newest_of(const Run& run, const Shared<Version>& chain,
+                          const Shared<Contents>& after, uint32_t count) {
     Version copy = *chain;
     copy.depth = count - 1;
-    copy.previous = count > 1 ? newest_of(chain->previous, count - 1) : Shared<Version>();
-    if (count == 1) copy.before = {};
+    if (count > 1) {
+        copy.previous = newest_of(run, chain->previous, chain->before, count - 1);
+    } else {
+        copy.last_fall = last_fall(run, chain.get(), after);
+        copy.is_cut = true;
+        copy.before = {};
+        copy.previous = {};
+    }
     return Shared<Version>(std::move(copy));
 }
 
@@ -55,7 +84,7 @@ Shared<Version> follow(const Run& run, Version version, bool may_hold_flags) {
         return Shared<Version>(std::move(again));
     }
     if (version.is_first) {
-        version.before = Shared<Contents>({run.begin, {kPoisonByte}});
+        version.before = Shared<Contents>({run.begin, {unwritten_byte(run.begin)}});
     } else {
         version.before = keep_contents(run, may_hold_flags);
     }
@@ -66,7 +95,8 @@ Shared<Version> follow(const Run& run, Version version, bool may_hold_flags) {
         version.published = Shared<Clock>(std::move(both));
     }
     const uint32_t most = run.end - run.begin <= kWordBytes ? kVersionsOfAWord : 1;
-    version.previous = last->depth + 1 < 2 * most ? last : newest_of(last, most);
+    version.previous =
+        last->depth + 1 < 2 * most ? last : newest_of(run, last, version.before, most);
     version.depth = version.previous->depth + 1;
     return Shared<Version>(std::move(version));
 }
@@ -111,7 +141,8 @@ void add_version(Shadow& shadow, uint64_t address, uint64_t bytes, const Access&
         // One version for it all, so that the cells can merge again.
         for (const Run& run : runs) {
             if (!run.history && bytes <= kKeptBytesOfFlags)
-                std::memset(reinterpret_cast<void*>(run.begin), kPoisonByte, run.end - run.begin);
+                std::memset(reinterpret_cast<void*>(run.begin), unwritten_byte(run.begin),
+                            run.end - run.begin);
         }
         return attach({address, address + bytes, {}}, true);
     }
@@ -122,19 +153,25 @@ void add_version(Shadow& shadow, uint64_t address, uint64_t bytes, const Access&
 }
 
 Views::Views(const Shadow& shadow, uint64_t begin, uint64_t end, const Observer& reader)
-    : begin(begin), end(end) {
+    : begin(begin), end(end), reader_(reader.clock.core()) {
     shadow.look(begin, end, [&](uint64_t cell_begin, const Cell& cell) {
         Part part{std::max(begin, cell_begin), std::min(end, cell.end), cell.history, 0, {}};
-        for (const Version* version = part.newest.get();
-             version && version->before && is_unknown(*version, part.begin, reader);
+        const Version* version = part.newest.get();
+        for (; version && version->before && is_unknown(*version, part.begin, reader);
              version = version->previous.get()) {
             older_.push_back(version->order);
             ++part.unknown;
         }
-        for (const Access& access : cell.since) {
-            if (access.has(Access::kWrite) && !access.has(Access::kLandsLater))
-                part.atomics.emplace_back(access.stamp, access.order);
+        if (version && version->is_cut && is_unknown(*version, part.begin, reader)) {
+            const Stamp fall = version->last_fall;
+            lacks_forgotten_ = true;
+            forgotten_fell_ |=
+                fall.tick != 0 && reader.first_unarrived(fall, part.begin, part.end) < part.end;
         }
+        cell.since.for_each_write([&](const Access& access) {
+            if (!access.has(Access::kLandsLater))
+                part.atomics.emplace_back(access.stamp, access.order);
+        });
         if (part.newest) parts_.push_back(std::move(part));
     });
     std::sort(older_.begin(), older_.end());
@@ -154,6 +191,11 @@ bool Views::starts_unwritten() const {
         const Version* lacked = part.around(oldest()).first;
         return lacked && lacked->is_first;
     });
+}
+
+// A count that only rose cannot have ended the wait, if the two oldest that are kept do not.
+bool Views::is_undecided(uint64_t view) const {
+    return lacks_forgotten_ && (forgotten_fell_ || older_.size() < 2 || view <= older_[1]);
 }
 
 std::vector<uint8_t> Views::contents(uint64_t view) const {
@@ -199,7 +241,7 @@ PastWait::Word Views::describe(uint64_t view) const {
     std::memcpy(&wide, bytes.data(), std::min(bytes.size(), sizeof wide));
     std::memcpy(&narrow, &wide, sizeof narrow);
     const long double value = bytes.size() == sizeof wide ? wide : narrow;
-    PastWait::Word word{begin, end - begin, value, false, true, {}, 0};
+    PastWait::Word word{begin, end - begin, value, false, true, {}};
     if (parts_.empty()) return word;
     const Part& part = parts_.front();
     const Version* seen = part.around(view).second;
@@ -207,9 +249,13 @@ PastWait::Word Views::describe(uint64_t view) const {
     word.is_stale = view != kNewest || part.unknown == 0;
     for (; seen; seen = seen->previous.get())
         word.writers.push_back({seen->core, seen->site, seen->order});
+    bool has_other_writers = false;
     for (const Version* any = part.newest.get(); any; any = any->previous.get()) {
-        if (!any->core.is_host()) word.slots |= uint64_t{1} << any->core.slot();
+        if (any->core.is_host()) continue;
+        word.slots |= uint64_t{1} << any->core.slot();
+        has_other_writers |= !any->core.same_core(reader_);
     }
+    word.is_own = word.slots != 0 && !has_other_writers;
     return word;
 }
 
@@ -233,10 +279,9 @@ std::vector<std::pair<uint64_t, uint64_t>> racing_units(const Shadow& shadow, ui
                 return first;
             }
             consider(newest->stamp);
-            for (const Access& access : cell.since) {
-                if (access.has(Access::kWrite) && !access.has(Access::kLandsLater))
-                    consider(access.stamp);
-            }
+            cell.since.for_each_write([&](const Access& access) {
+                if (!access.has(Access::kLandsLater)) consider(access.stamp);
+            });
             return first;
         };
         for (uint64_t at = std::max(begin, cell_begin); at < to && (at = first_racing(at)) < to;) {

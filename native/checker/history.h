@@ -31,6 +31,10 @@ struct Version {
     Shared<Contents> before = {};
     Shared<Version> previous = {};
     uint32_t depth = 0;
+    // Of the last in a chain that was cut short: the values before it are forgotten. They only rose
+    // after `last_fall`.
+    bool is_cut = false;
+    Stamp last_fall = {};
 };
 
 // Call just before the bytes change.
@@ -51,6 +55,8 @@ public:
     // Whether the oldest view shows only bytes that nothing wrote.
     bool starts_unwritten() const;
 
+    // Whether a wait that first ends on this view might have ended on a value that is forgotten.
+    bool is_undecided(uint64_t view) const;
     std::vector<uint8_t> contents(uint64_t view) const;
     Stamp first_lacked(uint64_t view) const;
     // What a reader who has seen the view may rely on.
@@ -74,6 +80,9 @@ private:
 
     std::vector<Part> parts_;
     std::vector<uint64_t> older_;
+    Actor reader_;
+    bool lacks_forgotten_ = false;
+    bool forgotten_fell_ = false;
 };
 
 // The parts of a read that race with a write which has landed, a unit at a time.

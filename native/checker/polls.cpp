@@ -49,6 +49,17 @@ bool is_resting(Reader& reader, SiteId site) {
     return true;
 }
 
+void note_if_undecided(const Views& views, uint64_t view, SiteId site) {
+    if (Probe::current() || !views.is_undecided(view) ||
+        std::exchange(readers().sites[site].is_undecided, true))
+        return;
+    note(
+        format("undecided: the flag of the wait at %s was written more often than the model "
+               "remembers before the wait looked, so whether an older value could end the wait "
+               "too early is unchecked",
+               at(site).c_str()));
+}
+
 // One read, on its way to a verdict.
 class Judgement {
 public:
@@ -191,6 +202,7 @@ uint64_t Looks::judge(uint64_t address, uint64_t bytes, Access& read, const Obse
         const Views& views = unit.views;
         if (!views.older().empty() && views.starts_unwritten())
             report_unset_flag(read, views.begin, views.end - views.begin);
+        note_if_undecided(views, *unit.needed_view, read.site);
         acquired_.join(views.order_of(*unit.needed_view));
         waited_for_.emplace_back(views.begin, views.end);
         if (words.size() < kMostWordsNoted) words.push_back(views.describe(*unit.needed_view));
@@ -235,6 +247,7 @@ void end_wait(uint64_t address, uint64_t bytes, const Access& read, const Observ
             return who.clock.acquire(who.pipe, views.order_of(views.oldest()));
         }
     }
+    note_if_undecided(views, view, read.site);
     who.clock.acquire(who.pipe, views.order_of(view));
     PastWait::Word word = views.describe(view);
     word.value = value_in(view).value_or(word.value);
@@ -249,8 +262,10 @@ void end_showing() {
 }
 
 void forget_waits() {
+    readers().unset_heaps.clear();
     for (auto& [id, site] : readers().sites) {
         site.disproofs = 0;
+        site.is_undecided = false;
         for (auto& [key, span] : site.spans) span.proofs = span.disproofs = 0;
     }
 }

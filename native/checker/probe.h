@@ -36,6 +36,8 @@ struct Trial {
     bool reports = false;
     // Whether the bytes arrive if the reader, having given up, comes to another wait for them.
     bool serves_later_waits = false;
+    // Whether it goes straight through barriers, as if the other cores had come.
+    bool passes_meetings = false;
 };
 
 // A pass is what the reader does from one read of the bytes to the next.
@@ -54,8 +56,9 @@ struct Outcome {
     uint64_t exact_rereads = 0;  // Of just the same bytes.
     uint64_t retries = 0;        // At the same site.
     uint64_t repeats = 0;        // Passes just like the one before.
-    uint64_t path = 0;           // A digest of the others.
-    std::bitset<4096> sites;     // Of the rereads, hashed.
+    uint64_t meetings = 0;
+    uint64_t path = 0;        // A digest of the others.
+    std::bitset<4096> sites;  // Of the rereads, hashed.
     bool writes_in_last_pass = false;
 };
 
@@ -79,6 +82,12 @@ public:
     void see_retry(SiteId site) { retried_.insert(site); }
     bool has_retried(SiteId site) const { return retried_.count(site) > 0; }
     void see_change() { has_changed_ = true; }
+    // The reader is to meet other cores. Returns whether it may go on without them.
+    bool pass_meeting() {
+        ++outcome_->meetings;
+        spend(1);
+        return trial_.passes_meetings;
+    }
     void spend(uint64_t effort);
     [[noreturn]] void finish(Outcome::Ending ending = Outcome::Ending::kWentOn);
 

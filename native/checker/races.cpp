@@ -5,9 +5,12 @@
 
 #include "checker/displaced.h"
 #include "checker/readers.h"
+#include "checker/unset_heap.h"
 
 namespace shmemtest::model {
 namespace {
+
+constexpr uint32_t kFewRequests = 128;
 
 void report_scratch_collision(const Conflict& conflict) {
     const Access& scratch = conflict.earlier;
@@ -89,11 +92,13 @@ void remember(Cell& cell, uint64_t begin, Access access, const Observer& observe
     const bool may_be_excused = access.has(Access::kGlobal) && !access.has(Access::kWrite);
     if (may_be_excused && observer.knows(cell.write.stamp) && takes_delivery(cell, access))
         access.traits |= Access::kTakesDelivery;
+    Since& since = cell.since;
+    const auto first_other = since.all.begin() + since.requests;
     const Access* last_used = nullptr;
-    for (const Access& old : cell.since) {
-        if (old.fetch && old.site == access.site && old.core() == access.core() &&
-            was_used(*old.fetch, begin, cell.end))
-            last_used = &old;
+    for (auto old = first_other; old != since.all.end(); ++old) {
+        if (old->fetch && old->site == access.site && old->core() == access.core() &&
+            was_used(*old->fetch, begin, cell.end))
+            last_used = &*old;
     }
     const auto is_replaced = [&](const Access& old) {
         if ((old.traits ^ access.traits) & (Access::kWrite | Access::kAtomic | Access::kWriteBack))
@@ -105,20 +110,30 @@ void remember(Cell& cell, uint64_t begin, Access access, const Observer& observe
         if (may_be_excused && is_consumed(old)) access.traits |= Access::kConsumed;
         return true;
     };
-    cell.since.erase(std::remove_if(cell.since.begin(), cell.since.end(), is_replaced),
-                     cell.since.end());
-    cell.since.push_back(std::move(access));
+    since.kinds |= Since::kind_of(access);
+    if (!access.is_udma()) {
+        since.all.erase(std::remove_if(first_other, since.all.end(), is_replaced), since.all.end());
+        since.all.push_back(std::move(access));
+        return;
+    }
+    // A long list is pruned only when it has doubled, so that a request costs a constant.
+    if (since.requests < kFewRequests || since.requests >= 2 * since.requests_when_pruned) {
+        const auto kept = std::remove_if(since.all.begin(), first_other, is_replaced);
+        since.requests = since.requests_when_pruned = kept - since.all.begin();
+        since.all.erase(kept, first_other);
+    }
+    since.all.insert(since.all.begin() + since.requests++, std::move(access));
 }
 
 void overwrite(Cell& cell, Access access) {
     if (cell.write.is_udma()) access.traits |= Access::kReplacesPut;
     cell.write = std::move(access);
-    cell.since.clear();
+    cell.since = {};
     cell.taint = {};
 }
 
 void poison(uint64_t begin, const Cell& cell) {
-    std::memset(reinterpret_cast<void*>(begin), kPoisonByte, cell.end - begin);
+    std::memset(reinterpret_cast<void*>(begin), unwritten_byte(begin), cell.end - begin);
 }
 
 }  // namespace
@@ -152,8 +167,11 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
         }
         if (uses_value && (!cell.written() || cell.taint))
             found->push_back({begin - address, cell.end - begin, cell.taint});
-        for (const Access& earlier : cell.since) {
-            check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
+        // Reads commute with reads, and atomics with atomics.
+        if (overwrites || cell.since.kinds != Since::kind_of(access) ||
+            access.has(Access::kWriteBack)) {
+            for (const Access& earlier : cell.since)
+                check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
         }
         if (access.has(Access::kGlobal)) {
             if (cell.displaced) check_displaced(cell, begin, access, observer);
@@ -177,7 +195,11 @@ void record_landing(Shadow& shadow, uint64_t address, uint64_t bytes, const Acce
     };
     shadow.visit(address, address + bytes, [&](uint64_t, Cell& cell) {
         land(cell.write);
-        std::for_each(cell.since.begin(), cell.since.end(), land);
+        auto& [since, requests, pruned, kinds] = cell.since;
+        if (kinds & Since::kReads) return void(std::for_each(since.begin(), since.end(), land));
+        const auto is_earlier = [&](const Access& other) { return other.issued < request.issued; };
+        const auto own = std::partition_point(since.begin(), since.begin() + requests, is_earlier);
+        if (own != since.begin() + requests) land(*own);
     });
     if (!published) return;
     add_version(shadow, address, bytes, request, published);

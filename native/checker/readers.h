@@ -22,6 +22,7 @@ struct PollSite {
     uint32_t screenings = 0;
     uint32_t disproofs = 0;
     bool followed_to_its_end = false;
+    bool is_undecided = false;
     uint64_t tries = UINT64_MAX;  // After so many it gives up.
 };
 
@@ -54,6 +55,8 @@ struct Reader {
 struct Readers {
     SharedMap<Actor, Reader> all;
     SharedMap<SiteId, PollSite> sites;
+    // By the site of a symmetric allocation: the sites of its first never-written finding.
+    SharedMap<SiteId, std::array<SiteId, 2>> unset_heaps;
     uint64_t writes = 0;
     uint32_t paused_with_news = 0;
     uint64_t case_number = 0;

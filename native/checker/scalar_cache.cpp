@@ -23,7 +23,7 @@ void for_writes_behind_cache(const Shadow& shadow, uint64_t begin, uint64_t end,
     };
     shadow.look(begin, end, [&](uint64_t cell_begin, const Cell& cell) {
         consider(cell.write, cell_begin);
-        for (const Access& access : cell.since) consider(access, cell_begin);
+        cell.since.for_each_write([&](const Access& write) { consider(write, cell_begin); });
     });
 }
 

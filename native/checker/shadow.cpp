@@ -12,6 +12,27 @@ bool same_history(const Cell& left, const Cell& right) {
                       [](const Access& a, const Access& b) { return a.same_event(b); });
 }
 
+// Returns false, and changes nothing, if one list cannot stand for both.
+bool merge_displaced(Cell& left, const Cell& right) {
+    if (!left.displaced) left.displaced = right.displaced;
+    if (!right.displaced || left.displaced == right.displaced) return true;
+    const auto goes_on = [](const Displaced& one, const Displaced& other) {
+        return one.access.same_event(other.access) && one.raced_with == other.raced_with &&
+               one.begin <= other.end && other.begin <= one.end;
+    };
+    const SharedVector<Displaced>& others = *right.displaced;
+    if (!std::equal(left.displaced->begin(), left.displaced->end(), others.begin(), others.end(),
+                    goes_on))
+        return false;
+    SharedVector<Displaced> both = *left.displaced;
+    for (size_t index = 0; index < both.size(); ++index) {
+        both[index].begin = std::min(both[index].begin, others[index].begin);
+        both[index].end = std::max(both[index].end, others[index].end);
+    }
+    left.displaced = Shared<SharedVector<Displaced>>(std::move(both));
+    return true;
+}
+
 }  // namespace
 
 Shadow::Cells::iterator Shadow::cut(Cells::iterator cell, uint64_t address) {
@@ -31,9 +52,9 @@ void Shadow::tidy(uint64_t begin, uint64_t end) {
     auto left = cells_.lower_bound(begin);
     if (left != cells_.begin()) --left;
     for (auto right = std::next(left); right != cells_.end() && right->first < end;) {
-        if (left->second.end == right->first && same_history(left->second, right->second)) {
+        if (left->second.end == right->first && same_history(left->second, right->second) &&
+            merge_displaced(left->second, right->second)) {
             left->second.end = right->second.end;
-            if (!left->second.displaced) left->second.displaced = right->second.displaced;
             right = cells_.erase(right);
         } else {
             left = right++;

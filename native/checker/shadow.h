@@ -29,14 +29,40 @@ struct Displaced {
     SiteId raced_with;  // The write's site, or 0 if the two were ordered.
 };
 
+// The reads and atomics since a cell's last write. UDMA requests are unordered, so any number of
+// them may be here; they stand first, in the order of their issue, and most work passes them by.
+struct Since {
+    enum Kind : uint8_t { kReads = 1, kAtomics = 2, kWriteBacks = 4 };
+
+    static Kind kind_of(const Access& access) {
+        return access.has(Access::kWriteBack) ? kWriteBacks
+               : access.has(Access::kWrite)   ? kAtomics
+                                              : kReads;
+    }
+
+    auto begin() const { return all.begin(); }
+    auto end() const { return all.end(); }
+    template <class Act>
+    void for_each_write(Act act) const {
+        for (size_t index = 0; kinds & kAtomics && index < all.size(); ++index) {
+            if (all[index].has(Access::kWrite)) act(all[index]);
+        }
+    }
+
+    SharedVector<Access> all;
+    uint32_t requests = 0;
+    uint32_t requests_when_pruned = 0;
+    uint8_t kinds = 0;
+};
+
 struct Cell {
     bool written() const { return write.stamp.tick != 0; }
     bool defined() const { return written() && !(taint && taint->is_garbage()); }
 
     uint64_t end = 0;
     Access write = {};
-    SharedVector<Access> since = {};  // Reads and atomics.
-    Shared<Version> history = {};     // Of global memory: the writes that have landed.
+    Since since = {};
+    Shared<Version> history = {};  // Of global memory: the writes that have landed.
     Shared<Taint> taint = {};
     Shared<SharedVector<Displaced>> displaced = {};
     bool polled = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/probe.h"
+#include "checker/unset_heap.h"
 
 namespace shmemtest::model {
 namespace {
@@ -11,23 +12,27 @@ constexpr uint32_t kMostFetchesInOneResult = 256;
 
 void report_never_written(const Access& read, uint64_t address, uint64_t bytes) {
     if (already_reported(rule::kNeverWritten, read.site)) return;
-    report({rule::kNeverWritten,
-            format("%s reads %s, which nothing has written", describe_actor(read.core()).c_str(),
-                   describe_bytes(address, bytes).c_str()),
-            "write or zero these bytes first, or correct the offset or length of the read",
-            {{read.site, read.core()}}});
+    report_unwritten(
+        {rule::kNeverWritten,
+         format("%s reads %s, which nothing has written", describe_actor(read.core()).c_str(),
+                describe_bytes(address, bytes).c_str()),
+         "write or zero these bytes first, or correct the offset or length of the read",
+         {{read.site, read.core()}}},
+        address, bytes);
 }
 
 void report_garbage(const Taint& taint, const Access& use, const char* verb, uint64_t address,
                     uint64_t bytes) {
     if (already_reported(rule::kNeverWritten, taint.site, use.site)) return;
-    report({rule::kNeverWritten,
-            format("%s %s %s, which come from bytes that nothing had written when %s read them",
-                   describe_actor(use.core()).c_str(), verb, describe_bytes(address, bytes).c_str(),
-                   describe_actor(taint.reader).c_str()),
-            format("write or zero those bytes before %s, or correct its offset or length",
-                   at(taint.site).c_str()),
-            {{taint.site, taint.reader}, {use.site, use.core()}}});
+    report_unwritten(
+        {rule::kNeverWritten,
+         format("%s %s %s, which come from bytes that nothing had written when %s read them",
+                describe_actor(use.core()).c_str(), verb, describe_bytes(address, bytes).c_str(),
+                describe_actor(taint.reader).c_str()),
+         format("write or zero those bytes before %s, or correct its offset or length",
+                at(taint.site).c_str()),
+         {{taint.site, taint.reader}, {use.site, use.core()}}},
+        taint.source, 0);
 }
 
 Shared<Taint> merge(const Shared<Taint>& one, const Shared<Taint>& other) {
@@ -70,7 +75,8 @@ Taints pass_on(Taints found, uint64_t address, uint64_t bytes, const Access& rea
         report_never_written(read, address, bytes);
         return {};
     }
-    const auto garbage = unwritten ? Shared<Taint>({read.site, read.core()}) : Shared<Taint>();
+    const auto garbage =
+        unwritten ? Shared<Taint>({read.site, read.core(), {}, address}) : Shared<Taint>();
     for (TaintedRun& run : found) {
         if (!run.taint) run.taint = garbage;
     }
@@ -125,14 +131,15 @@ bool was_used(const Fetch& fetch, uint64_t begin, uint64_t end) {
 
 void report_unset_flag(const Access& read, uint64_t address, uint64_t bytes) {
     if (already_reported(rule::kNeverWritten, read.site)) return;
-    report(
+    report_unwritten(
         {rule::kNeverWritten,
          format("%s waits on %s, which nothing has given a first value, so whatever they hold "
                 "may end the wait",
                 describe_actor(read.core()).c_str(), describe_bytes(address, bytes).c_str()),
          "zero the flag, with aclshmem_calloc or with aclrtMemset and a barrier, before any core "
          "sets it or waits on it",
-         {{read.site, read.core()}}});
+         {{read.site, read.core()}}},
+        address, bytes);
 }
 
 }  // namespace shmemtest::model

@@ -49,18 +49,48 @@ Outcome WaitTrials::run(Trial trial) {
     return outcome.value_or(Outcome{});
 }
 
+// For a loop with a barrier between its tries. Past a barrier that the others have not come to, a
+// probe knows too little, so it reports nothing, and only a loop of like passes counts.
+std::optional<Outcome> WaitTrials::waits_across_meetings(Trial trial) {
+    trial.passes_meetings = true;
+    const Outcome without = run(trial);
+    if (without.retries == 0 || without.meetings < without.rereads ||
+        without.rereads - without.repeats > 2)
+        return std::nullopt;
+    // Made-up contents can make any loop run a little longer.
+    if (trial.aim == Trial::Aim::kScreen && (!without.is_stuck() || without.writes_in_last_pass))
+        return std::nullopt;
+    trial.patches.clear();
+    if (!shows_wait(without, run(trial))) return std::nullopt;
+    if (without.ending != Ending::kUnchanging && !Probe::current() &&
+        !std::exchange(site_.followed_to_its_end, true)) {
+        note(
+            format("the wait at %s meets other cores between its tries, so what it does if it "
+                   "gives up is unchecked",
+                   at(read_.site).c_str()));
+    }
+    return without;
+}
+
 bool WaitTrials::waits_without(std::vector<Patch> patches) {
     const bool are_true = std::all_of(patches.begin(), patches.end(),
                                       [](const Patch& patch) { return patch.view != 0; });
     if (!control_) control_ = run({Trial::Aim::kCompare});
-    last_ = run({Trial::Aim::kCompare, std::move(patches), are_true});
-    return shows_wait(last_, *control_);
+    last_ = run({Trial::Aim::kCompare, patches, are_true});
+    if (shows_wait(last_, *control_)) return true;
+    if (last_.meetings == 0) return false;
+    const auto further = waits_across_meetings({Trial::Aim::kCompare, std::move(patches)});
+    last_ = further.value_or(last_);
+    return further.has_value();
 }
 
 bool WaitTrials::screen(uint64_t begin, uint64_t end) {
     for (const uint8_t byte : kMadeUpBytes) {
         const Patch made_up{begin, std::vector<uint8_t>(end - begin, byte)};
         const Outcome outcome = run({Trial::Aim::kScreen, {made_up}});
+        if (outcome.meetings > 0 && !outcome.is_stuck() &&
+            waits_across_meetings({Trial::Aim::kScreen, {made_up}}))
+            return true;
         if (outcome.ending != Ending::kUnchanging && outcome.ending != Ending::kRepeating) continue;
         if (outcome.writes_in_last_pass) continue;
         const Outcome with = control_ ? *control_ : run({Trial::Aim::kScreen});

@@ -30,6 +30,7 @@ private:
     Patch patch(const Views& views, uint64_t view) const;
     Outcome run(Trial trial);
     bool waits_without(std::vector<Patch> patches);
+    std::optional<Outcome> waits_across_meetings(Trial trial);
     void find_among(const std::vector<RacingUnit*>& units);
     void prove(RacingUnit& unit);
     void dismiss(const std::vector<RacingUnit*>& units);

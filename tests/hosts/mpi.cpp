@@ -46,7 +46,61 @@ void GatherToOne(int fromZero) {
     MPI_Gatherv(&word, counts[me], MPI_INT, words, counts, places, MPI_INT, 1, WORLD);
 }
 
+// Rank 0 in one group, and ranks 2 and 1, in that order, in the other.
+MPI_Comm Across() {
+    MPI_Comm across;
+    MPI_Intercomm_create(Without(0), 0, WORLD, me == 0 ? 2 : 0, 9, &across);
+    return across;
+}
+
+// Each rank hears from the one that is so many after it.
+MPI_Comm Ring(int step) {
+    const int source = (me + step) % 3, target = (me + 3 - step) % 3, weight = 1;
+    MPI_Comm ring;
+    MPI_Dist_graph_create_adjacent(WORLD, 1, &source, &weight, 1, &target, &weight, MPI_INFO_NULL, 0, &ring);
+    return ring;
+}
+
+MPI_Win Window() {
+    MPI_Win window;
+    void* memory;
+    MPI_Win_allocate(8, 1, MPI_INFO_NULL, WORLD, &memory, &window);
+    return window;
+}
+
+void OrderedInRarerWays() {
+    const MPI_Comm across = Across();
+    AFTER(MPI_Barrier(across));
+    AFTER(MPI_Bcast(ONE, me == 0 ? MPI_ROOT : 0, across));
+    AFTER(MPI_Reduce(&word, words, 1, MPI_INT, MPI_MAX, me == 0 ? 1 : me == 1 ? MPI_ROOT : MPI_PROC_NULL, across));
+    AFTER(if (me == 0) MPI_Send(ONE, 1, 0, across); if (me == 1) MPI_Recv(ONE, MPI_ANY_SOURCE, 0, across, MPI_STATUS_IGNORE));
+
+    const MPI_Comm ring = Ring(2);
+    AFTER(MPI_Neighbor_allgather(ONE, words, 1, MPI_INT, ring));
+    MPI_Comm line;
+    const int length = 3, wraps = 0;
+    MPI_Cart_create(WORLD, 1, &length, &wraps, 0, &line);
+    AFTER(MPI_Neighbor_allgather(ONE, words, 1, MPI_INT, line));
+
+    MPI_Win window = Window();
+    MPI_Win_fence(0, window);
+    AFTER(MPI_Win_fence(0, window));
+    AFTER(MPI_Win_free(&window));
+
+#if MPI_VERSION >= 4
+    AFTER(MPI_Bcast_c(ONE, 0, WORLD));
+    AFTER(if (me == 0) MPI_Send_c(ONE, 1, 0, WORLD); if (me == 1) MPI_Recv(ONE, 0, 0, WORLD, MPI_STATUS_IGNORE));
+    const MPI_Count counts[] = {1, 1, 1};
+    const MPI_Aint places[] = {0, 1, 2};
+    AFTER(MPI_Allgatherv_c(ONE, words, counts, places, MPI_INT, WORLD));
+    MPI_Barrier_init(WORLD, MPI_INFO_NULL, &request);
+    for (int round = 0; round < 2; ++round) AFTER(MPI_Start(&request); MPI_Wait(&request, MPI_STATUS_IGNORE));
+    MPI_Request_free(&request);
+#endif
+}
+
 void Ordered() {
+    OrderedInRarerWays();
     AFTER(MPI_Barrier(WORLD));
     AFTER(MPI_Bcast(ONE, 0, WORLD));
     AFTER(MPI_Reduce(&word, words, 1, MPI_INT, MPI_MAX, 1, WORLD));
@@ -79,6 +133,14 @@ void Unordered() {
     AFTER(MPI_Ibarrier(WORLD, &request));  // error: read-before-arrival
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     AFTER(Pass(1, 0));  // error: read-before-arrival
+
+    const MPI_Comm across = Across(), ring = Ring(1);
+    AFTER(MPI_Bcast(ONE, me == 0 ? 0 : me == 2 ? MPI_ROOT : MPI_PROC_NULL, across));  // error: read-before-arrival
+    AFTER(MPI_Neighbor_allgather(ONE, words, 1, MPI_INT, ring));                      // error: read-before-arrival
+    MPI_Win window = Window();
+    AFTER(MPI_Win_fence(MPI_MODE_NOPRECEDE, window));  // error: read-before-arrival
+    MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
+    MPI_Win_free(&window);
 
     // The message that is received was sent before the put, on a copy of the communicator.
     MPI_Comm copy;

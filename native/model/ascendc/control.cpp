@@ -108,7 +108,7 @@ void unlock_mutex(pipe_t named, int id) {
                   format("%s unlocks mutex %d, which it does not hold", pipe_name(pipe), id),
                   "follow each Lock with an Unlock on the same pipe");
     }
-    call.core().await_pipe(pipe);
+    call.core().await_pipe(pipe, call.name);
     mutex->released_by = pipe;
     if (checking()) mutex->released = call.clock().once_finished(pipe);
 }

@@ -154,28 +154,35 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     to.traits = local_traits(shape);
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;
 
-    Operation operation(call, kMte2);
-    const bool is_one_run = to.count == 1 || (to.gap == 0 && from.gap == 0 && to.bytes == bytes);
-    record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0,
-           padding.left_bytes);
-    move(to, from, bytes, padding.left_bytes);
-    const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
-    for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
-        const uint64_t start = to.start(index);
-        // Unasked, the chip fills the last unit with the block's first element.
-        const void* value = asked_to_pad                  ? padding.value
-                            : bytes < shape.element_bytes ? nullptr
-                                                          : pointer_to(start);
-        pad(start, start + padding.left_bytes, value, shape.element_bytes);
-        pad(start + padding.left_bytes + bytes, start + to.bytes, value, shape.element_bytes);
-    }
+    uint64_t given = 0;
+    if (padding.value)
+        std::memcpy(&given, padding.value, std::min<size_t>(shape.element_bytes, sizeof given));
+    on_pipe(call, kMte2, [=](Call& call) {
+        const void* padding_value = padding.value ? &given : nullptr;
+        Operation operation(call, kMte2);
+        const bool is_one_run =
+            to.count == 1 || (to.gap == 0 && from.gap == 0 && to.bytes == bytes);
+        record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0,
+               padding.left_bytes);
+        move(to, from, bytes, padding.left_bytes);
+        const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
+        for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
+            const uint64_t start = to.start(index);
+            // Unasked, the chip fills the last unit with the block's first element.
+            const void* value = asked_to_pad                  ? padding_value
+                                : bytes < shape.element_bytes ? nullptr
+                                                              : pointer_to(start);
+            pad(start, start + padding.left_bytes, value, shape.element_bytes);
+            pad(start + padding.left_bytes + bytes, start + to.bytes, value, shape.element_bytes);
+        }
+    });
 }
 
 void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
     Call call(name_of(shape));
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
-    const std::optional<Atomic>& atomic = call.core().part<AtomicCopies>().kind;
+    const std::optional<Atomic> atomic = call.core().part<AtomicCopies>().kind;
     const Blocks to{shape.blocks, bytes, shape.target_gap, address_of(target),
                     static_cast<uint16_t>(atomic ? Access::kAtomic : 0)};
     Blocks from{shape.blocks, bytes,
@@ -185,25 +192,28 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
     from.traits = local_traits(shape);
     if (!check_global(call, to, shape, "writes") || from.address == 0) return;
 
-    Operation operation(call, kMte3);
-    const Taints carried = record(operation, to, from);
-    if (!layout::is_heap(to.address)) {
-        const bool is_exact = shape.padded && shape.origin == CopyShape::kByKernel;
-        require_defined_result(carried, to.address, is_exact ? 1 : kUnit, operation.access());
-    }
-    if (settings().log_puts && checking() && shape.origin == CopyShape::kByKernel) {
-        for (uint64_t index = 0; index < to.count; ++index)
-            log_put_by_hand(call, to.start(index), from.start(index), bytes);
-    }
-    if (atomic) {
-        for (uint64_t index = 0; index < to.count; ++index)
-            apply_atomic_copy(*atomic, to.start(index), from.start(index), bytes);
-    } else if (to.count == 1 && bytes > kUnitBytes) {
-        carry(to.address, from.address, bytes, allocation_near(to.address)->bytes);
-    } else {
-        move(to, from, bytes);
-    }
-    announce_write(to.address);
+    on_pipe(call, kMte3, [=](Call& call) {
+        Operation operation(call, kMte3);
+        const Taints carried = record(operation, to, from);
+        if (!layout::is_heap(to.address)) {
+            const bool is_exact = shape.padded && shape.origin == CopyShape::kByKernel;
+            require_defined_result(carried, to.address, is_exact ? 1 : kUnit, operation.access());
+        }
+        if (settings().log_puts && checking() && shape.origin == CopyShape::kByKernel) {
+            for (uint64_t index = 0; index < to.count; ++index)
+                log_put_by_hand(call, to.start(index), from.start(index), bytes);
+        }
+        if (atomic) {
+            for (uint64_t index = 0; index < to.count; ++index)
+                apply_atomic_copy(*atomic, to.start(index), from.start(index), bytes);
+        } else if (to.count == 1 && bytes > kUnitBytes) {
+            const auto target = allocation_near(to.address);
+            carry(to.address, from.address, bytes, target ? target->bytes : 0);
+        } else {
+            move(to, from, bytes);
+        }
+        announce_write(to.address);
+    });
 }
 
 void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopyShape& shape) {
@@ -216,9 +226,11 @@ void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopySha
     to.address = check_local(call, target, to.extent());
     from.address = check_local(call, source, from.extent());
     if (to.address == 0 || from.address == 0) return;
-    Operation operation(call, kVector);
-    record(operation, to, from);
-    move(to, from, bytes);
+    on_pipe(call, kVector, [=](Call& call) {
+        Operation operation(call, kVector);
+        record(operation, to, from);
+        move(to, from, bytes);
+    });
 }
 
 }  // namespace shmemtest::model

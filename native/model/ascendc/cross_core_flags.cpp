@@ -143,15 +143,16 @@ void cross_core_set(uint8_t mode, pipe_t named, uint16_t given_id) {
                          named == PIPE_S ? "PIPE_S" : "PIPE_ALL", mode),
                   "name the pipe whose work the other core needs, such as PIPE_MTE3");
     }
-    core.await_pipe(pipe);
-    core.flags_set |= 1u << id;
-    core.part<CrossCoreFlags>().unpartnered[{mode, id}].push_back(
-        {checking() ? core.clock.release(pipe) : Clock{},
-         {call.site(), core.clock.core().on(pipe)},
-         trace(call, pipe)});
-    // After that finding, a core waits only for itself.
-    const bool can_meet = mode != kAllOfKind || check_all_blocks_can_meet(call);
-    deliver(call, can_meet ? route(core, mode, id) : Route{{&core}, {&core}, id}, mode, id);
+    on_pipe(call, pipe, [=, &core](Call& call) {
+        core.flags_set |= 1u << id;
+        core.part<CrossCoreFlags>().unpartnered[{mode, id}].push_back(
+            {checking() ? core.clock.release(pipe) : Clock{},
+             {call.site(), core.clock.core().on(pipe)},
+             trace(call, pipe)});
+        // After that finding, a core waits only for itself.
+        const bool can_meet = mode != kAllOfKind || check_all_blocks_can_meet(call);
+        deliver(call, can_meet ? route(core, mode, id) : Route{{&core}, {&core}, id}, mode, id);
+    });
 }
 
 void cross_core_wait(uint8_t mode, pipe_t named, uint16_t given_id) {
@@ -201,7 +202,7 @@ void sync_all(bool vector_only) {
         meeting.gathered.settle();
         meeting = {0, generation + 1, {}, meeting.gathered};
     }
-    core.wait_until(
+    core.meet(
         [&] { return meeting.generation != generation; },
         {Awaited::kSyncAll, lacks_a_kind ? "SyncAll<false>, which needs both cube and vector cores"
                                          : "the other cores in SyncAll"},

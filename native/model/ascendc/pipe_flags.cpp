@@ -51,8 +51,12 @@ Edge Edge::of(AscendC::HardEvent event) {
 }
 
 void Flag::set(Call& call, bool by_pipe) {
+    on_pipe(call, edge.from,
+            [this, along = edge, by_pipe](Call& call) { fire(call, along, by_pipe); });
+}
+
+void Flag::fire(Call& call, Edge edge, bool by_pipe) {
     Core& core = call.core();
-    core.await_pipe(edge.from);
     if (is_set && !already_reported(rule::kDoubleSet, site, call.site())) {
         const Actor actor = core.clock.core().on(edge.from);
         report({rule::kDoubleSet,
@@ -66,6 +70,7 @@ void Flag::set(Call& call, bool by_pipe) {
     }
     is_set = true;
     set_by_pipe = by_pipe;
+    set_along = edge;
     if (checking()) {
         site = call.site();
         clock = core.clock.once_finished(edge.from);
@@ -76,8 +81,9 @@ void Flag::set(Call& call, bool by_pipe) {
 
 void Flag::wait(Call& call) {
     Core& core = call.core();
-    const auto try_pass = [this, &core, name = call.name, here = checking() ? call.site() : 0] {
-        if (!std::exchange(is_set, false)) return false;
+    const auto try_pass = [this, &core, edge = edge, name = call.name,
+                           here = checking() ? call.site() : 0] {
+        if (set_along.key() != edge.key() || !std::exchange(is_set, false)) return false;
         if (checking()) core.clock.wait(edge.to, clock);
         trace(core.clock.core().on(edge.to), name, here, arrow);
         return true;
@@ -87,7 +93,8 @@ void Flag::wait(Call& call) {
         core.stall(edge.to, {try_pass,
                              {Awaited::kPipeFlag,
                               format("%s id %d, which it has not set", edge.name().c_str(), id)},
-                             call.site()});
+                             call.site(),
+                             true});
     }
 }
 
@@ -138,6 +145,8 @@ void pipe_barrier(pipe_t named) {
     const Pipe pipe = named == PIPE_ALL ? kScalar : pipe_of(named);
     if (named == PIPE_ALL) {
         drain_all_pipes(core);
+    } else if (core.has_queued_work() && core.is_stalled(pipe)) {
+        on_pipe(call, pipe, [pipe](Call& call) { call.clock().drain(pipe); });
     } else if (checking()) {
         core.clock.drain(pipe);
     }

@@ -31,6 +31,8 @@ struct Flag {
     // Wait holds up only the destination pipe, then clears the bit.
     void wait(Call& call);
 
+    void fire(Call& call, Edge edge, bool by_pipe);
+
     Edge edge = {};
     int id = 0;
     bool is_set = false;
@@ -38,6 +40,7 @@ struct Flag {
     SiteId site = 0;
     uint64_t arrow = 0;
     PipeClock clock = {};
+    Edge set_along = {};  // A buffer's own flag serves both ways.
 };
 
 class PipeFlags : public CorePart {

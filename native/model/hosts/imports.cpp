@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <deque>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -101,7 +102,10 @@ __attribute__((constructor(201))) void rewrite_first_modules() { replace_imports
 
 }  // namespace
 
-void replace_import(const char* name, void* replacement) { replacements()[name] = replacement; }
+void replace_import(const char* name, void* replacement) {
+    static auto& names = *new std::deque<std::string>;
+    replacements()[names.emplace_back(name)] = replacement;
+}
 
 void replace_imports_of_new_modules() {
     static std::atomic<uint64_t> loads_seen = 0;

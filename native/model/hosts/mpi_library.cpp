@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <mutex>
@@ -28,31 +29,55 @@ Communicators& communicators() {
 
 std::optional<Abi> recognise_library() {
     if (const void* world = find_symbol("ompi_mpi_comm_world"))
-        return Abi{8, 24, 0, 0, address_of(world), address_of(find_symbol("ompi_mpi_comm_null"))};
+        return Abi{8,  24, 0, 0, address_of(world), address_of(find_symbol("ompi_mpi_comm_null")),
+                   -4, 1,  2};
     // Every library of MPICH's family has this, but for its build for the standard ABI.
     Dl_info library = {};
     if (dladdr(find_symbol("MPIR_Dup_fn"), &library) && !std::strstr(library.dli_fname, "mpi_abi"))
-        return Abi{4, 20, 8, 1, 0x44000000, 0x04000000};
+        return Abi{4, 20, 8, 1, 0x44000000, 0x04000000, -3, 2, 8192};
     return std::nullopt;
 }
 
-std::optional<Communicator> ask_library(Word handle, bool is_new) {
-    int inter = 0, size = 0, rank = 0;
-    if (handle == abi()->null_communicator || MODEL_MPI(Comm_test_inter, handle, &inter) || inter)
-        return std::nullopt;
-    MODEL_MPI(Comm_size, handle, &size);
-    MODEL_MPI(Comm_rank, handle, &rank);
-    Word group = 0, world = 0;
-    MODEL_MPI(Comm_group, handle, &group);
+// Frees the group.
+std::vector<int> ranks_in_world(Word group) {
+    int size = 0;
+    Word world = 0;
+    MODEL_MPI(Group_size, group, &size);
     MODEL_MPI(Comm_group, abi()->world, &world);
     std::vector<int> members(size), in_world(size);
     std::iota(members.begin(), members.end(), 0);
     MODEL_MPI(Group_translate_ranks, group, size, members.data(), world, in_world.data());
     MODEL_MPI(Group_free, &group);
     MODEL_MPI(Group_free, &world);
-    const uint64_t id = std::hash<std::string_view>{}(
-        {reinterpret_cast<const char*>(in_world.data()), size * sizeof(int)});
-    return Communicator{id + (is_new ? ++communicators().made_with_members[id] : 0), size, rank};
+    return in_world;
+}
+
+std::optional<Communicator> ask_library(Word handle, bool is_new) {
+    int inter = 0, rank = 0;
+    if (handle == abi()->null_communicator || MODEL_MPI(Comm_test_inter, handle, &inter))
+        return std::nullopt;
+    MODEL_MPI(Comm_rank, handle, &rank);
+    Word group = 0;
+    MODEL_MPI(Comm_group, handle, &group);
+    std::vector<int> all = ranks_in_world(group);
+    Communicator made{0, int(all.size()), rank};
+    if (inter) {
+        MODEL_MPI(Comm_remote_group, handle, &group);
+        const std::vector<int> remote = ranks_in_world(group);
+        const bool is_first = all.front() < remote.front();
+        made.peers = remote.size();
+        (is_first ? made.first_peer : made.first_local) = is_first ? all.size() : remote.size();
+        all.insert(is_first ? all.end() : all.begin(), remote.begin(), remote.end());
+        made.members = all.size();
+    }
+    if (*std::min_element(all.begin(), all.end()) < 0) {
+        note("a communicator has members from outside MPI_COMM_WORLD, so its calls order nothing");
+        return std::nullopt;
+    }
+    made.id = std::hash<std::string_view>{}(
+        {reinterpret_cast<const char*>(all.data()), all.size() * sizeof(int)});
+    made.id += is_new ? ++communicators().made_with_members[made.id] : 0;
+    return made;
 }
 
 int note_new_communicator(int result, Word pointer) {
@@ -82,10 +107,11 @@ int start_library(Start start) {
     return result;
 }
 
-#define MAKES_COMMUNICATOR(name, made)                                             \
-    replace_import(                                                                \
-        "MPI_" #name, +[](Word a, Word b, Word c, Word d, Word e, Word f) {        \
-            return note_new_communicator(MODEL_MPI(name, a, b, c, d, e, f), made); \
+#define MAKES_COMMUNICATOR(name, made)                                                        \
+    replace_import(                                                                           \
+        "MPI_" #name, +[](MODEL_MPI_WORDS) {                                                  \
+            return note_new_communicator(MODEL_MPI(name, a, b, c, d, e, f, g, h, i, j, k, l), \
+                                         made);                                               \
         })
 
 MODEL_REPLACES_IMPORTS void replace_setup_calls() {
@@ -103,6 +129,12 @@ MODEL_REPLACES_IMPORTS void replace_setup_calls() {
     MAKES_COMMUNICATOR(Comm_split_type, e);
     MAKES_COMMUNICATOR(Cart_create, f);
     MAKES_COMMUNICATOR(Cart_sub, c);
+    MAKES_COMMUNICATOR(Comm_dup_with_info, c);
+    MAKES_COMMUNICATOR(Graph_create, f);
+    MAKES_COMMUNICATOR(Dist_graph_create, i);
+    MAKES_COMMUNICATOR(Dist_graph_create_adjacent, j);
+    MAKES_COMMUNICATOR(Intercomm_create, f);
+    MAKES_COMMUNICATOR(Intercomm_merge, c);
     replace_import("MPI_Comm_free", free_communicator);
 }
 
@@ -136,6 +168,32 @@ std::optional<Communicator> find_communicator(Word handle) {
     const auto [entry, is_new] = communicators().by_handle.try_emplace(abi()->handle(handle));
     if (is_new) entry->second = ask_library(entry->first, false);
     return entry->second;
+}
+
+std::vector<int> neighbours(Word handle, int rank) {
+    constexpr int kDistributedGraph = 3;
+    int topology = 0, count = 0;
+    MODEL_MPI(Topo_test, handle, &topology);
+    std::vector<int> sources;
+    if (topology == abi()->cartesian) {
+        MODEL_MPI(Cartdim_get, handle, &count);
+        sources.resize(2 * count);
+        for (int axis = 0; axis < count; ++axis)
+            MODEL_MPI(Cart_shift, handle, axis, 1, &sources[2 * axis], &sources[2 * axis + 1]);
+    } else if (topology == kDistributedGraph) {
+        int targets = 0, is_weighted = 0;
+        MODEL_MPI(Dist_graph_neighbors_count, handle, &count, &targets, &is_weighted);
+        std::vector<int> unused(std::max({count, targets, 1}));
+        sources.resize(count + 1);
+        MODEL_MPI(Dist_graph_neighbors, handle, count, sources.data(), unused.data(), targets,
+                  unused.data(), unused.data());
+        sources.pop_back();
+    } else if (topology > 0) {
+        MODEL_MPI(Graph_neighbors_count, handle, rank, &count);
+        sources.resize(count);
+        if (count > 0) MODEL_MPI(Graph_neighbors, handle, rank, count, sources.data());
+    }
+    return sources;
 }
 
 }  // namespace shmemtest::model::mpi

@@ -24,12 +24,13 @@ bool orders() { return has_joined() && checking(); }
 Completion begin_send(Word handle, int to, int tag, bool synchronous) {
     const auto communicator = find_communicator(handle);
     if (!communicator || to < 0) return {};
-    const Message message = next_message({communicator->id, communicator->rank, to, tag}, true);
+    const Message message = next_message(
+        {communicator->id, communicator->own_member(), communicator->member_of(to), tag}, true);
     if (!orders()) return {};
     Locked locked;
     post()->messages[message] = host_clock().release(kScalar);
     if (!synchronous) return {};
-    return [receiver = std::pair(communicator->id, to)](Word) {
+    return [receiver = std::pair(communicator->id, communicator->member_of(to))](Word) {
         if (!orders()) return;
         Locked locked;
         host_clock().acquire(kScalar, post()->receivers[receiver]);
@@ -40,18 +41,21 @@ Completion begin_send(Word handle, int to, int tag, bool synchronous) {
 Completion begin_receive(Word handle, int from, int tag) {
     const auto communicator = find_communicator(handle);
     if (!communicator) return {};
-    const auto [id, size, rank] = *communicator;
+    const uint64_t id = communicator->id;
+    const int rank = communicator->own_member();
     std::optional<Message> expected;
-    if (from >= 0 && tag >= 0) expected = next_message({id, from, rank, tag}, false);
+    if (from >= 0 && tag >= 0)
+        expected = next_message({id, communicator->member_of(from), rank, tag}, false);
     if (orders()) {
         Locked locked;
         post()->receivers[{id, rank}] = host_clock().release(kScalar);
     }
-    return [expected, id = id, rank = rank](Word status) {
+    return [expected, id, rank, members = *communicator](Word status) {
         const int* matched = pointer_to<int>(status + abi()->source_offset);
         if (matched[0] < 0) return;
         const Message message =
-            expected ? *expected : next_message({id, matched[0], rank, matched[1]}, false);
+            expected ? *expected
+                     : next_message({id, members.member_of(matched[0]), rank, matched[1]}, false);
         if (!orders()) return;
         Locked locked;
         if (const auto sent = post()->messages.extract(message))
@@ -100,37 +104,42 @@ int keep(Word request, int result, Begin begin) {
                         [=] { return begin_send(handle, peer, tag, synchronous); });  \
         })
 
-int receive(MESSAGE) {
-    return block(begin_receive(handle, peer, tag), last,
-                 [&](Word status) { return ORIGINAL(Recv, status); });
+#define RECEIVES(blocking, immediate, persistent)                                  \
+    replace_import(                                                                \
+        "MPI_" #blocking, +[](MESSAGE) {                                           \
+            return block(begin_receive(handle, peer, tag), last,                   \
+                         [&](Word status) { return ORIGINAL(blocking, status); }); \
+        });                                                                        \
+    replace_import(                                                                \
+        "MPI_" #immediate, +[](MESSAGE) {                                          \
+            const Completion completion = begin_receive(handle, peer, tag);        \
+            return go_on(completion, last, ORIGINAL(immediate, last));             \
+        });                                                                        \
+    replace_import(                                                                \
+        "MPI_" #persistent, +[](MESSAGE) {                                         \
+            return keep(last, ORIGINAL(persistent, last),                          \
+                        [=] { return begin_receive(handle, peer, tag); });         \
+        })
+
+// The positions are those of the send's rank and tag, and of the receive's, which the communicator
+// and the status follow.
+int exchange(void* function, Arguments arguments, int send_at, int receive_at) {
+    const Word handle = arguments[receive_at + 2];
+    Word& status = arguments[receive_at + 3];
+    begin_send(handle, arguments[send_at], arguments[send_at + 1], false);
+    return block(begin_receive(handle, arguments[receive_at], arguments[receive_at + 1]), status,
+                 [&](Word own) {
+                     status = own;
+                     return call_with(function, arguments);
+                 });
 }
 
-int receive_later(MESSAGE) {
-    const Completion completion = begin_receive(handle, peer, tag);
-    return go_on(completion, last, ORIGINAL(Irecv, last));
-}
-
-int receive_often(MESSAGE) {
-    return keep(last, ORIGINAL(Recv_init, last), [=] { return begin_receive(handle, peer, tag); });
-}
-
-int exchange(Word sent, Word sent_count, Word sent_type, int to, int sent_tag, Word buffer,
-             Word count, Word type, int from, int tag, Word handle, Word given) {
-    begin_send(handle, to, sent_tag, false);
-    return block(begin_receive(handle, from, tag), given, [&](Word status) {
-        return MODEL_MPI(Sendrecv, sent, sent_count, sent_type, to, sent_tag, buffer, count, type,
-                         from, tag, handle, status);
-    });
-}
-
-int exchange_in_place(Word buffer, Word count, Word type, int to, int sent_tag, int from, int tag,
-                      Word handle, Word given) {
-    begin_send(handle, to, sent_tag, false);
-    return block(begin_receive(handle, from, tag), given, [&](Word status) {
-        return MODEL_MPI(Sendrecv_replace, buffer, count, type, to, sent_tag, from, tag, handle,
-                         status);
-    });
-}
+#define EXCHANGES(name, send_at, receive_at)                                     \
+    replace_import(                                                              \
+        "MPI_" #name, +[](MODEL_MPI_WORDS) {                                     \
+            static void* const function = find_symbol("PMPI_" #name);            \
+            return exchange(function, MODEL_MPI_ARGUMENTS, send_at, receive_at); \
+        })
 
 // This takes the message for itself, so it counts as the receive.
 int match(int from, int tag, Word handle, Word message, Word given) {
@@ -149,11 +158,17 @@ MODEL_REPLACES_IMPORTS void replace_message_calls() {
     SENDS(Bsend, Ibsend, Bsend_init, false);
     SENDS(Rsend, Irsend, Rsend_init, false);
     SENDS(Ssend, Issend, Ssend_init, true);
-    replace_import("MPI_Recv", receive);
-    replace_import("MPI_Irecv", receive_later);
-    replace_import("MPI_Recv_init", receive_often);
-    replace_import("MPI_Sendrecv", exchange);
-    replace_import("MPI_Sendrecv_replace", exchange_in_place);
+    RECEIVES(Recv, Irecv, Recv_init);
+    EXCHANGES(Sendrecv, 3, 8);
+    EXCHANGES(Sendrecv_replace, 3, 5);
+    // With counts of 64 bits.
+    SENDS(Send_c, Isend_c, Send_init_c, false);
+    SENDS(Bsend_c, Ibsend_c, Bsend_init_c, false);
+    SENDS(Rsend_c, Irsend_c, Rsend_init_c, false);
+    SENDS(Ssend_c, Issend_c, Ssend_init_c, true);
+    RECEIVES(Recv_c, Irecv_c, Recv_init_c);
+    EXCHANGES(Sendrecv_c, 3, 8);
+    EXCHANGES(Sendrecv_replace_c, 3, 5);
     replace_import("MPI_Mprobe", match);
     replace_import("MPI_Probe", probe);
 }

@@ -40,6 +40,11 @@ void on_completion(Word request_pointer, Completion completion);
 // What to do whenever a persistent request is started.
 void on_start(Word request_pointer, std::function<Completion()> start);
 
+// For something that the members make together, such as a window. The same in each of them.
+uint64_t id_of_new_object(const Communicator& communicator);
+// Makes a call that no member leaves before all have entered it.
+int meet_all(const Communicator& communicator, const std::function<int()>& original);
+
 // For the length of a call that may wait for another rank, whose kernels must run meanwhile.
 class MayBlock {
 public:

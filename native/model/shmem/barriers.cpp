@@ -102,8 +102,8 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
             dispatch();
         }
     }
-    core.wait_until([&] { return ranks.generation != generation; },
-                    {Awaited::kBarrier, "a SHMEM barrier"}, call.site());
+    core.meet([&] { return ranks.generation != generation; },
+              {Awaited::kBarrier, "a SHMEM barrier"}, call.site());
     ++core.barriers_passed;
     if (checking()) core.clock.adopt(ranks.result);
     core.maybe_switch();

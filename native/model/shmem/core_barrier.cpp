@@ -32,9 +32,9 @@ void barrier_of_vector_cores() {
     const std::shared_ptr<Meeting> meeting = open[&launch];
     if (checking()) meeting->gathered.join(core.clock.release(kScalar));
     if (++meeting->arrived == launch.vector_cores()) open.erase(&launch);
-    core.wait_until([&] { return meeting->arrived == launch.vector_cores(); },
-                    {Awaited::kBarrier, "the kernel's other vector cores in a SHMEM barrier"},
-                    call.site());
+    core.meet([&] { return meeting->arrived == launch.vector_cores(); },
+              {Awaited::kBarrier, "the kernel's other vector cores in a SHMEM barrier"},
+              call.site());
     if (checking()) core.clock.adopt(meeting->gathered);
     core.maybe_switch();
 }

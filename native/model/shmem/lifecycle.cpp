@@ -94,13 +94,25 @@ void map_heaps(int pe_count) {
     }
 }
 
+// A block may be most of a large heap, so its pages are dropped and not filled.
+void assume_zeroed(HostCall& call, uint64_t address, uint64_t bytes) {
+    Operation(call, kScalar).write(address, bytes);
+    release_shared_pages(address, bytes);
+    if (static bool said; !std::exchange(said, true))
+        note("--zero-heap zeroed every symmetric allocation, which SHMEM does not promise");
+}
+
 void* allocate_symmetric(const char* name, uint64_t bytes, uint64_t alignment, bool zeroed) {
     if (process.slot < 0) return nullptr;
     HostCall call(name);
     if (!check_initialised(call)) return nullptr;
     const bool valid = bytes > 0 && alignment > 0 && (alignment & (alignment - 1)) == 0;
     const uint64_t address = valid ? allocate(Pool::kHeap, bytes, alignment, call.site()) : 0;
-    if (address != 0 && zeroed) host_fill(call, address, 0, bytes);
+    if (address != 0 && zeroed) {
+        host_fill(call, address, 0, bytes);
+    } else if (address != 0 && settings().zero_heap) {
+        assume_zeroed(call, address, bytes);
+    }
     if (address != 0) {
         note_allocation();
     } else if (valid) {

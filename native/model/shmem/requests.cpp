@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <deque>
 
 #include "ascendc/atomics.h"
 #include "simulation/extensions.h"
@@ -10,8 +11,12 @@
 namespace shmemtest::model {
 namespace {
 
-std::vector<Request>& pending_to(int pe) {
-    static auto* const pending = new std::vector<Request>[layout::kSlots];
+// Of one queue, a request lands before at most so many older ones. The checker assumes no order at
+// all; this only keeps the set of those that have landed in few runs.
+constexpr size_t kMostOvertaken = 64;
+
+std::deque<Request>& pending_to(int pe) {
+    static auto* const pending = new std::deque<Request>[layout::kSlots];
     return pending[pe];
 }
 
@@ -56,10 +61,11 @@ void land(const Request& request) {
 }
 
 // Requests are unordered even to one peer, so the seed picks.
-void land_one_of(std::vector<Request>& pending) {
-    std::swap(pending[simulation().random(pending.size())], pending.back());
-    land(pending.back());
-    pending.pop_back();
+void land_one_of(std::deque<Request>& pending) {
+    std::swap(pending[simulation().random(std::min(pending.size(), kMostOvertaken))],
+              pending.front());
+    land(pending.front());
+    pending.pop_front();
     --own_slot().pending_requests;
 }
 
@@ -95,7 +101,8 @@ void land_requests_to(int pe) {
 void land_all_requests() {
     // Not through the seed: hosts run in no fixed order, and must not draw from it.
     for (int pe = 0; pe < layout::kSlots; ++pe) {
-        for (const Request& request : std::exchange(pending_to(pe), {})) land(request);
+        for (const Request& request : pending_to(pe)) land(request);
+        pending_to(pe).clear();
     }
     own_slot().pending_requests = 0;
 }

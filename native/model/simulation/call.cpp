@@ -56,7 +56,12 @@ void Call::fail(Rule rule, const std::string& message, const std::string& fix, b
 }
 
 Operation::Operation(Call& call, Pipe pipe, uint16_t traits) : call_(call), pipe_(pipe) {
-    if (!call.on_host()) call.core().await_pipe(pipe);
+    if (!call.on_host()) {
+        call.core().await_pipe(pipe, call.name);
+        // The compiler would make this access wait for the work that it depends on.
+        if (traits & Access::kAutoSynced && call.core().has_queued_work())
+            call.core().await_all_pipes();
+    }
     if (!checking()) return;
     CoreClock& clock = call.clock();
     if (pipe == kVector && chip().vector_pipe_in_order) clock.drain(kVector);
@@ -75,7 +80,7 @@ Operation::Operation(Call& call, Stamp request) : call_(call), pipe_(kScalar) {
     access_.stamp = request;
     access_.issuer = call.clock().issue(kScalar);
     access_.site = call.site();
-    access_.order = ++simulation().order;
+    access_.issued = access_.order = ++simulation().order;
 }
 
 Operation::~Operation() {
@@ -191,6 +196,19 @@ Shared<Clock> Operation::completion(uint64_t address, uint64_t bytes) {
     Clock clock = *known_;
     clock.add(access_.stamp.actor, access_.stamp.tick, access_.stamp.tick);
     return Shared<Clock>(std::move(clock));
+}
+
+void queue_work(Call& call, Pipe pipe, std::function<void(Call&)> work) {
+    Core& core = call.core();
+    core.queue(pipe, [&core, name = call.name, site = call.site(), issue = core.clock.note_issue(),
+                      work = std::move(work)]() mutable {
+        Call later(name, core, site);
+        end_showing();
+        core.clock.swap(issue);
+        work(later);
+        core.clock.swap(issue);
+        end_showing();
+    });
 }
 
 Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends) {

@@ -15,6 +15,8 @@ public:
     explicit Call(const char* name) : name(name), core_(current_core) {
         if (core_ && checking()) end_showing();
     }
+    // For what a pipe does later on behalf of the core's call at `site`.
+    Call(const char* name, Core& core, SiteId site) : name(name), core_(&core), site_(site) {}
     // For what a stream does later on behalf of the host's call at `site`.
     Call(const char* name, CoreClock& clock, SiteId site)
         : name(name), core_(nullptr), stream_clock_(&clock), site_(site) {}
@@ -94,6 +96,15 @@ private:
     Arrow arrow_ = 0;
     std::string traced_bytes_;
 };
+
+void queue_work(Call& call, Pipe pipe, std::function<void(Call&)> work);
+
+// Does a call's work on a pipe: at once or, if a wait holds the pipe up, after that wait, while the
+// scalar unit goes on. So `work` must hold copies of all that it uses.
+template <class Work>
+void on_pipe(Call& call, Pipe pipe, Work work) {
+    call.core().must_queue(pipe) ? queue_work(call, pipe, std::move(work)) : work(call);
+}
 
 // A trace event that touches no memory. Returns an arrow that a later event may end.
 Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends = 0);

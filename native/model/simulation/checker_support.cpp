@@ -1,8 +1,10 @@
 // What the checker asks of the simulation.
 #include "checker/probe.h"
 #include "checker/readers.h"
+#include "checker/unset_heap.h"
 #include "simulation/cores/core.h"
 #include "simulation/cores/launch.h"
+#include "simulation/memory/memory.h"
 
 namespace shmemtest::model {
 namespace {
@@ -27,6 +29,13 @@ bool may_be_a_flag(uint64_t address, const Access& read) {
     const bool is_cached = read.stamp.actor.pipe() == kScalar && !read.has(Access::kUncached);
     return layout::is_heap(address) || (current_core->launch().cores.size() > 1 &&
                                         (!is_cached || current_core->cache.was_flushed(address)));
+}
+
+SiteId symmetric_allocation_site(uint64_t address) {
+    // Under `run` the harness allocates, and unwritten bytes must stay conspicuous in an output.
+    if (!settings().whole_program || !layout::is_heap(address)) return 0;
+    const auto allocation = allocation_near(address);
+    return allocation ? allocation->site : 0;
 }
 
 uint64_t most_tries() {

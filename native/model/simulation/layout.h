@@ -13,7 +13,8 @@ constexpr uint64_t kGiB = uint64_t{1} << 30;
 
 constexpr int kStreams = 16;
 
-constexpr uint64_t kBase = uint64_t{1} << 44;
+// Just above AddressSanitizer's shadow memory.
+constexpr uint64_t kBase = uint64_t{17} << 40;
 
 // The launcher writes the control block and reads the status table: see protocol.h.
 constexpr uint64_t kControl = kBase;

@@ -72,6 +72,7 @@ Settings read_settings() {
     loaded.faults = text("FAULTS");
     loaded.checks = number("CHECKS");
     loaded.auto_sync = number("AUTO_SYNC");
+    loaded.zero_heap = number("ZERO_HEAP");
     loaded.log_puts = number("LOG_PUTS");
     loaded.trace = number("TRACE");
     loaded.whole_program = number("WHOLE_PROGRAM");

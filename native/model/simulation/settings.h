@@ -36,6 +36,7 @@ struct Settings {
     ChipFacts chip;
     bool checks;
     bool auto_sync;
+    bool zero_heap;
     bool log_puts;
     bool trace;
     // The host code is the user's, and may end at any time, so the launcher follows its launches.

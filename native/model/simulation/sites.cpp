@@ -19,9 +19,9 @@ namespace {
 constexpr int kMaxFrames = 4096;
 // Keeps a record within what a pipe writes in one piece.
 constexpr int kFramesPerRecord = 64;
-constexpr const char* kRunTimes[] = {"libc.so*",    "libc-2*",     "libstdc++.so*", "libc++*",
-                                     "libgcc_s*",   "libpthread*", "ld-*.so*",      "libffi*",
-                                     "libpython3*", "_ctypes.*",   "python3*"};
+constexpr const char* kRunTimes[] = {
+    "libc.so*", "libc-2*",     "libstdc++.so*", "libc++*",  "libgcc_s*", "libpthread*", "ld-*.so*",
+    "libffi*",  "libpython3*", "_ctypes.*",     "python3*", "libasan*",  "libubsan*"};
 
 // `walk` calls its argument with each frame's module and return address, innermost first.
 template <typename Walk>

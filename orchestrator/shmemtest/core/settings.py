@@ -77,6 +77,13 @@ class PlainSettings:
         group=CHECKING,
         commands=(*_CHECKERS, "build"),
     )
+    zero_heap: bool = option(
+        False,
+        "--zero-heap",
+        help="Let the model zero every symmetric allocation, for a program that counts on that.",
+        group=CHECKING,
+        commands=("exec", "wrap"),
+    )
     strict: bool = option(
         False,
         "--strict",

@@ -65,6 +65,7 @@ class Simulation:
             "faults": " ".join(options.faults),
             "checks": options.checks,
             "auto_sync": options.auto_sync,
+            "zero_heap": options.zero_heap,
             "log_puts": log_puts and options.checks,
             "coverage": str(options.counters or ""),
             "trace": options.trace and options.checks,

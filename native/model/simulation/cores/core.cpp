@@ -128,11 +128,17 @@ void Core::suspend(State state) {
 }
 
 void Core::wait_until(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site) {
-    if (ready()) return;
-    publish(Activity::kWaiting, waits_for, site);
-    ready_ = &ready;
-    suspend(State::kWaiting);
-    publish(Activity::kRunning, {}, site);
+    for (run_queued_work(); !ready(); run_queued_work()) {
+        publish(Activity::kWaiting, waits_for, site);
+        ready_ = &ready;
+        suspend(State::kWaiting);
+        publish(Activity::kRunning, {}, site);
+    }
+}
+
+void Core::meet(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site) {
+    if (Probe* probe = Probe::current(); probe && probe->pass_meeting()) return;
+    wait_until(ready, waits_for, site);
 }
 
 void Core::maybe_switch() {
@@ -151,6 +157,7 @@ void Core::note_global_read(uint64_t address, uint64_t bytes) {
 
 void Core::pause_loop(uint64_t polled, uint64_t bytes) {
     steps_ = 0;
+    run_queued_work();
     if (Probe* probe = Probe::current()) return probe->spend(kEffortOfAPause);
     std::string detail = polled ? describe_bytes(polled, bytes) : "";
     if (polled && checking())
@@ -179,6 +186,7 @@ void Core::pause_loop(uint64_t polled, uint64_t bytes) {
 
 // A wait may have few tries, and must not spend them while another core can get further.
 void Core::end_polling_pause() {
+    holds_work_ = false;
     if (state_ != State::kPolling) return;
     const bool others_first =
         checking() && pauses_to_poll_ && !reader.has_news && readers().paused_with_news > 0;
@@ -200,30 +208,6 @@ int64_t Core::nanoseconds() {
             look = std::min(look << std::min<int64_t>(doublings, 32), kLongestLook);
     }
     return nanoseconds_ += look;
-}
-
-void Core::stall(Pipe pipe, Stall stall) {
-    stalls_[pipe].push_back(std::move(stall));
-    if (pipe == kScalar) await_stalls(pipe);
-}
-
-void Core::pass_ready_stalls() {
-    for (auto& stalls : stalls_) {
-        while (!stalls.empty() && stalls.front().try_pass()) stalls.pop_front();
-    }
-}
-
-void Core::await_stalls(Pipe pipe) {
-    auto& stalls = stalls_[pipe];
-    while (!stalls.empty()) {
-        const size_t waiting = stalls.size();
-        const Stall first = stalls.front();
-        wait_until([&] { return stalls.size() < waiting; }, first.waits_for, first.site);
-    }
-}
-
-void Core::await_all_pipes() {
-    for (int pipe = 0; pipe < kPipes; ++pipe) await_pipe(Pipe(pipe));
 }
 
 bool Core::has_pipe(Pipe pipe) const {

@@ -19,11 +19,14 @@ namespace shmemtest::model {
 
 struct Launch;
 
-// A wait that holds up one pipe. The core runs on until it needs that pipe.
+// A wait that holds up one pipe, or work that is queued behind one.
 struct Stall {
     std::function<bool()> try_pass;
     WaitFor waits_for;
     SiteId site;
+    bool is_within_core = false;  // Only this core can end the wait.
+    std::function<void()> work = {};
+    uint64_t serial = 0;
 };
 
 class Core {
@@ -35,15 +38,20 @@ public:
     // For the device thread.
     void start(Launch& launch, KernelEntry entry);
     bool can_run() const {
-        return state_ == State::kRunnable || (state_ == State::kWaiting && (*ready_)());
+        return state_ == State::kRunnable ||
+               (state_ == State::kWaiting && ((*ready_)() || has_ready_work()));
     }
     void resume();
     void retire();
     State state() const { return state_; }
+    // Whether it would go on, if nothing else in the simulation could.
+    bool stands_back() const { return state_ == State::kPolling || holds_work_; }
     void end_polling_pause();
 
     // For the core itself. The condition is tested outside the fiber too, so it must only look.
     void wait_until(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site);
+    // The same, at a barrier of cores.
+    void meet(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site);
     void update_wait(const WaitFor& waits_for, SiteId site) {
         publish(Activity::kWaiting, waits_for, site);
     }
@@ -59,13 +67,19 @@ public:
     // out.
     int64_t nanoseconds();
 
+    // These are defined in pipe_queues.cpp.
     void stall(Pipe pipe, Stall stall);
     void pass_ready_stalls();
-    void await_pipe(Pipe pipe) {
-        if (!stalls_[pipe].empty()) await_stalls(pipe);
+    // Returns false once the pipe is free, or true if new work for it must go to queue().
+    bool must_queue(Pipe pipe) { return is_stalled(pipe) && stays_stalled(pipe); }
+    void queue(Pipe pipe, std::function<void()> work);
+    bool has_queued_work() const { return queued_work_ > 0 && !runs_queued_work_; }
+    // `held_call` is one that a card would queue, while the model's scalar unit stops at it.
+    void await_pipe(Pipe pipe, const char* held_call = nullptr) {
+        if (is_stalled(pipe)) await_stalls(pipe, held_call);
     }
     void await_all_pipes();
-    bool is_stalled(Pipe pipe) const { return !stalls_[pipe].empty(); }
+    bool is_stalled(Pipe pipe) const { return !stalls_[pipe].empty() && !runs_queued_work_; }
 
     bool has_pipe(Pipe pipe) const;
     template <class Part>
@@ -114,7 +128,10 @@ private:
     static void run_kernel();
     CorePart* add_part(size_t index, std::unique_ptr<CorePart> part);
     void suspend(State state);
-    void await_stalls(Pipe pipe);
+    void await_stalls(Pipe pipe, const char* held_call);
+    bool stays_stalled(Pipe pipe);
+    bool has_ready_work() const;
+    void run_queued_work();
     void note_global_read(uint64_t address, uint64_t bytes);
     void pause_loop(uint64_t polled, uint64_t bytes);
     void publish(Activity activity, const WaitFor& what, SiteId site);
@@ -127,6 +144,10 @@ private:
     State state_ = State::kReturned;
     const std::function<bool()>* ready_ = nullptr;
     std::array<std::deque<Stall>, kPipes> stalls_;
+    uint64_t stalls_made_ = 0;
+    uint32_t queued_work_ = 0;
+    bool holds_work_ = false;
+    bool runs_queued_work_ = false;
 
     std::vector<std::unique_ptr<CorePart>> parts_;  // In the order of their first use.
     std::vector<CorePart*> part_by_index_;

@@ -46,9 +46,8 @@ bool run_cores(bool resume_pollers) {
         const bool hand_over = ran && checking() && simulation().random(kHandOverOdds) == 0;
         if (hand_over) nudge_device(process.slot);
         if (!ran || hand_over) {
-            return std::any_of(cores.begin(), cores.end(), [](const Core* core) {
-                return core->state() == Core::State::kPolling;
-            });
+            return std::any_of(cores.begin(), cores.end(),
+                               [](const Core* core) { return core->stands_back(); });
         }
     }
 }

@@ -2,17 +2,29 @@
 
 namespace shmemtest::model {
 
+namespace {
+
+constexpr int kMostMisfitsTried = 64;
+
+}  // namespace
+
 std::optional<uint64_t> FreeRanges::take(uint64_t bytes, uint64_t alignment) {
-    for (auto range = by_size_.lower_bound({bytes, 0}); range != by_size_.end(); ++range) {
-        const auto [size, begin] = *range;
-        const uint64_t skipped = -begin & (alignment - 1);
-        if (skipped > size - bytes) continue;
-        erase(begin, begin + size);
-        insert(begin, begin + skipped);
-        insert(begin + skipped + bytes, begin + size);
-        return begin + skipped;
+    const auto skipped = [&](auto range) { return -range->second & (alignment - 1); };
+    auto range = by_size_.lower_bound({bytes, 0});
+    for (int tried = 1; range != by_size_.end() && skipped(range) > range->first - bytes; ++tried) {
+        // Every aligned block may have left a gap that is long enough, but wrongly placed.
+        const auto sure = tried == kMostMisfitsTried && alignment - 1 <= UINT64_MAX - bytes
+                              ? by_size_.lower_bound({bytes + alignment - 1, 0})
+                              : by_size_.end();
+        range = sure != by_size_.end() ? sure : std::next(range);
     }
-    return std::nullopt;
+    if (range == by_size_.end()) return std::nullopt;
+    const auto [size, begin] = *range;
+    const uint64_t taken = begin + skipped(range);
+    erase(begin, begin + size);
+    insert(begin, taken);
+    insert(taken + bytes, begin + size);
+    return taken;
 }
 
 void FreeRanges::give(uint64_t begin, uint64_t end) {

@@ -90,7 +90,7 @@ bool filter_system_calls() {
         filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP));
     };
     load(offsetof(seccomp_data, nr));
-    answer({SYS_brk, SYS_munmap, SYS_mremap, SYS_rt_sigprocmask, SYS_rt_sigreturn,
+    answer({SYS_brk, SYS_munmap, SYS_mremap, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_sigaltstack,
             SYS_clock_gettime, SYS_getpid, SYS_gettid, SYS_wait4, SYS_setitimer, SYS_exit_group},
            SECCOMP_RET_ALLOW);
     answer({SYS_nanosleep, SYS_clock_nanosleep, SYS_sched_yield, SYS_madvise}, SECCOMP_RET_ERRNO);

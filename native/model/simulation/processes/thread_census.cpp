@@ -1,10 +1,13 @@
 #include "simulation/processes/thread_census.h"
 
+#include <dlfcn.h>
+#include <execinfo.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
@@ -68,8 +71,34 @@ std::optional<std::map<pid_t, std::string>> find_sleepers(const ThreadIds& ignor
     return sleepers;
 }
 
-// Those that are older than the model belong to an interpreter's libraries, or to an emulator.
-__attribute__((constructor)) void leave_out_older_threads() { leave_out_threads(live_threads()); }
+template <class Function>
+Function* find_function(const char* name) {
+    return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+bool is_inside_dlopen() {
+    void* frames[64];
+    return std::any_of(frames, frames + backtrace(frames, std::size(frames)), [](void* frame) {
+        Dl_info found = {};
+        return dladdr(frame, &found) && found.dli_sname && !std::strcmp(found.dli_sname, "dlopen");
+    });
+}
+
+// Whether the program itself may have made threads before it loaded the model.
+bool may_have_own_threads() {
+    const auto interpreter = find_function<void*()>("PyInterpreterState_Main");
+    const auto first = find_function<void*(void*)>("PyInterpreterState_ThreadHead");
+    const auto next = find_function<void*(void*)>("PyThreadState_Next");
+    if (!interpreter || !first || !next || !interpreter()) return is_inside_dlopen();
+    void* const thread = first(interpreter());
+    return thread && next(thread);
+}
+
+// If it has not, they belong to its libraries or to an emulator, and some of those never sleep.
+__attribute__((constructor)) void leave_out_older_threads() {
+    const ThreadIds older = live_threads();
+    if (older.size() > 1 && !may_have_own_threads()) leave_out_threads(older);
+}
 
 }  // namespace
 
