@@ -53,14 +53,7 @@ void compare_collective_calls() {
 Rendezvous& rendezvous_of(aclshmem_team_t handle, const Team& team) {
     if (handle == ACLSHMEM_TEAM_WORLD) return job().device_barrier;
     Locked locked;
-    const uint64_t pes = team.world_pes();
-    for (TeamBarrier& barrier : job().team_barriers) {
-        if (barrier.pes == 0) std::tie(barrier.pes, barrier.handle) = std::pair(pes, handle);
-        if (barrier.pes == pes && barrier.handle == handle) return barrier.rendezvous;
-    }
-    give_up(
-        format("the model has barriers for %zu different teams", std::size(job().team_barriers)),
-        "use fewer");
+    return job().team_barriers[{team.world_pes(), handle}];
 }
 
 // Orders what each core's scalar unit has seen finish. Only a mixed kernel's drains the pipes.

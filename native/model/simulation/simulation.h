@@ -60,13 +60,6 @@ struct Rendezvous {
     Clock result;
 };
 
-// Ranks meet only if they agree on the members and on the team's number, as they really must.
-struct TeamBarrier {
-    uint64_t pes = 0;
-    int handle = 0;
-    Rendezvous rendezvous;
-};
-
 // The ranks that initialise SHMEM together. A command may run several jobs at once.
 struct Job {
     uint64_t number = 0;
@@ -76,7 +69,8 @@ struct Job {
     Rendezvous init;
     Rendezvous host_barrier;
     Rendezvous device_barrier;
-    TeamBarrier team_barriers[1024];
+    // Ranks meet only if they agree on the members and on the team's number, as they really must.
+    SharedMap<std::pair<uint64_t, int>, Rendezvous> team_barriers;
     struct MpiPost* mpi_post = nullptr;
     SharedMap<uint64_t, Clock> shared_objects;
 };
@@ -101,8 +95,6 @@ struct Simulation {
     int64_t liveness_checked_ms = 0;
 
     uint64_t jobs_made = 0;
-    // A slot is in one job at a time, so there are never more.
-    std::optional<Job> jobs[layout::kSlots];
     Readers readers;
 
     int slots_used = 0;

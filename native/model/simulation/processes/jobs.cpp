@@ -22,8 +22,7 @@ Job* find_job(Test test) {
 }
 
 Job* new_job(const std::string& meeting_point) {
-    auto& jobs = simulation().jobs;
-    Job* made = &std::find(std::begin(jobs), std::end(jobs), std::nullopt)->emplace();
+    Job* made = new (arena().allocate(sizeof(Job))) Job;
     made->number = ++simulation().jobs_made;
     meeting_point.copy(made->meeting_point, sizeof made->meeting_point - 1);
     return made;
@@ -32,9 +31,8 @@ Job* new_job(const std::string& meeting_point) {
 void leave_job(Slot& slot) {
     Job* old = std::exchange(slot.job, nullptr);
     if (old == nullptr || find_job([&](const Slot& other) { return other.job == old; })) return;
-    for (std::optional<Job>& job : simulation().jobs) {
-        if (job && &*job == old) job.reset();
-    }
+    old->~Job();
+    arena().release(old, sizeof(Job));
 }
 
 }  // namespace
