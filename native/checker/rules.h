@@ -64,6 +64,7 @@ inline constexpr Rule kHostPointer{"out-of-bounds", "host-pointer"};
 // Within a core.
 inline constexpr Rule kPipeRace{"race", "pipe-race"};
 inline constexpr Rule kAutoSyncHazard{"race", "auto-sync-hazard", true};
+inline constexpr Rule kMissingMemBar{"race", "missing-mem-bar"};
 inline constexpr Rule kDoubleSet{"misuse", "double-set"};
 inline constexpr Rule kLeftoverSet{"misuse", "leftover-set"};
 inline constexpr Rule kAtomicLeftOn{"misuse", "atomic-left-on"};

@@ -19,6 +19,7 @@ struct Taint {
     // A second fetch, of bytes that were computed from two.
     Shared<Taint> also = {};
     uint32_t depth = 0;
+    bool is_scratch = false;  // The call at the site used the bytes as its work space.
 };
 
 // An access that a write has replaced. See displaced.h.

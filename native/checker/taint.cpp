@@ -26,14 +26,21 @@ void report_garbage(const Taint& taint, const Access& use, const char* verb, uin
     if (already_reported(rule::kNeverWritten, taint.site, use.site)) return;
     report_unwritten(
         {rule::kNeverWritten,
-         format("%s %s %s, which come from bytes that nothing had written when %s read them",
-                describe_actor(use.core()).c_str(), verb, describe_bytes(address, bytes).c_str(),
-                describe_actor(taint.reader).c_str()),
-         format("write or zero those bytes before %s, or correct its offset or length",
-                at(taint.site).c_str()),
+         format("%s %s %s, which come from %s", describe_actor(use.core()).c_str(), verb,
+                describe_bytes(address, bytes).c_str(), describe_garbage(taint).c_str()),
+         cure_for_garbage(taint),
          {{taint.site, taint.reader}, {use.site, use.core()}}},
         taint.source, 0);
 }
+
+void mark_used(const Taint& first) {
+    for (const Taint* taint = &first; taint; taint = taint->also.get()) {
+        taint->fetch.edit().used[taint->source] = taint->source_end;
+        if (Probe* probe = Probe::current()) probe->see_use(*taint);
+    }
+}
+
+}  // namespace
 
 Shared<Taint> merge(const Shared<Taint>& one, const Shared<Taint>& other) {
     if (!one || other->is_garbage()) return other;
@@ -45,14 +52,19 @@ Shared<Taint> merge(const Shared<Taint>& one, const Shared<Taint>& other) {
     return both.depth < kMostFetchesInOneResult ? Shared<Taint>(std::move(both)) : other;
 }
 
-void mark_used(const Taint& first) {
-    for (const Taint* taint = &first; taint; taint = taint->also.get()) {
-        taint->fetch.edit().used[taint->source] = taint->source_end;
-        if (Probe* probe = Probe::current()) probe->see_use(*taint);
-    }
+std::string describe_garbage(const Taint& taint) {
+    if (taint.is_scratch) return format("the work space of the call at %s", at(taint.site).c_str());
+    return format("bytes that nothing had written when %s read them",
+                  describe_actor(taint.reader).c_str());
 }
 
-}  // namespace
+std::string cure_for_garbage(const Taint& taint) {
+    if (taint.is_scratch)
+        return "give that call a sharedTmpBuffer that holds nothing else; without one, it takes "
+               "the UB behind the TPipe's buffers";
+    return format("write or zero those bytes before %s, or correct its offset or length",
+                  at(taint.site).c_str());
+}
 
 void require_defined(const Taints& found, uint64_t address, const Access& read) {
     const TaintedRun* first = nullptr;

@@ -19,6 +19,12 @@ void require_defined(const Taints& found, uint64_t address, const Access& read);
 // For a read that only passes its bytes on. Returns what they carry.
 Taints pass_on(Taints found, uint64_t address, uint64_t bytes, const Access& read);
 
+// The taint of bytes that were made from two others. Only the first may be null.
+Shared<Taint> merge(const Shared<Taint>& one, const Shared<Taint>& other);
+// For a finding: what follows "comes from", and the advice.
+std::string describe_garbage(const Taint& taint);
+std::string cure_for_garbage(const Taint& taint);
+
 // For a result whose elements have another width than their source's.
 Taints rescale(Taints taints, uint64_t from_width, uint64_t to_width);
 // Call after recording the write of the bytes.

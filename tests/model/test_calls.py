@@ -47,7 +47,7 @@ def test_a_tensor_is_dumped_with_its_values():
     ("call", "name"),
     [
         ("aclshmemx_sdma_quiet(SCRATCH, 64, 0)", "aclshmemx_sdma_quiet"),
-        ("SetCtrlSpr<48, 48>(1)", "SetCtrlSpr<48, 48>"),
+        ("SetCtrlSpr<53, 53>(1)", "SetCtrlSpr<53, 53>"),
     ],
 )
 def test_a_call_that_is_only_declared_ends_the_run_with_its_name(tmp_path, call, name):

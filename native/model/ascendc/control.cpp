@@ -13,8 +13,6 @@ namespace shmemtest::model {
 namespace {
 
 constexpr int kUsersMutexes = 28;
-// Says whether saturation is set for all instructions or by each. The model's each have their own.
-constexpr int kSaturationScopeBit = 60;
 
 // A 950's lock between its pipes.
 struct PipeMutex {
@@ -27,14 +25,7 @@ struct PipeMutex {
 struct Controls : CorePart {
     std::map<int, PipeMutex> mutexes;
     uint32_t allocated_mutexes = 0;
-    bool saturation_is_global = true;
 };
-
-bool& control_bit(const char* name, int first, int last) {
-    if (first != kSaturationScopeBit || last != first)
-        lacks(format("%s<%d, %d>", name, first, last).c_str());
-    return current_core->part<Controls>().saturation_is_global;
-}
 
 // Returns null when the call does nothing, as on a 910B and for a pipe that the core lacks.
 PipeMutex* find_mutex(Call& call, Pipe pipe, int id) {
@@ -74,12 +65,6 @@ void convert_scalar(Element to_element, void* to, Element from_element, const vo
                     AscendC::RoundMode mode) {
     convert(to_element, to, from_element, from, 1, mode);
 }
-
-void set_control_bits(int first, int last, int64_t value) {
-    control_bit("SetCtrlSpr", first, last) = value & 1;
-}
-
-int64_t control_bits(int first, int last) { return control_bit("GetCtrlSpr", first, last); }
 
 // The pipe waits for what the last holder had issued. It does not wait for its own work.
 void lock_mutex(pipe_t named, int id) {

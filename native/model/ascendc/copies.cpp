@@ -3,6 +3,7 @@
 
 #include "ascendc/atomics.h"
 #include "ascendc/copy.h"
+#include "ascendc/copy_modes.h"
 #include "ascendc/queues.h"
 #include "simulation/call.h"
 #include "simulation/faults.h"
@@ -19,6 +20,11 @@ constexpr uint32_t kMaxBlocks = 4095;
 constexpr uint64_t kMaxBlockBytes = (1 << 21) - 1;
 
 uint64_t whole_units(uint64_t bytes) { return (bytes + kUnit - 1) / kUnit * kUnit; }
+
+TBuffAddr moved_on(TBuffAddr tensor, uint64_t bytes) {
+    tensor.bufferAddr += bytes;
+    return tensor;
+}
 
 // Equally spaced blocks of one side of a copy.
 struct Blocks {
@@ -57,6 +63,11 @@ uint64_t check_shape(Call& call, const TBuffAddr& tensor, const CopyShape& shape
                          shape.block_bytes, kMaxBlockBytes),
                   "split it into several copies");
         return 0;
+    }
+    if (shape.is_compact && !chip().is_950()) {
+        call.fail(rule::kApiMissing,
+                  format("the %s has no PaddingMode::Compact", chip().name.c_str()),
+                  "copy the blocks as one, or let each be padded");
     }
     const uint64_t dropped = shape.padded ? 0 : shape.block_bytes % kUnit;
     if (dropped != 0) {
@@ -135,10 +146,8 @@ void pad(uint64_t begin, uint64_t end, const void* value, uint32_t element_bytes
 
 const char* name_of(const CopyShape& shape) { return shape.padded ? "DataCopyPad" : "DataCopy"; }
 
-}  // namespace
-
-void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape,
-             const Padding& padding) {
+void load_blocks(const TBuffAddr& tensor, const void* source, const CopyShape& shape,
+                 const Padding& padding) {
     Call call(name_of(shape));
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
@@ -149,8 +158,9 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     const Blocks from{shape.blocks, bytes, shape.source_gap, address_of(source)};
     Blocks to{shape.blocks, whole_units(padding.left_bytes + bytes + padding.right_bytes),
               shape.target_gap};
+    if (shape.is_compact) to = {shape.blocks, bytes, 0};
     call.core().count_step(from.address, bytes);
-    to.address = check_local(call, tensor, to.extent());
+    to.address = check_local(call, tensor, whole_units(to.extent()));
     to.traits = local_traits(shape);
     if (!check_global(call, from, shape, "reads") || to.address == 0) return;
 
@@ -165,7 +175,13 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
         record(operation, to, from, is_one_run ? from.address - to.address - padding.left_bytes : 0,
                padding.left_bytes);
         move(to, from, bytes, padding.left_bytes);
-        const bool asked_to_pad = padding.left_bytes + padding.right_bytes > 0;
+        if (shape.is_compact) {
+            const uint64_t end = to.address + to.extent();
+            operation.write(end, whole_units(end) - end);
+            return pad(end, whole_units(end), padding_value, shape.element_bytes);
+        }
+        const bool asked_to_pad =
+            padding.left_bytes + padding.right_bytes > 0 || (padding_value && chip().is_950());
         for (uint64_t index = 0; index < to.count && to.bytes > bytes; ++index) {
             const uint64_t start = to.start(index);
             // Unasked, the chip fills the last unit with the block's first element.
@@ -178,7 +194,7 @@ void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape
     });
 }
 
-void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
+void store_blocks(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
     Call call(name_of(shape));
     const uint64_t bytes = check_shape(call, tensor, shape);
     if (bytes == 0) return;
@@ -187,6 +203,7 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
                     static_cast<uint16_t>(atomic ? Access::kAtomic : 0)};
     Blocks from{shape.blocks, bytes,
                 shape.source_gap + static_cast<int64_t>(whole_units(bytes) - bytes)};
+    if (shape.is_compact) from.gap = 0;
     call.core().count_step();
     from.address = check_local(call, tensor, from.extent());
     from.traits = local_traits(shape);
@@ -214,6 +231,25 @@ void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
         }
         announce_write(to.address);
     });
+}
+
+}  // namespace
+
+void copy_in(const TBuffAddr& tensor, const void* source, const CopyShape& shape,
+             const Padding& given) {
+    const CopyModes& modes = current_core->part<CopyModes>();
+    Padding padding = shape.is_compact ? Padding{0, 0, given.value} : given;
+    if (padding.value == nullptr && modes.pad_value) padding.value = &*modes.pad_value;
+    modes.loop(AscendC::DataCopyMVType::OUT_TO_UB, [&](uint64_t to, uint64_t from) {
+        load_blocks(moved_on(tensor, to), pointer_to(address_of(source) + from), shape, padding);
+    });
+}
+
+void copy_out(void* target, const TBuffAddr& tensor, const CopyShape& shape) {
+    current_core->part<CopyModes>().loop(
+        AscendC::DataCopyMVType::UB_TO_OUT, [&](uint64_t to, uint64_t from) {
+            store_blocks(pointer_to(address_of(target) + to), moved_on(tensor, from), shape);
+        });
 }
 
 void copy_across(const TBuffAddr& target, const TBuffAddr& source, const CopyShape& shape) {

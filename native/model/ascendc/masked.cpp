@@ -9,13 +9,6 @@ namespace {
 
 using AscendC::TBuffAddr;
 
-MaskRegister& mask_register() {
-    struct Held : CorePart {
-        MaskRegister mask;
-    };
-    return current_core->part<Held>().mask;
-}
-
 uint64_t low_bits(uint64_t count) {
     return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
@@ -30,17 +23,25 @@ template <class Act>
 void for_each_run(const Strided& operand, uint32_t width, const Selection& picked, uint64_t repeat,
                   Act act) {
     const auto offset_of = [&](uint64_t lane) { return offset_in(operand, repeat, lane * width); };
+    const bool is_dense = operand.block_stride == 1;
     for (uint32_t begin = 0, end; begin < picked.lanes; begin = end) {
         end = begin + 1;
         if (!picked.has(repeat, begin)) continue;
         while (end < picked.lanes && picked.has(repeat, end) &&
-               offset_of(end) == offset_of(end - 1) + width)
+               (is_dense || offset_of(end) == offset_of(end - 1) + width))
             ++end;
         act(offset_of(begin), begin * width, (end - begin) * width);
     }
 }
 
 }  // namespace
+
+MaskRegister& mask_register() {
+    struct Held : CorePart {
+        MaskRegister mask;
+    };
+    return current_core->part<Held>().mask;
+}
 
 void set_mask_mode(bool is_counter) { mask_register().is_counter = is_counter; }
 
@@ -83,89 +84,103 @@ Selection Selection::by_mask(Call& call, Mask mask, uint32_t repeats, uint32_t w
     return {held, lanes, held.words[0] || held.words[1] ? repeats : 0};
 }
 
-MaskedInstruction::MaskedInstruction(const char* name) : call(name), operation_(call, kVector) {
-    call.core().count_step();
+TensorCall::~TensorCall() {
+    for (const Source& source : sources_) {
+        if (!source.has_written_bytes)
+            require_defined({{0, source.bytes, {}}}, source.address, operation_.access());
+    }
 }
 
-uint64_t MaskedInstruction::find(const TBuffAddr& tensor, uint64_t offset, uint64_t bytes,
-                                 uint32_t alignment) {
+uint64_t TensorCall::find(const TBuffAddr& tensor, uint64_t offset, uint64_t bytes,
+                          uint32_t alignment) {
     if (!usable_ || bytes == 0) return 0;
-    const uint64_t start = check_local(call, tensor, offset + bytes, alignment);
+    const uint64_t start = check_local(*this, tensor, offset + bytes, alignment);
     usable_ = start != 0;
     return usable_ ? start + offset : 0;
 }
 
-void MaskedInstruction::read(const TBuffAddr& tensor, uint64_t offset, void* to, uint64_t bytes) {
-    const uint64_t address = find(tensor, offset, bytes, kBlockBytes);
-    if (address == 0) return;
-    operation_.read(address, bytes);
-    std::memcpy(to, pointer_to(address), bytes);
+void TensorCall::load(Data& to, uint64_t at, const TBuffAddr& tensor, uint64_t address,
+                      uint64_t bytes) {
+    if (checking()) {
+        bool is_written = false;
+        core().local_shadow.look(address, address + bytes,
+                                 [&](uint64_t, const Cell& cell) { is_written |= cell.written(); });
+        auto source = std::find_if(sources_.begin(), sources_.end(),
+                                   [&](const Source& seen) { return seen.tensor == &tensor; });
+        if (source == sources_.end())
+            source = sources_.insert(source, {&tensor, address, bytes, false});
+        source->has_written_bytes |= is_written;
+        if (is_written) {
+            marks.apply(to, at, operation_.fetch(address, bytes));
+        } else {
+            poison_unwritten(core().local_shadow, address, bytes);
+            to.mark(at, bytes, marks.unwritten(*this));
+        }
+    }
+    std::memcpy(&to[at], pointer_to(address), bytes);
 }
 
-void MaskedInstruction::write(const TBuffAddr& tensor, uint64_t offset, const void* from,
-                              uint64_t bytes, uint32_t alignment) {
-    const uint64_t address = find(tensor, offset, bytes, alignment);
-    if (address == 0) return;
+void TensorCall::store(uint64_t address, const Data& from, uint64_t at, uint64_t bytes) {
     operation_.write(address, bytes);
-    std::memcpy(pointer_to(address), from, bytes);
+    operation_.taint(address, marks.taints(from, at, bytes));
+    std::memcpy(pointer_to(address), &from[at], bytes);
 }
 
-MaskedInstruction::Repeat MaskedInstruction::read(const Strided& source, uint32_t width,
-                                                  const Selection& picked, uint64_t repeat) {
-    Repeat elements = {};
+Data TensorCall::read(const TBuffAddr& tensor, uint64_t offset, uint64_t bytes,
+                      uint32_t alignment) {
+    const uint64_t address = find(tensor, offset, bytes, alignment);
+    if (address == 0) return Data(std::min(bytes, kRepeatBytes));
+    Data data(bytes);
+    load(data, 0, tensor, address, bytes);
+    return data;
+}
+
+void TensorCall::write(const TBuffAddr& tensor, uint64_t offset, const Data& data,
+                       uint32_t alignment) {
+    if (const uint64_t address = find(tensor, offset, data.size(), alignment))
+        store(address, data, 0, data.size());
+}
+
+Data TensorCall::read(const Strided& source, uint32_t width, const Selection& picked,
+                      uint64_t repeat) {
+    Data elements(picked.lanes * width);
     for_each_run(source, width, picked, repeat, [&](uint64_t offset, uint64_t at, uint64_t bytes) {
-        read(*source.tensor, offset, &elements[at], bytes);
+        if (const uint64_t address = find(*source.tensor, offset, bytes, kBlockBytes))
+            load(elements, at, *source.tensor, address, bytes);
     });
     return elements;
 }
 
-void MaskedInstruction::write(const Strided& target, uint32_t width, const Selection& picked,
-                              uint64_t repeat, const Repeat& elements) {
+void TensorCall::write(const Strided& target, uint32_t width, const Selection& picked,
+                       uint64_t repeat, const Data& elements) {
     for_each_run(target, width, picked, repeat, [&](uint64_t offset, uint64_t at, uint64_t bytes) {
-        write(*target.tensor, offset, &elements[at], bytes);
+        if (const uint64_t address = find(*target.tensor, offset, bytes, kBlockBytes))
+            store(address, elements, at, bytes);
     });
 }
 
-void MaskedInstruction::copy(const Strided& target, const Strided& source, uint32_t width,
-                             const Selection& picked, uint64_t repeat) {
-    Repeat elements;
-    std::vector<std::tuple<uint64_t, uint64_t, Taints>> runs;
-    // A stride of 2 ends every run with its block, so that each is whole on both sides.
-    for_each_run({nullptr, 2}, width, picked, repeat, [&](uint64_t, uint64_t at, uint64_t bytes) {
-        const uint64_t from =
-            find(*source.tensor, offset_in(source, repeat, at), bytes, kBlockBytes);
-        if (from == 0) return;
-        runs.emplace_back(at, bytes, operation_.fetch(from, bytes));
-        std::memcpy(&elements[at], pointer_to(from), bytes);
-    });
-    for (const auto& [at, bytes, taints] : runs) {
-        const uint64_t to = find(*target.tensor, offset_in(target, repeat, at), bytes, kBlockBytes);
-        if (to == 0) return;
-        operation_.write(to, bytes);
-        operation_.taint(to, taints);
-        std::memcpy(pointer_to(to), &elements[at], bytes);
-    }
+void TensorCall::overwrite(const TBuffAddr& scratch, uint64_t bytes) {
+    const uint64_t address = find(scratch, 0, bytes, kBlockBytes);
+    if (address == 0) return;
+    operation_.write(address, bytes);
+    std::memset(pointer_to(address), kPoisonByte, bytes);
+    if (!checking()) return;
+    Taint taint{site(), clock().core()};
+    taint.is_scratch = true;
+    operation_.taint(address, {{0, bytes, Shared<Taint>(taint)}});
 }
 
-void vector_by_mask(const Step& step, Mask mask, uint32_t repeats, const Strided& to,
-                    const Strided& left, const Strided& right) {
-    if (!current_core->is_vector()) return;
-    Call call(step.name);
-    const uint32_t width = std::max(size_of(step.element), size_of(step.source_element));
-    const Selection picked = Selection::by_mask(call, mask, repeats, width);
-    if (!picked.mask.is_counter)
-        return vector_by_repeats(step, picked.mask.words, repeats, to, left, right);
-
-    const uint64_t whole = picked.mask.words[0] / picked.lanes;
-    vector_by_repeats(step, picked.lanes, whole, to, left, right);
-    TBuffAddr tensors[3];
-    Strided rest[] = {to, left, right};
-    for (int index = 0; index < 3 && rest[index].tensor; ++index) {
-        tensors[index] = *rest[index].tensor;
-        tensors[index].bufferAddr += whole * rest[index].repeat_stride * kBlockBytes;
-        rest[index].tensor = &tensors[index];
+Data TensorCall::scalars(const Step& step, uint32_t lanes) {
+    const uint32_t width = size_of(step.source_element);
+    Data one(width), all;
+    if (step.scalar_tensor) {
+        one = read(*step.scalar_tensor, 0, width, width);
+        marks.require_defined(*this, marks.of(one, 0, width), "its scalar");
+    } else {
+        std::memcpy(&one[0], step.scalar, width);
     }
-    vector_by_repeats(step, picked.mask.words[0] % picked.lanes, 1, rest[0], rest[1], rest[2]);
+    while (lanes-- > 0) all.append(one);
+    return all;
 }
 
 // A 950 has no use for the register in such a call.

@@ -107,13 +107,14 @@ Buffer* held_buffer(Call& call, Queue* queue, const TBuffAddr& tensor) {
     return nullptr;
 }
 
-void take_back_free_buffers(Call& call) {
+}  // namespace
+
+void take_back_free_buffers(Call& call, const void* owner) {
     for (Buffer& buffer : call.core().part<Buffers>().all) {
-        if (buffer.state == Buffer::State::kFree) take_over(call, buffer);
+        const bool is_meant = owner == nullptr || buffer.queue == owner || buffer.pool == owner;
+        if (is_meant && buffer.state == Buffer::State::kFree) take_over(call, buffer);
     }
 }
-
-}  // namespace
 
 Store store_of(TPosition position) {
     switch (position) {

@@ -37,11 +37,17 @@ struct Buffer {
     SiteId site;
 
     const Queue* queue = nullptr;
+    const BufferPool* pool = nullptr;
     State state = State::kFree;
     uint32_t lease = 0;
     Flag own_flag = {};
     Flag* handed_over_by = nullptr;  // Set by EnQue or FreeTensor, until the matching wait.
 };
+
+// Waits for whatever last used the free buffers of a queue or a pool, or with null for all of them.
+void take_back_free_buffers(Call& call, const void* owner = nullptr);
+// For a call that takes its work space from behind the TPipe's buffers.
+AscendC::TBuffAddr unallocated(Call& call, AscendC::TPosition position);
 
 struct Queue {
     Edge forward;

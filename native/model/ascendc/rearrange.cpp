@@ -1,7 +1,5 @@
-// Copy, Brcb, the gathers, and the fused arithmetic. A cube core skips them all.
+// Brcb, the gathers, Scatter, interleaving and index vectors. A cube core skips them all.
 #include "ascendc/rearrange.h"
-
-#include <cstring>
 
 #include "ascendc/masked.h"
 #include "ascendc/numbers.h"
@@ -13,37 +11,26 @@ using AscendC::TBuffAddr;
 using E = Element;
 
 constexpr uint32_t kBlocksPerRepeat = kRepeatBytes / kBlockBytes;
+constexpr uint32_t kOffsetBytes = sizeof(uint32_t);
 
 // What only moves elements takes those of 16 and 32 bits, and on a 950 the rest.
 void require_movable(Call& call, Element element) {
     require_type(call, element, chip().is_950() || size_of(element) == 2 || size_of(element) == 4);
 }
 
-void check_fused_types(Call& call, const FusedStep& step) {
-    if (step.fusion == Fusion::kCopy) return require_movable(call, step.element);
-    const bool rectifies = step.fusion == Fusion::kAddRelu || step.fusion == Fusion::kSubRelu;
-    const bool multiplies = step.fusion == Fusion::kAxpy || step.fusion == Fusion::kMulAddDst;
-    const bool has_type =
-        is_one_of(step.element, {E::kHalf, E::kFloat}) ||
-        (rectifies && step.element == E::kInt16) ||
-        (multiplies && chip().is_950() && is_one_of(step.element, {E::kInt64, E::kUint64}));
-    require_type(call, step.element, has_type);
-    require_type(call, step.source_element,
-                 step.source_element == step.element ||
-                     (step.source_element == E::kHalf && step.element == E::kFloat));
-}
-
-long double calculate(Fusion fusion, long double old, long double left, long double right) {
-    switch (fusion) {
-        case Fusion::kLeakyRelu:
-            return left < 0 ? left * right : left;
-        case Fusion::kAddRelu:
-            return std::max(left + right, 0.0L);
-        case Fusion::kSubRelu:
-            return std::max(left - right, 0.0L);
-        default:
-            return old + left * right;
+uint64_t offset_at(TensorCall& call, const Data& offsets, uint32_t index, uint64_t base,
+                   uint32_t unit) {
+    const uint32_t at = index * kOffsetBytes;
+    const Mark mark = call.marks.of(offsets, at, kOffsetBytes);
+    call.marks.require_defined(call, mark, "an offset");
+    if (call.marks.is_garbage(mark)) return 0;
+    const uint64_t offset = base + read_number(E::kUint32, &offsets[at]);
+    if (offset % unit != 0) {
+        call.fail(rule::kMisaligned,
+                  format("%s moves %u bytes at byte %lu", call.name, unit, offset),
+                  format("its offsets count bytes: multiply each index by %u", unit));
     }
+    return offset;
 }
 
 bool pattern_has(uint8_t pattern, uint64_t index) {
@@ -52,112 +39,159 @@ bool pattern_has(uint8_t pattern, uint64_t index) {
 
 }  // namespace
 
-void fuse(const FusedStep& step, const Mask* mask, uint32_t repeats, Strided to, Strided left,
-          Strided right) {
+void vector_broadcast_to_blocks(Element element, const Strided& to, const TBuffAddr& from,
+                                uint32_t repeats) {
     if (!current_core->is_vector()) return;
-    MaskedInstruction unit(step.name);
-    check_fused_types(unit.call, step);
-    const uint32_t width = size_of(step.element), source_width = size_of(step.source_element);
-    if (source_width > width) return;
-    if (mask == nullptr) {
-        to = {to.tensor, 1, kBlocksPerRepeat};
-        left = {left.tensor, 1, kBlocksPerRepeat * source_width / width};
-        right = {right.tensor, 1, left.repeat_stride};
-    }
-    const Selection picked = mask ? Selection::by_mask(unit.call, *mask, repeats, width)
-                                  : Selection::first(repeats, width);
-    const bool accumulates = step.fusion == Fusion::kAxpy || step.fusion == Fusion::kMulAddDst;
-    for (uint64_t repeat = 0; unit && repeat < picked.repeats; ++repeat) {
-        if (step.fusion == Fusion::kCopy) {
-            unit.copy(to, left, width, picked, repeat);
-            continue;
-        }
-        const auto first = unit.read(left, source_width, picked, repeat);
-        const auto second = right.tensor ? unit.read(right, source_width, picked, repeat) : first;
-        auto result = accumulates ? unit.read(to, width, picked, repeat) : first;
-        for (uint32_t lane = 0; lane < picked.lanes; ++lane) {
-            const void* other = step.scalar ? step.scalar : &second[lane * source_width];
-            write_number(step.element, &result[lane * width],
-                         calculate(step.fusion, read_number(step.element, &result[lane * width]),
-                                   read_number(step.source_element, &first[lane * source_width]),
-                                   read_number(step.source_element, other)));
-        }
-        unit.write(to, width, picked, repeat, result);
-    }
-}
-
-void broadcast_to_blocks(Element element, const Strided& to, const TBuffAddr& from,
-                         uint32_t repeats) {
-    if (!current_core->is_vector()) return;
-    MaskedInstruction unit("Brcb");
-    require_movable(unit.call, element);
+    TensorCall call("Brcb");
+    require_movable(call, element);
     const uint32_t width = size_of(element);
     const Selection all = Selection::first(uint64_t{repeats} * kRepeatBytes / width, width);
-    for (uint64_t repeat = 0; unit && repeat < repeats; ++repeat) {
-        MaskedInstruction::Repeat values = {}, blocks;
-        unit.read(from, repeat * kBlocksPerRepeat * width, &values, kBlocksPerRepeat * width);
+    for (uint64_t repeat = 0; call && repeat < repeats; ++repeat) {
+        const Data values =
+            call.read(from, repeat * kBlocksPerRepeat * width, kBlocksPerRepeat * width);
+        Data blocks(kRepeatBytes);
         for (uint64_t at = 0; at < kRepeatBytes; at += width)
-            std::memcpy(&blocks[at], &values[at / kBlockBytes * width], width);
-        unit.write(to, width, all, repeat, blocks);
+            blocks.copy(at, values, at / kBlockBytes * width, width);
+        call.write(to, width, all, repeat, blocks);
     }
 }
 
-void gather(Element element, const TBuffAddr& to, const TBuffAddr& from, const TBuffAddr& offsets,
-            uint32_t base, uint32_t count) {
+void vector_by_offsets(bool scatters, Element element, Extent extent, const Strided& in_order,
+                       const TBuffAddr& scattered, const TBuffAddr& offsets, uint32_t base) {
     if (!current_core->is_vector()) return;
-    MaskedInstruction unit("Gather");
-    require_movable(unit.call, element);
-    reset_mask();
+    TensorCall call(scatters ? "Scatter" : "Gather");
+    scatters ? void(require_950(call)) : require_movable(call, element);
     const uint32_t width = size_of(element);
-    std::vector<uint8_t> result;
-    for (uint64_t index = 0; unit && index < count; ++index) {
-        uint32_t offset = 0;
-        unit.read(offsets, index * sizeof offset, &offset, sizeof offset);
-        if ((base + offset) % width != 0) {
-            unit.call.fail(rule::kMisaligned,
-                           format("Gather reads %u-byte elements at byte %u", width, base + offset),
-                           "its offsets count bytes: multiply each index by the element's size");
+    if (extent.mask && !require_type(call, element, width > 1)) return;
+    const Selection picked = Selection::of(call, extent, width);
+    const Strided offset_rows{&offsets, 1, kBlocksPerRepeat * kOffsetBytes / width};
+    for (uint64_t repeat = 0; call && repeat < picked.repeats; ++repeat) {
+        const Data places = call.read(offset_rows, kOffsetBytes, picked, repeat);
+        Data elements = scatters ? call.read(in_order, width, picked, repeat) : Data(kRepeatBytes);
+        for (uint32_t lane = 0; call && lane < picked.lanes; ++lane) {
+            if (!picked.has(repeat, lane)) continue;
+            const uint64_t offset = offset_at(call, places, lane, base, width);
+            if (scatters) {
+                Data one;
+                one.append(elements, lane * width, width);
+                call.write(scattered, offset, one);
+            } else {
+                elements.copy(lane * width, call.read(scattered, offset, width), 0, width);
+            }
         }
-        result.resize(result.size() + width);
-        unit.read(from, uint64_t{base} + offset, &result[index * width], width);
+        if (!scatters) call.write(in_order, width, picked, repeat, elements);
     }
-    unit.write(to, 0, result.data(), result.size());
+}
+
+void vector_gather_blocks(Element element, Strided to, const TBuffAddr& from,
+                          const TBuffAddr& offsets, uint32_t repeats) {
+    if (!current_core->is_vector()) return;
+    TensorCall call("Gatherb");
+    require_movable(call, element);
+    to.block_stride = std::max(to.block_stride, 1u);
+    const Selection all = Selection::first(repeats * kBlocksPerRepeat, kBlockBytes);
+    for (uint64_t repeat = 0; call && repeat < repeats; ++repeat) {
+        const Data places = call.read(offsets, repeat * kBlockBytes, kBlockBytes);
+        Data blocks;
+        for (uint32_t block = 0; block < kBlocksPerRepeat; ++block)
+            blocks.append(
+                call.read(from, offset_at(call, places, block, 0, kBlockBytes), kBlockBytes));
+        call.write(to, kBlockBytes, all, repeat, blocks);
+    }
 }
 
 // Only the elements that are kept count as read.
-uint64_t gather_by_bits(Element element, const TBuffAddr& to, const TBuffAddr& from,
-                        const TBuffAddr* bits, uint8_t pattern, bool is_counter, uint32_t count,
-                        const AscendC::GatherMaskParams& params) {
+uint64_t vector_gather_by_bits(Element element, const TBuffAddr& to, const TBuffAddr& from,
+                               const TBuffAddr* bits, uint8_t pattern, bool is_counter,
+                               uint32_t count, const AscendC::GatherMaskParams& params) {
     if (!current_core->is_vector()) return 0;
-    MaskedInstruction unit("GatherMask");
+    TensorCall call("GatherMask");
     const uint32_t width = size_of(element);
-    require_type(unit.call, element, width == 2 || width == 4 || (width == 1 && chip().is_950()));
+    require_type(call, element, width == 2 || width == 4 || (width == 1 && chip().is_950()));
     if (bits == nullptr && (pattern < 1 || pattern > 7)) {
-        unit.call.fail(rule::kBadArgument, format("GatherMask has no pattern %d", pattern),
-                       "use 1 to 7, or a tensor of bits");
+        call.fail(rule::kBadArgument, format("GatherMask has no pattern %d", pattern),
+                  "use 1 to 7, or a tensor of bits");
         return 0;
     }
     reset_mask();
     const uint64_t per_repeat = is_counter ? count : kRepeatBytes / width;
-    std::vector<uint8_t> kept;
-    for (uint64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
-        uint8_t byte = 0;
-        for (uint64_t index = 0; unit && index < per_repeat; ++index) {
-            if (bits && index % 8 == 0)
-                unit.read(*bits, repeat * params.src1RepeatStride * kBlockBytes + index / 8, &byte,
-                          1);
-            if (!(bits ? byte >> index % 8 & 1 : pattern_has(pattern, index))) continue;
+    Data kept;
+    for (uint64_t repeat = 0; call && repeat < params.repeatTimes; ++repeat) {
+        const Data choices = bits ? call.read(*bits, repeat * params.src1RepeatStride * kBlockBytes,
+                                              (per_repeat + 7) / 8)
+                                  : Data();
+        call.marks.require_defined(call, call.marks.of(choices, 0, choices.size()), "its pattern");
+        for (uint64_t index = 0; call && index < per_repeat; ++index) {
+            if (!(bits ? choices[index / 8] >> index % 8 & 1 : pattern_has(pattern, index)))
+                continue;
             const uint64_t block = repeat * params.src0RepeatStride +
                                    index * width / kBlockBytes * params.src0BlockStride;
-            kept.resize(kept.size() + width);
-            unit.read(from, block * kBlockBytes + index * width % kBlockBytes,
-                      &kept[kept.size() - width], width);
+            kept.append(call.read(from, block * kBlockBytes + index * width % kBlockBytes, width));
             // Strides of 0 could otherwise keep elements without end.
-            if (kept.size() > chip().ub_bytes) unit.write(to, 0, kept.data(), kept.size());
+            if (kept.size() > chip().ub_bytes) call.write(to, 0, kept);
         }
     }
-    unit.write(to, 0, kept.data(), kept.size());
+    call.write(to, 0, kept);
     return kept.size() / width;
+}
+
+void vector_weave(bool apart, Element element, const TBuffAddr& to_low, const TBuffAddr& to_high,
+                  const TBuffAddr& left, const TBuffAddr* right, uint32_t count) {
+    if (!current_core->is_vector()) return;
+    TensorCall call(apart ? "DeInterleave" : "Interleave");
+    require_950(call);
+    if (count % 2 != 0) {
+        return call.fail(rule::kBadArgument, format("%s has an odd count, %u", call.name, count),
+                         "round the count up to an even number");
+    }
+    const uint64_t width = size_of(element);
+    Data both = call.read(left, 0, count * width);
+    if (right) both.append(call.read(*right, 0, count * width));
+    if (!call) return;
+    both = both.woven(width, apart);
+    for (const bool is_high : {false, true}) {
+        Data half;
+        half.append(both, is_high * both.size() / 2, both.size() / 2);
+        call.write(is_high ? to_high : to_low, 0, half);
+    }
+}
+
+void vector_multiply_wide(Element element, const TBuffAddr& to_low, const TBuffAddr& to_high,
+                          const TBuffAddr& left, const TBuffAddr& right, uint32_t count) {
+    if (!current_core->is_vector()) return;
+    TensorCall call("Mull");
+    if (!require_950(call) || !check_step(call, {call.name, Formula::kMulHigh, element})) return;
+    const uint64_t width = size_of(element);
+    const Data first = call.read(left, 0, count * width),
+               second = call.read(right, 0, count * width);
+    if (!call || count == 0) return;
+    Data product(first.size());
+    for (uint64_t at = 0; at < product.size(); at += width)
+        product.mark(
+            at, width,
+            call.marks.join(call.marks.of(first, at, width), call.marks.of(second, at, width)));
+    for (const Formula formula : {Formula::kMul, Formula::kMulHigh}) {
+        evaluate({call.name, formula, element}, &product[0], &first[0], &second[0], count);
+        call.write(formula == Formula::kMul ? to_low : to_high, 0, product);
+    }
+}
+
+void count_up(Element element, Extent extent, const Strided& to, const void* first) {
+    if (!current_core->is_vector()) return;
+    TensorCall call("CreateVecIndex");
+    const uint32_t width = size_of(element);
+    require_type(call, element,
+                 is_one_of(element, {E::kHalf, E::kFloat, E::kInt16, E::kInt32}) ||
+                     (chip().is_950() && is_one_of(element, {E::kInt8, E::kInt64})));
+    const Selection picked = Selection::of(call, extent, width);
+    for (uint64_t repeat = 0; call && repeat < picked.repeats; ++repeat) {
+        Data indices(kRepeatBytes);
+        for (uint32_t lane = 0; lane < picked.lanes; ++lane) {
+            round_number(element, &indices[lane * width],
+                         read_number(element, first) + repeat * picked.lanes + lane, {}, false);
+        }
+        call.write(to, width, picked, repeat, indices);
+    }
 }
 
 }  // namespace shmemtest::model

@@ -1,165 +1,232 @@
 // What the vector unit computes between registers. None of it touches memory, so none is an event.
-#include <climits>
-#include <cmath>
 #include <cstring>
 
-#include "ascendc/formulas.h"
+#include "ascendc/folds.h"
+#include "ascendc/masked.h"
 #include "ascendc/numbers.h"
-#include "ascendc/reg_types.h"
+#include "ascendc/reg.h"
+#include "ascendc/vector_function.h"
 
 namespace shmemtest::model {
 namespace {
 
-using namespace AscendC::Reg;
-using AscendC::RoundMode;
+using AscendC::ReduceType;
+using AscendC::Reg::MaskPattern;
+using E = Element;
 
-struct Register {
-    alignas(8) uint8_t bytes[kRegisterBytes] = {};
+// Where the elements of one type lie in a register, when a wider type decides the lanes.
+struct Lanes {
+    uint32_t at(uint32_t lane) const { return lane * pitch + part * width % pitch; }
+    Data packed(const Data& data, uint32_t count) const {
+        if (pitch == width) return data;
+        Data dense(count * width);
+        for (uint32_t lane = 0; lane < count; ++lane)
+            dense.copy(lane * width, data, at(lane), width);
+        return dense;
+    }
+
+    uint32_t width;
+    uint32_t pitch;
+    uint32_t part;
 };
 
-const uint8_t* bytes_of(const void* pointer) { return static_cast<const uint8_t*>(pointer); }
+// A 910B has no registers, which its first load or store reports.
+bool has_type(Call& call, Element element, bool has_it) {
+    return chip().is_950() ? require_type(call, element, has_it) : has_it;
+}
 
-// With 5 bits of exponent it has infinities. With 4 it has none, and only 0x7f is not a number.
-struct Fp8 {
-    int fraction_bits() const { return 7 - exponent_bits; }
-    int least_exponent() const { return 2 - (1 << (exponent_bits - 1)); }
-    int largest() const { return exponent_bits == 5 ? 0x7b : 0x7e; }
-
-    float read(uint8_t bits) const {
-        const int code = bits & 0x7f, exponent = code >> fraction_bits();
-        if (code > largest()) return code == 0x7c ? (bits & 0x80 ? -INFINITY : INFINITY) : NAN;
-        const int steps = code - (std::max(exponent - 1, 0) << fraction_bits());
-        const int scale = least_exponent() + std::max(exponent - 1, 0) - fraction_bits();
-        return std::ldexp(bits & 0x80 ? -float(steps) : float(steps), scale);
-    }
-
-    // To the nearest, and a tie to even.
-    uint8_t write(float value, bool saturates) const {
-        if (std::isnan(value)) return saturates ? 0 : 0x7f;
-        const float size = std::min(std::abs(value), 1e6f);
-        const int exponent = std::max(size > 0 ? std::ilogb(size) : INT_MIN, least_exponent());
-        const int code = ((exponent - least_exponent()) << fraction_bits()) +
-                         std::nearbyint(std::ldexp(size, fraction_bits() - exponent));
-        return std::signbit(value) << 7 | std::min(code, largest() + !saturates);
-    }
-
-    int exponent_bits;
-};
-
-bool is_float(Element element) { return element <= Element::kFloat; }
-
-void cast_one(RegElement target, uint8_t* to, RegElement source, const uint8_t* from,
-              const CastTrait& trait) {
-    const bool saturates = trait.satMode == SatMode::SAT;
-    if (source.exponent_bits)
-        return write_number(target.element, to, Fp8{source.exponent_bits}.read(*from));
-    if (target.exponent_bits) {
-        *to = Fp8{target.exponent_bits}.write(read_number(source.element, from), saturates);
-        return;
-    }
-    const uint32_t width = size_of(target.element);
-    if (!is_float(source.element) && !is_float(target.element) && !saturates &&
-        width < size_of(source.element)) {
-        std::memcpy(to, from, width);
-        return;
-    }
-    const RoundMode mode = trait.roundMode;
-    convert(target.element, to, source.element, from, 1,
-            mode == RoundMode::UNKNOWN ? RoundMode::CAST_NONE : mode);
-    // The largest finite number comes just before infinity.
-    if (saturates && width == 2 && std::isinf(read_number(target.element, to)))
-        --*reinterpret_cast<uint16_t*>(to);
+Mark joint_mark(Marks& marks, const Data& first, const Data& second, uint32_t at, uint32_t width) {
+    return marks.join(marks.of(first, at, width), marks.of(second, at, width));
 }
 
 }  // namespace
 
-MaskReg first_lanes(uint32_t count, uint32_t width) {
-    MaskReg mask = {};
-    for (uint32_t at = 0; at < kRegisterBytes && at / width < count; at += width)
-        mask.bits[at / 64] |= uint64_t{1} << at % 64;
-    return mask;
+void reg_make_mask(Vector to, MaskPattern pattern, uint32_t lanes) {
+    const int value = static_cast<int>(pattern);
+    const uint32_t count = pattern == MaskPattern::H   ? lanes / 2
+                           : pattern == MaskPattern::Q ? lanes / 4
+                           : value < 0                 ? lanes
+                                                       : value;
+    const uint32_t step = pattern <= MaskPattern::M3 ? -value : 1;
+    Data flags(kRegisterBytes);
+    for (uint32_t lane = 0; lane < std::min(count, lanes); lane += step)
+        flags[lane * kRegisterBytes / lanes] = 1;
+    RegisterCall("Reg::CreateMask").give(to, flags);
 }
 
-void reg_select(uint32_t width, void* to, const void* left, const void* right,
-                const MaskReg& mask) {
-    for (uint32_t at = 0; at < kRegisterBytes; at += width)
-        std::memmove(static_cast<uint8_t*>(to) + at, bytes_of(mask.has(at) ? left : right) + at,
-                     width);
-}
-
-void reg_evaluate(const Step& step, void* to, const void* left, const void* right,
-                  const MaskReg& mask, MaskMergeMode merge) {
-    const uint32_t width = size_of(step.element);
-    Register result, zero;
-    evaluate(step, &result, left, right, kRegisterBytes / width);
-    reg_select(width, to, &result, merge == MaskMergeMode::MERGING ? to : &zero, mask);
-}
-
-// The wider type decides the lanes, and the layout says where in a lane the narrower one lies.
-void reg_cast(RegElement target, void* to, RegElement source, const void* from,
-              const CastTrait& trait, const MaskReg& mask) {
-    const uint32_t to_width = size_of(target.element), from_width = size_of(source.element);
-    const uint32_t lane = std::max(to_width, from_width);
-    const uint32_t part = std::max(static_cast<int>(trait.layoutMode), 0);
-    Register result;
-    if (trait.mrgMode == MaskMergeMode::MERGING) std::memcpy(&result, to, sizeof result);
-    for (uint32_t at = 0; at < kRegisterBytes; at += lane) {
-        if (!mask.has(at)) continue;
-        cast_one(target, &result.bytes[at + part * to_width % lane], source,
-                 bytes_of(from) + at + part * from_width % lane, trait);
+void reg_mask_from_bits(Vector to, uint32_t width, Vector from, uint32_t block) {
+    RegisterCall call(from.registers ? "Reg::MaskGenWithRegTensor" : "Reg::MoveMask");
+    const uint32_t bytes = kRegisterBytes / 8 / width;
+    if ((width != 2 && width != 4) || block >= kRegisterBytes / bytes) {
+        return call.fail(
+            rule::kBadArgument,
+            format("%s has no part %u for %u-byte elements", call.name, block, width),
+            "use elements of 2 bytes with an offset up to 15, or of 4 bytes with one up to 31");
     }
-    std::memcpy(to, &result, sizeof result);
+    Data bits(bytes), result(kRegisterBytes);
+    from.registers ? bits.copy(0, call.take(from), block * bytes, bytes)
+                   : void(std::memcpy(&bits[0], mask_register().words, bytes));
+    const Data flags = bits.as_flags();
+    for (uint32_t at = 0; at < kRegisterBytes; ++at) result.copy(at, flags, at / width, 1);
+    call.give(to, result);
 }
 
-MaskReg reg_compare(Element element, AscendC::CMPMODE mode, const void* left, const void* right,
-                    const MaskReg& mask) {
-    MaskReg result = {};
-    for (uint32_t at = 0; at < kRegisterBytes; at += size_of(element)) {
-        const long double a = read_number(element, bytes_of(left) + at);
-        const long double b = read_number(element, bytes_of(right) + at);
-        const bool holds[] = {(a < b), (a > b), a == b, a <= b, a >= b, a != b};
-        result.bits[at / 64] |= uint64_t{mask.has(at) && holds[static_cast<int>(mode)]} << at % 64;
-    }
-    return result;
-}
+void reg_evaluate(const Step& step, Vector to, Vector left, Vector right, Vector mask,
+                  AscendC::Reg::RegLayout layout) {
+    RegisterCall call(step.name);
+    Marks& marks = call.marks;
+    // Registers have no type of their own, so those of any type take the calls on bits.
+    const bool is_on_bits = step.formula >= Formula::kAnd && step.formula <= Formula::kNot;
+    if (chip().is_950() && !is_on_bits && !check_step(call, step)) return;
+    const auto [width, source_width, group] = widths_of(step);
+    const uint32_t bytes = to.count * kRegisterBytes,
+                   source_bytes = left.registers ? left.count * kRegisterBytes : bytes;
+    const uint32_t count = std::min(bytes / width, source_bytes / source_width);
+    const uint32_t part = std::max(static_cast<int>(layout), 0);
+    const Lanes target{width, bytes / count, part},
+        source{source_width, source_bytes / count, part};
 
-void reg_weave(uint32_t width, bool apart, void* to_low, void* to_high, const void* left,
-               const void* right) {
-    uint8_t source[2 * kRegisterBytes], result[2 * kRegisterBytes];
-    std::memcpy(source, left, kRegisterBytes);
-    std::memcpy(source + kRegisterBytes, right, kRegisterBytes);
-    for (uint32_t index = 0; index < sizeof source / width; ++index) {
-        const uint32_t woven = index * width,
-                       split = index % 2 * kRegisterBytes + index / 2 * width;
-        std::memcpy(&result[apart ? split : woven], &source[apart ? woven : split], width);
-    }
-    std::memcpy(to_low, result, kRegisterBytes);
-    std::memcpy(to_high, result + kRegisterBytes, kRegisterBytes);
-}
-
-// An extreme of the whole register is followed by its index. A sum is rounded once.
-void reg_reduce(const Step& step, uint32_t span, void* to, const void* from, const MaskReg& mask) {
-    const uint32_t width = size_of(step.element);
-    const bool sums = step.formula == Formula::kAdd;
-    const int sign = step.formula == Formula::kMax ? 1 : -1;
-    Register result;
-    for (uint32_t start = 0; start < kRegisterBytes; start += span) {
-        long double folded = sums ? 0 : -sign * INFINITY;
-        uint64_t index = 0;
-        for (uint32_t at = start; at < start + span; at += width) {
-            if (!mask.has(at)) continue;
-            const long double value = read_number(step.element, bytes_of(from) + at);
-            if (sums) {
-                folded += value;
-            } else if (sign * value > sign * folded || std::isnan(value)) {
-                folded = value;
-                index = at / width;
-            }
+    const bool merges = step.traits & Step::kMerges;
+    const Data first = left.registers ? source.packed(call.take(left), count) : Data(1);
+    const Data second = right.registers ? source.packed(call.take(right), count) : Data(1);
+    Data computed = accumulates(step.formula) ? call.take(to) : Data(count * width);
+    Data result = merges ? call.take(to) : Data(bytes);
+    evaluate(step, &computed[0], &first[0], right.registers ? &second[0] : nullptr, count);
+    const std::vector<Pick> picks = call.picks(mask, count);
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        const uint32_t at = target.at(lane);
+        Mark mark = picks[lane].mark;
+        if (picks[lane].is_on) {
+            result.copy(at, computed, lane * width, width);
+            mark = marks.join(mark,
+                              joint_mark(marks, first, second, lane * source_width, source_width));
         }
-        write_number(step.element, &result.bytes[start / span * width], folded);
-        if (span == kRegisterBytes) std::memcpy(&result.bytes[width], &index, width);
+        if (mark != 0) result.mark(at, width, marks.join(mark, marks.of(result, at, width)));
     }
-    std::memcpy(to, &result, sizeof result);
+    call.give(to, result);
+}
+
+void reg_compare(AscendC::CMPMODE mode, Vector to, Vector left, Vector right, const void* scalar,
+                 Vector mask) {
+    RegisterCall call("Reg::Compare");
+    const Element element = left.element;
+    has_type(call, element, !is_small(element));
+    const Data first = call.take(left), second = scalar ? Data() : call.take(right);
+    const uint32_t width = size_of(element), count = first.size() / width;
+    const std::vector<Pick> picks = call.picks(mask, count);
+    Data flags(kRegisterBytes);
+    for (uint32_t lane = 0, at = 0; lane < count; ++lane, at += width) {
+        const auto [is_on, mark] = picks[lane];
+        const uint32_t bit = lane * kRegisterBytes / count;
+        flags[bit] = is_on && holds(mode, read_number(element, &first[at]),
+                                    read_number(element, scalar ? scalar : &second[at]));
+        flags.mark(
+            bit, 1,
+            call.marks.join(mark, is_on ? joint_mark(call.marks, first, second, at, width) : 0));
+    }
+    call.give(to, flags);
+}
+
+// A subtraction adds the complement, so its carry says that nothing was borrowed.
+void reg_carry(bool subtracts, Vector carry, Vector to, Vector left, Vector right, Vector carry_in,
+               Vector mask) {
+    RegisterCall call(subtracts ? "Reg::SubC" : "Reg::AddC");
+    if (!has_type(call, to.element, is_one_of(to.element, {E::kInt32, E::kUint32}))) return;
+    constexpr uint32_t kWidth = sizeof(uint32_t), kCount = kRegisterBytes / kWidth;
+    const Data first = call.take(left), second = call.take(right);
+    const std::vector<Pick> picks = call.picks(mask, kCount),
+                            carried = call.picks(carry_in, kCount);
+    Data sums(kRegisterBytes), flags(kRegisterBytes);
+    for (uint32_t lane = 0, at = 0; lane < kCount; ++lane, at += kWidth) {
+        Mark mark = picks[lane].mark;
+        if (picks[lane].is_on) {
+            const uint32_t a = read_number(E::kUint32, &first[at]),
+                           b = read_number(E::kUint32, &second[at]);
+            const uint64_t sum = uint64_t{a} + (subtracts ? ~b : b) +
+                                 (carry_in.registers ? carried[lane].is_on : subtracts);
+            std::memcpy(&sums[at], &sum, kWidth);
+            flags[at] = sum >> 32;
+            mark = call.marks.join(call.marks.join(mark, carried[lane].mark),
+                                   joint_mark(call.marks, first, second, at, kWidth));
+        }
+        sums.mark(at, kWidth, mark);
+        flags.mark(at, 1, mark);
+    }
+    call.give(to, sums);
+    call.give(carry, flags);
+}
+
+void reg_multiply_wide(Vector to_low, Vector to_high, Vector left, Vector right, Vector mask) {
+    // Either result may be a source.
+    Register high[2];
+    Vector kept = to_high;
+    kept.registers = high;
+    reg_evaluate({"Reg::Mull", Formula::kMulHigh, left.element}, kept, left, right, mask);
+    reg_evaluate({"Reg::Mull", Formula::kMul, left.element}, to_low, left, right, mask);
+    reg_evaluate({"Reg::Mull", Formula::kCopy, left.element}, to_high, kept, {}, {});
+}
+
+// An extreme of the whole register is followed by its index.
+void reg_reduce(const char* name, ReduceType type, uint32_t span, Vector to, Vector from,
+                Vector mask) {
+    RegisterCall call(name);
+    const Element element = from.element;
+    const uint32_t width = size_of(element), result_width = size_of(to.element);
+    if (!has_type(call, element, width > 1 && element != E::kBfloat16)) return;
+    const Data source = call.take(from);
+    const uint32_t count = source.size() / width, length = span ? span / width : count;
+    const std::vector<Pick> picks = call.picks(mask, count);
+    TermRow row(count);
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        if (picks[lane].is_on) row[lane] = {read_number(element, &source[lane * width]), lane};
+    }
+    const bool has_index = span == 0 && type != ReduceType::SUM;
+    Data result(to.count * kRegisterBytes);
+    for (uint32_t begin = 0, at = 0; begin < count; begin += length, at += result_width) {
+        const Term term = fold(type, to.element, row, begin, length).value_or(neutral_term(type));
+        write_number(to.element, &result[at], term.value);
+        if (has_index) std::memcpy(&result[result_width], &term.index, result_width);
+        Mark mark = 0;
+        for (uint32_t lane = begin; lane < begin + length; ++lane) {
+            mark = call.marks.join(mark, picks[lane].mark);
+            if (picks[lane].is_on)
+                mark = call.marks.join(mark, call.marks.of(source, lane * width, width));
+        }
+        result.mark(at, result_width << has_index, mark);
+    }
+    call.give(to, result);
+}
+
+void reg_histogram(bool of_high_values, bool is_cumulative, Vector to, Vector from, Vector mask) {
+    RegisterCall call("Reg::Histograms");
+    const Data values = call.take(from);
+    const std::vector<Pick> picks = call.picks(mask, kRegisterBytes);
+    uint16_t counts[256] = {};
+    Mark mark = 0;
+    for (uint32_t lane = 0; lane < kRegisterBytes; ++lane) {
+        counts[values[lane]] += picks[lane].is_on;
+        mark = call.marks.join(call.marks.join(mark, picks[lane].mark),
+                               picks[lane].is_on ? values.mark_at(lane) : 0);
+    }
+    for (int value = 1; is_cumulative && value < 256; ++value) counts[value] += counts[value - 1];
+    Data bins = call.take(to);
+    combine(Arithmetic::kAdd, E::kUint16, &bins[0], &bins[0], &counts[of_high_values * 128], 128);
+    for (uint32_t at = 0; at < kRegisterBytes; at += 2)
+        bins.mark(at, 2, call.marks.join(mark, call.marks.of(bins, at, 2)));
+    call.give(to, bins);
+}
+
+void reg_count_up(Vector to, const void* first, bool is_reversed) {
+    RegisterCall call("Reg::Arange");
+    has_type(call, to.element, !is_small(to.element) && to.element != E::kBfloat16);
+    Data result(to.count * kRegisterBytes);
+    const uint32_t width = size_of(to.element), count = result.size() / width;
+    for (uint32_t lane = 0; lane < count; ++lane) {
+        round_number(to.element, &result[lane * width],
+                     read_number(to.element, first) + (is_reversed ? count - 1 - lane : lane), {},
+                     false);
+    }
+    call.give(to, result);
 }
 
 }  // namespace shmemtest::model

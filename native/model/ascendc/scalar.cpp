@@ -6,6 +6,7 @@
 
 #include "ascendc/cache.h"
 #include "ascendc/queues.h"
+#include "ascendc/vector_function.h"
 #include "simulation/call.h"
 #include "simulation/cores/launch.h"
 #include "simulation/extensions.h"
@@ -76,7 +77,8 @@ void* raw_element(Core& core, uint64_t address, uint64_t bytes, bool store) {
                             ? check_local(call, raw_ub(address), bytes, 1) != 0
                             : call.check_global(address, bytes, store ? "writes" : "reads");
     if (!usable) return nowhere(bytes);
-    record(call, address, bytes, store, 0);
+    if (!core.owns(address) || !access_in_vector_function(call, address, bytes, store))
+        record(call, address, bytes, store, 0);
     return pointer_to(address);
 }
 

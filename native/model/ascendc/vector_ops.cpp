@@ -1,8 +1,8 @@
-// Vector operations in the forms that take a count, and which overlaps corrupt their data.
+// Operations on tensors that go element by element, and which overlaps corrupt their data.
 #include <algorithm>
 #include <cstring>
 
-#include "ascendc/formulas.h"
+#include "ascendc/masked.h"
 #include "ascendc/numbers.h"
 
 namespace shmemtest::model {
@@ -10,20 +10,16 @@ namespace {
 
 using AscendC::TBuffAddr;
 
-// One vector instruction: its operands, once they have been found usable.
+// One instruction that takes a count: its operands, once they have been found usable.
 class Instruction {
 public:
-    Instruction(Call& call, Element element, const TBuffAddr& target, uint32_t count)
-        : call_(call), count_(count), width_(size_of(element)) {
-        call.core().count_step();
-        // A cube core runs the same source, and skips vector work.
-        if (count > 0 && call.core().is_vector())
-            target_ = check_local(call, target, count * width_);
+    Instruction(Call& call, uint32_t width, const TBuffAddr& target, uint32_t count)
+        : call_(call), count_(count), width_(width) {
+        if (count > 0) target_ = check_local(call, target, count * width_);
     }
 
     // Returns where to read the operand from.
-    const void* source(Element element, const TBuffAddr& tensor) {
-        const uint64_t width = size_of(element);
+    const void* source(uint64_t width, const TBuffAddr& tensor) {
         const uint64_t address = target_ ? check_local(call_, tensor, count_ * width) : 0;
         if (address == 0) target_ = 0;
         Source& source = sources_[source_count_++] = {address, width};
@@ -36,7 +32,7 @@ public:
     void* issue() {
         if (target_ == 0) return nullptr;
         Operation operation(call_, kVector);
-        Taints carried[2];
+        Taints carried[3];
         for (int index = 0; index < source_count_; ++index) {
             Source& source = sources_[index];
             carried[index] = rescale(operation.fetch(source.address, count_ * source.width),
@@ -85,20 +81,79 @@ private:
     uint64_t count_;
     uint64_t width_;
     uint64_t target_ = 0;
-    Source sources_[2] = {};
+    Source sources_[3] = {};
     int source_count_ = 0;
 };
 
+// Returns the step with its scalar in `value`, if that lay in a tensor.
+Step with_scalar_read(Step step, uint64_t& value) {
+    if (step.scalar_tensor == nullptr) return step;
+    const Data scalar = TensorCall(step.name).scalars(step, 1);
+    std::memcpy(&value, &scalar[0], scalar.size());
+    step.scalar = &value;
+    return step;
+}
+
 }  // namespace
 
-void vector_by_count(const Step& step, uint32_t count, const TBuffAddr& to, const TBuffAddr* left,
+// A cube core runs the same source, and skips vector work.
+void vector_by_count(const Step& given, uint32_t count, const TBuffAddr& to, const TBuffAddr* left,
                      const TBuffAddr* right) {
-    Call call(step.name);
-    check_types(call, step);
-    Instruction instruction(call, step.element, to, count);
-    const void* first = left ? instruction.source(step.source_element, *left) : nullptr;
-    const void* second = right ? instruction.source(step.source_element, *right) : nullptr;
+    UnitCall call(given.name);
+    if (!call.core().is_vector() || !check_step(call, given)) return;
+    reset_mask();
+    uint64_t scalar;
+    const Step step = with_scalar_read(given, scalar);
+    const Widths widths = widths_of(step);
+    if (count % widths.group != 0) {
+        call.fail(rule::kBadArgument,
+                  format("%s has an odd count, %u, of 4-bit elements", call.name, count),
+                  "round the count up to an even number");
+    }
+    count /= widths.group;
+    Instruction instruction(call, widths.target, to, count);
+    const void* first = left ? instruction.source(widths.source, *left) : nullptr;
+    const void* second = right ? instruction.source(widths.source, *right) : nullptr;
+    if (accumulates(step.formula)) instruction.source(widths.target, to);
     if (void* target = instruction.issue()) evaluate(step, target, first, second, count);
+}
+
+// A repeat at a time, as the unit works, so that a stride of 0 accumulates.
+void vector_by_mask(const Step& given, Mask mask, uint32_t repeats, const Strided& to,
+                    const Strided& left, const Strided& right) {
+    if (!current_core->is_vector()) return;
+    uint64_t scalar;
+    const Step step = with_scalar_read(given, scalar);
+    TensorCall call(step.name);
+    if (!check_step(call, step)) return;
+    const auto [width, source_width, group] = widths_of(step);
+    const uint32_t widest = std::max(width, source_width);
+    if (widest == 1 && step.formula != Formula::kCopy) {
+        return call.fail(rule::kUnsupportedType,
+                         format("%s takes no mask with 8-bit elements", call.name),
+                         "use the form that takes a count");
+    }
+    Selection picked = Selection::by_mask(call, mask, repeats, std::max(widest / group, 1u));
+    if (widest > 1) {
+        picked.lanes /= group;
+        picked.group = group;
+    }
+    for (uint64_t repeat = 0; call && repeat < picked.repeats; ++repeat) {
+        const Data first = left.tensor ? call.read(left, source_width, picked, repeat) : Data(1);
+        const Data second = right.tensor ? call.read(right, source_width, picked, repeat) : Data(1);
+        Data result = accumulates(step.formula) ? call.read(to, width, picked, repeat)
+                                                : Data(picked.lanes * width);
+        evaluate(step, &result[0], &first[0], right.tensor ? &second[0] : nullptr, picked.lanes);
+        for (const Data* source : {&first, &second}) {
+            for (uint32_t lane = 0; source->has_marks() && lane < picked.lanes; ++lane) {
+                result.mark(
+                    lane * width, width,
+                    call.marks.join(call.marks.of(result, lane * width, width),
+                                    call.marks.of(*source, lane * source_width, source_width)));
+            }
+        }
+        call.write(to, width, picked, repeat, result);
+    }
 }
 
 }  // namespace shmemtest::model

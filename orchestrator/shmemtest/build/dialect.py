@@ -127,6 +127,8 @@ class _Editor:
                 self._respell_brackets(index)
             elif text in _SPELLINGS:
                 self._new[index] = _SPELLINGS[text] * (self._view.has_gm or text != "__gm__")
+            elif text == "__simd_vf__":
+                self._new[index] = ""
         for declaration in self._tokens.heads:
             if declaration.parameters is not None:
                 self._function(declaration)
@@ -241,6 +243,9 @@ class _Editor:
             and "->" not in texts[head.parameters : head.end]
         )
         is_constant = "constexpr" in words or "consteval" in words
+        if is_wanted and has_body and "__simd_vf__" in words:
+            # The checker must know where a vector function starts and ends.
+            self._new[head.end] = "{ shmemtest::model::VectorFunction shmemtest_vf;"
         if is_wanted or (is_constant and not for_cores):
             return
         if is_deduced or is_constant:

@@ -7,6 +7,7 @@
 namespace shmemtest::model {
 
 MODEL_API void set_control_bits(int first, int last, int64_t value);
+MODEL_API void reset_control_bits(int first, int last);
 MODEL_API int64_t control_bits(int first, int last);
 
 MODEL_API void lock_mutex(pipe_t pipe, int id);
@@ -32,9 +33,30 @@ template <int8_t startBit, int8_t endBit>
 MODEL_INLINE int64_t GetCtrlSpr() {
     return shmemtest::model::control_bits(startBit, endBit);
 }
+template <int8_t startBit, int8_t endBit>
+MODEL_INLINE void ResetCtrlSpr() {
+    shmemtest::model::reset_control_bits(startBit, endBit);
+}
+
+// Each value is the bit of CTRL that turns saturation off.
+enum class SaturationMode : uint8_t { FLOAT = 48, CAST = 59 };
+
+template <SaturationMode mode>
+MODEL_INLINE void SetSaturationFlag(bool enableSat) {
+    SetCtrlSpr<int8_t(mode), int8_t(mode)>(!enableSat);
+}
+template <SaturationMode mode>
+MODEL_INLINE bool GetSaturationFlag() {
+    return !GetCtrlSpr<int8_t(mode), int8_t(mode)>();
+}
 
 // The model has no cache of instructions, and filling one changes only speed.
 MODEL_INLINE void ICachePreLoad(int64_t) {}
+
+// The vendor's compiler drops these two as well, unless it is joining kernels into a SuperKernel.
+template <pipe_t AIV_PIPE = PIPE_MTE3, pipe_t AIC_PIPE = PIPE_FIX>
+MODEL_INLINE void SetNextTaskStart() {}
+MODEL_INLINE void WaitPreTaskEnd() {}
 
 using MutexID = uint8_t;
 

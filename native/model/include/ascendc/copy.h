@@ -51,6 +51,8 @@ struct DataCopyPadExtParams {
     T paddingValue{};
 };
 
+enum class PaddingMode : uint8_t { Normal, Compact };
+
 struct DataCopyPadParams {
     DataCopyPadParams() = default;
     DataCopyPadParams(bool pad, uint8_t left, uint8_t right, uint64_t value)
@@ -75,6 +77,7 @@ struct CopyShape {
     int64_t source_gap;
     int64_t target_gap;
     enum { kByKernel, kByShmem, kThroughDefaultUb } origin = kByKernel;
+    bool is_compact = false;  // On chip the blocks lie end to end, and only the last is padded.
 };
 
 struct Padding {
@@ -143,21 +146,21 @@ MODEL_INLINE CopyShape shape_of(const AscendC::DataCopyParams& params) {
 
 template <class T, class Params, class PadParams>
 MODEL_INLINE void pad_in(const AscendC::LocalTensor<T>& dst, const AscendC::GlobalTensor<T>& src,
-                         const Params& params, const PadParams& pad) {
+                         const Params& params, const PadParams& pad, bool is_compact = false) {
     constexpr uint32_t kBytes = sizeof(T);
-    copy_in(
-        dst.address_, src.address_,
-        {true, kBytes, params.blockCount, params.blockLen, params.srcStride, params.dstStride * 32},
-        {pad.leftPadding * kBytes, pad.rightPadding * kBytes,
-         pad.isPad ? &pad.paddingValue : nullptr});
+    copy_in(dst.address_, src.address_,
+            {true, kBytes, params.blockCount, params.blockLen, params.srcStride,
+             params.dstStride * 32, CopyShape::kByKernel, is_compact},
+            {pad.leftPadding * kBytes, pad.rightPadding * kBytes,
+             pad.isPad ? &pad.paddingValue : nullptr});
 }
 
 template <class T, class Params>
 MODEL_INLINE void pad_out(const AscendC::GlobalTensor<T>& dst, const AscendC::LocalTensor<T>& src,
-                          const Params& params) {
+                          const Params& params, bool is_compact = false) {
     copy_out(dst.address_, src.address_,
              {true, sizeof(T), params.blockCount, params.blockLen, params.srcStride * 32,
-              params.dstStride});
+              params.dstStride, CopyShape::kByKernel, is_compact});
 }
 
 }  // namespace shmemtest::model
@@ -205,30 +208,30 @@ MODEL_INLINE void DataCopy(const LocalTensor<float>& dst, const LocalTensor<U>& 
                  {repeatParams, Bursts::kParams, 0, widening_of<U>(true)});
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 MODEL_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                               const DataCopyExtParams& dataCopyParams,
                               const DataCopyPadExtParams<T>& padParams) {
-    shmemtest::model::pad_in(dst, src, dataCopyParams, padParams);
+    shmemtest::model::pad_in(dst, src, dataCopyParams, padParams, mode == PaddingMode::Compact);
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 MODEL_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                               const DataCopyParams& dataCopyParams,
                               const DataCopyPadParams& padParams) {
-    shmemtest::model::pad_in(dst, src, dataCopyParams, padParams);
+    shmemtest::model::pad_in(dst, src, dataCopyParams, padParams, mode == PaddingMode::Compact);
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 MODEL_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                               const DataCopyExtParams& dataCopyParams) {
-    shmemtest::model::pad_out(dst, src, dataCopyParams);
+    shmemtest::model::pad_out(dst, src, dataCopyParams, mode == PaddingMode::Compact);
 }
 
-template <class T>
+template <class T, PaddingMode mode = PaddingMode::Normal>
 MODEL_INLINE void DataCopyPad(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
                               const DataCopyParams& dataCopyParams) {
-    shmemtest::model::pad_out(dst, src, dataCopyParams);
+    shmemtest::model::pad_out(dst, src, dataCopyParams, mode == PaddingMode::Compact);
 }
 
 }  // namespace AscendC

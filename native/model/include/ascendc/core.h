@@ -86,6 +86,8 @@ using float32_t = float;
 // Checked, as in the vendor's own CPU builds. A failure is a crash on its line.
 #define ASCENDC_ASSERT(condition, ...) ((condition) ? void() : AscendC::Trap())
 
+#define ascendc_assert(condition, ...) ASCENDC_ASSERT(condition)
+
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif

@@ -9,24 +9,3 @@
     MODEL_INLINE Result name(Rest&&...) {                      \
         shmemtest::model::lacks(#name);                        \
     }
-
-namespace AscendC {
-
-struct TransDataTo5HDParams {
-    TransDataTo5HDParams() = default;
-    TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstRep,
-                         uint16_t srcRep)
-        : dstHighHalf(dstHigh),
-          srcHighHalf(srcHigh),
-          repeatTimes(repeats),
-          dstRepStride(dstRep),
-          srcRepStride(srcRep) {}
-
-    bool dstHighHalf = false, srcHighHalf = false;
-    uint8_t repeatTimes = 1;
-    uint16_t dstRepStride = 0, srcRepStride = 0;
-};
-
-MODEL_ABSENT(void, TransDataTo5HD)
-
-}  // namespace AscendC

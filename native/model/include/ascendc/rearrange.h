@@ -1,4 +1,4 @@
-// Vector operations that move elements about, and those that fuse two steps.
+// Vector operations that move elements about.
 #pragma once
 
 #include "ascendc/vector.h"
@@ -39,134 +39,153 @@ struct GatherMaskParams {
     uint8_t src1RepeatStride = 8;
 };
 
+struct GatherRepeatParams {
+    GatherRepeatParams() = default;
+    GatherRepeatParams(uint8_t dstBlk, uint8_t dstRep)
+        : dstRepStride(dstRep), dstBlkStride(dstBlk) {}
+
+    uint16_t dstRepStride = 8;
+    uint8_t dstBlkStride = 1;
+};
+
 }  // namespace AscendC
 
 namespace shmemtest::model {
 
-enum class Fusion : uint8_t { kCopy, kAxpy, kLeakyRelu, kMulAddDst, kAddRelu, kSubRelu };
-
-struct FusedStep {
-    const char* name;
-    Fusion fusion;
-    Element element;
-    Element source_element;
-    const void* scalar;
-};
-
-// Without a mask, `repeats` is a count of elements that lie side by side.
-MODEL_API void fuse(const FusedStep& step, const Mask* mask, uint32_t repeats, Strided to,
-                    Strided left, Strided right = {});
-MODEL_API void broadcast_to_blocks(Element element, const Strided& to,
-                                   const AscendC::TBuffAddr& from, uint32_t repeats);
-MODEL_API void gather(Element element, const AscendC::TBuffAddr& to, const AscendC::TBuffAddr& from,
-                      const AscendC::TBuffAddr& offsets, uint32_t base, uint32_t count);
+MODEL_API void vector_broadcast_to_blocks(Element element, const Strided& to,
+                                          const AscendC::TBuffAddr& from, uint32_t repeats);
+// Moves elements between `in_order` and the bytes of `scattered` that the offsets name.
+MODEL_API void vector_by_offsets(bool scatters, Element element, Extent extent,
+                                 const Strided& in_order, const AscendC::TBuffAddr& scattered,
+                                 const AscendC::TBuffAddr& offsets, uint32_t base);
+MODEL_API void vector_gather_blocks(Element element, Strided to, const AscendC::TBuffAddr& from,
+                                    const AscendC::TBuffAddr& offsets, uint32_t repeats);
 // The pattern is the tensor's bits or, if there is none, one of the seven built in.
-MODEL_API uint64_t gather_by_bits(Element element, const AscendC::TBuffAddr& to,
-                                  const AscendC::TBuffAddr& from, const AscendC::TBuffAddr* bits,
-                                  uint8_t pattern, bool is_counter, uint32_t count,
-                                  const AscendC::GatherMaskParams& params);
+MODEL_API uint64_t vector_gather_by_bits(Element element, const AscendC::TBuffAddr& to,
+                                         const AscendC::TBuffAddr& from,
+                                         const AscendC::TBuffAddr* bits, uint8_t pattern,
+                                         bool is_counter, uint32_t count,
+                                         const AscendC::GatherMaskParams& params);
+// Each source has `count` elements.
+MODEL_API void vector_weave(bool apart, Element element, const AscendC::TBuffAddr& to_low,
+                            const AscendC::TBuffAddr& to_high, const AscendC::TBuffAddr& left,
+                            const AscendC::TBuffAddr* right, uint32_t count);
+MODEL_API void count_up(Element element, Extent extent, const Strided& to, const void* first);
+MODEL_API void vector_multiply_wide(Element element, const AscendC::TBuffAddr& to_low,
+                                    const AscendC::TBuffAddr& to_high,
+                                    const AscendC::TBuffAddr& left, const AscendC::TBuffAddr& right,
+                                    uint32_t count);
 
 }  // namespace shmemtest::model
 
 namespace AscendC {
 
-#define MODEL_FUSED(Name, scalar)                                                 \
-    {#Name, shmemtest::model::Fusion::k##Name, shmemtest::model::element_of<T>(), \
-     shmemtest::model::element_of<U>(), scalar}
+#define MODEL_ELEMENT shmemtest::model::element_of<T>()
 
-template <class T, bool isSetMask = true, class U = T>
+template <class T, bool isSetMask = true>
 MODEL_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                        shmemtest::model::Mask mask, uint8_t repeatTime,
                        const CopyRepeatParams& params) {
-    mask = mask.used_if(isSetMask);
-    shmemtest::model::fuse(MODEL_FUSED(Copy, nullptr), &mask, repeatTime,
-                           {&dst.address_, params.dstStride, params.dstRepeatSize},
-                           {&src.address_, params.srcStride, params.srcRepeatSize});
+    using namespace shmemtest::model;
+    vector_by_mask({"Copy", Formula::kCopy, MODEL_ELEMENT}, mask.used_if(isSetMask), repeatTime,
+                   {&dst.address_, params.dstStride, params.dstRepeatSize},
+                   {&src.address_, params.srcStride, params.srcRepeatSize});
 }
 
-template <class T, bool isSetMask = true, class U = T>
+template <class T, bool isSetMask = true>
 MODEL_INLINE void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-    shmemtest::model::fuse(MODEL_FUSED(Copy, nullptr), nullptr, count, {&dst.address_},
-                           {&src.address_});
+    using namespace shmemtest::model;
+    vector_by_count({"Copy", Formula::kCopy, MODEL_ELEMENT}, count, dst.address_, &src.address_);
 }
-
-// The arguments after the name are the template's parameters, and the type of the sources.
-#define MODEL_WITH_SCALAR(Name, Source, ...)                                                     \
-    template <__VA_ARGS__>                                                                       \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,            \
-                           const Source& scalarValue, const int32_t& count) {                    \
-        shmemtest::model::fuse(MODEL_FUSED(Name, &scalarValue), nullptr, count, {&dst.address_}, \
-                               {&src.address_});                                                 \
-    }                                                                                            \
-    template <__VA_ARGS__>                                                                       \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src,            \
-                           const Source& scalarValue, shmemtest::model::Mask mask,               \
-                           uint8_t repeatTime, const UnaryRepeatParams& params) {                \
-        mask = mask.used_if(isSetMask);                                                          \
-        shmemtest::model::fuse(MODEL_FUSED(Name, &scalarValue), &mask, repeatTime,               \
-                               {&dst.address_, params.dstBlkStride, params.dstRepStride},        \
-                               {&src.address_, params.srcBlkStride, params.srcRepStride});       \
-    }
-
-#define MODEL_BINARY(Name, Source, ...)                                                       \
-    template <__VA_ARGS__>                                                                    \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,        \
-                           const LocalTensor<Source>& src1, const int32_t& count) {           \
-        shmemtest::model::fuse(MODEL_FUSED(Name, nullptr), nullptr, count, {&dst.address_},   \
-                               {&src0.address_}, {&src1.address_});                           \
-    }                                                                                         \
-    template <__VA_ARGS__>                                                                    \
-    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<Source>& src0,        \
-                           const LocalTensor<Source>& src1, shmemtest::model::Mask mask,      \
-                           uint8_t repeatTime, const BinaryRepeatParams& params) {            \
-        mask = mask.used_if(isSetMask);                                                       \
-        shmemtest::model::fuse(MODEL_FUSED(Name, nullptr), &mask, repeatTime,                 \
-                               {&dst.address_, params.dstBlkStride, params.dstRepStride},     \
-                               {&src0.address_, params.src0BlkStride, params.src0RepStride},  \
-                               {&src1.address_, params.src1BlkStride, params.src1RepStride}); \
-    }
-
-MODEL_WITH_SCALAR(Axpy, U, class T, class U, bool isSetMask = true)
-MODEL_WITH_SCALAR(LeakyRelu, T, class T, bool isSetMask = true, class U = T)
-MODEL_BINARY(MulAddDst, U, class T, class U, bool isSetMask = true)
-MODEL_BINARY(AddRelu, T, class T, bool isSetMask = true, class U = T)
-MODEL_BINARY(SubRelu, T, class T, bool isSetMask = true, class U = T)
-#undef MODEL_BINARY
-#undef MODEL_WITH_SCALAR
-#undef MODEL_FUSED
 
 template <class T>
 MODEL_INLINE void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeatTime,
                        const BrcbRepeatParams& params) {
-    using namespace shmemtest::model;
-    broadcast_to_blocks(element_of<T>(), {&dst.address_, params.dstBlkStride, params.dstRepStride},
-                        src.address_, repeatTime);
+    shmemtest::model::vector_broadcast_to_blocks(MODEL_ELEMENT, MODEL_TARGET, src.address_,
+                                                 repeatTime);
 }
 
+#define MODEL_BY_OFFSETS(Name, scatters, in_order, scattered)                                     \
+    template <class T>                                                                            \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                  \
+                           const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) { \
+        shmemtest::model::vector_by_offsets(scatters, MODEL_ELEMENT, {nullptr, count},            \
+                                            {&in_order.address_}, scattered.address_,             \
+                                            offsets.address_, base);                              \
+    }                                                                                             \
+    template <class T>                                                                            \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                  \
+                           const LocalTensor<uint32_t>& offsets, uint32_t base,                   \
+                           shmemtest::model::Mask mask, uint8_t repeatTime,                       \
+                           uint16_t repeatStride) {                                               \
+        shmemtest::model::vector_by_offsets(scatters, MODEL_ELEMENT, {&mask, repeatTime},         \
+                                            {&in_order.address_, 1, repeatStride},                \
+                                            scattered.address_, offsets.address_, base);          \
+    }
+MODEL_BY_OFFSETS(Gather, false, dst, src)
+MODEL_BY_OFFSETS(Scatter, true, src, dst)
+#undef MODEL_BY_OFFSETS
+
 template <class T>
-MODEL_INLINE void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src,
-                         const LocalTensor<uint32_t>& srcOffset, uint32_t srcBaseOffset,
-                         uint32_t count) {
-    using namespace shmemtest::model;
-    gather(element_of<T>(), dst.address_, src.address_, srcOffset.address_, srcBaseOffset, count);
+MODEL_INLINE void Gatherb(const LocalTensor<T>& dst, const LocalTensor<T>& src,
+                          const LocalTensor<uint32_t>& offset, uint8_t repeatTime,
+                          const GatherRepeatParams& params) {
+    shmemtest::model::vector_gather_blocks(MODEL_ELEMENT, MODEL_TARGET, src.address_,
+                                           offset.address_, repeatTime);
 }
 
 template <class T, class U>
 MODEL_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                              const LocalTensor<U>& src1Pattern, bool reduceMode, uint32_t mask,
                              const GatherMaskParams& params, uint64_t& rsvdCnt) {
-    using namespace shmemtest::model;
-    rsvdCnt = gather_by_bits(element_of<T>(), dst.address_, src0.address_, &src1Pattern.address_, 0,
-                             reduceMode, mask, params);
+    rsvdCnt =
+        shmemtest::model::vector_gather_by_bits(MODEL_ELEMENT, dst.address_, src0.address_,
+                                                &src1Pattern.address_, 0, reduceMode, mask, params);
 }
 
 template <class T>
 MODEL_INLINE void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src0,
                              uint8_t src1Pattern, bool reduceMode, uint32_t mask,
                              const GatherMaskParams& params, uint64_t& rsvdCnt) {
-    using namespace shmemtest::model;
-    rsvdCnt = gather_by_bits(element_of<T>(), dst.address_, src0.address_, nullptr, src1Pattern,
-                             reduceMode, mask, params);
+    rsvdCnt = shmemtest::model::vector_gather_by_bits(
+        MODEL_ELEMENT, dst.address_, src0.address_, nullptr, src1Pattern, reduceMode, mask, params);
 }
+
+#define MODEL_TWO_BY_TWO(Name, ...)                                                \
+    template <class T>                                                             \
+    MODEL_INLINE void Name(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, \
+                           const LocalTensor<T>& src0, const LocalTensor<T>& src1, \
+                           int32_t count) {                                        \
+        shmemtest::model::__VA_ARGS__;                                             \
+    }
+MODEL_TWO_BY_TWO(Interleave, vector_weave(false, MODEL_ELEMENT, dst0.address_, dst1.address_,
+                                          src0.address_, &src1.address_, count))
+MODEL_TWO_BY_TWO(DeInterleave, vector_weave(true, MODEL_ELEMENT, dst0.address_, dst1.address_,
+                                            src0.address_, &src1.address_, count))
+MODEL_TWO_BY_TWO(Mull, vector_multiply_wide(MODEL_ELEMENT, dst0.address_, dst1.address_,
+                                            src0.address_, src1.address_, count))
+#undef MODEL_TWO_BY_TWO
+
+template <class T>
+MODEL_INLINE void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1,
+                               const LocalTensor<T>& src, int32_t srcCount) {
+    shmemtest::model::vector_weave(true, MODEL_ELEMENT, dst0.address_, dst1.address_, src.address_,
+                                   nullptr, srcCount);
+}
+
+template <class T>
+MODEL_INLINE void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue, uint32_t count) {
+    shmemtest::model::count_up(MODEL_ELEMENT, {nullptr, count}, {&dst.address_}, &firstValue);
+}
+
+template <class T>
+MODEL_INLINE void CreateVecIndex(const LocalTensor<T>& dst, const T& firstValue,
+                                 shmemtest::model::Mask mask, uint8_t repeatTime,
+                                 uint16_t dstBlkStride, uint8_t dstRepStride) {
+    shmemtest::model::count_up(MODEL_ELEMENT, {&mask, repeatTime},
+                               {&dst.address_, dstBlkStride, dstRepStride}, &firstValue);
+}
+
+#undef MODEL_ELEMENT
 
 }  // namespace AscendC

@@ -1,7 +1,7 @@
 // What the scalar unit computes: rounding up, counting bits and converting.
 #pragma once
 
-#include "ascendc/vector.h"
+#include "ascendc/formula.h"
 
 namespace shmemtest::model {
 
@@ -32,6 +32,10 @@ MODEL_INLINE int64_t GetBitCount(uint64_t valueIn) {
 MODEL_INLINE int64_t CountLeadingZero(uint64_t valueIn) {
     return valueIn ? __builtin_clzll(valueIn) : 64;
 }
+// Not counting the sign bit itself. For 0 and -1 the answer is -1.
+MODEL_INLINE int64_t CountBitsCntSameAsSignBit(int64_t valueIn) {
+    return valueIn == 0 || valueIn == -1 ? -1 : __builtin_clrsbll(valueIn);
+}
 
 template <int countValue>
 MODEL_INLINE int64_t ScalarGetSFFValue(uint64_t valueIn) {
@@ -50,11 +54,24 @@ MODEL_INLINE U ScalarCast(T valueIn) {
     convert_scalar(element_of<U>(), &result, element_of<T>(), &valueIn, roundMode);
     return result;
 }
+template <class T, class U, RoundMode roundMode>
+MODEL_INLINE U Cast(T valueIn) {
+    return ScalarCast<T, U, roundMode>(valueIn);
+}
 
 template <class T>
 MODEL_INLINE float ToFloat(const T& value) {
-    return static_cast<float>(value);
+    return ScalarCast<T, float, RoundMode::CAST_NONE>(value);
+}
+template <>
+MODEL_INLINE float ToFloat(const float& value) {
+    return value;
 }
 MODEL_INLINE bfloat16_t ToBfloat16(float value) { return static_cast<bfloat16_t>(value); }
+template <class T>
+MODEL_INLINE float Cast(const T& value) {
+    return ToFloat(value);
+}
+MODEL_INLINE bfloat16_t Cast(const float& value) { return ToBfloat16(value); }
 
 }  // namespace AscendC

@@ -37,6 +37,7 @@ constexpr uint32_t TOTAL_L0C_SIZE = 256 << 10;
 
 MODEL_INLINE constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 MODEL_INLINE constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
+MODEL_INLINE uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 MODEL_INLINE constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 
 }  // namespace AscendC

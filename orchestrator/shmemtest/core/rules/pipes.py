@@ -22,6 +22,14 @@ _WITHIN_A_CORE = (
         example="auto_synced_scalar",
     ),
     Rule(
+        "missing-mem-bar",
+        "race",
+        "Within one vector function, a load or a store may overtake another that touches the "
+        "same bytes.",
+        "Put the `LocalMemBar` that the finding names between them.",
+        page="api.md#vector-registers",
+    ),
+    Rule(
         "double-set",
         "misuse",
         "A flag is set twice with no wait between.",
