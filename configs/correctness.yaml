@@ -127,3 +127,18 @@ cases:
     ranks: 3
     sequence: all_reduce + broadcast + reduce_scatter + all_gather
     count: 1027
+
+  - name: misaligned and late, which any operator can be asked for
+    op: all_gather
+    ranks: 3
+    count: 1027
+    misalign: 1
+    skew: 40
+
+  - name: a tolerance in place of the default bound
+    op: all_reduce
+    ranks: 3
+    dtype: bf16
+    count: 1027
+    cosine: 0.999
+    nrmse: 0.01

@@ -140,7 +140,11 @@ def documented_lines(name):
 
     def line(node):
         if isinstance(node, ast.FunctionDef):
-            kind = "property " if "property" in map(ast.unparse, node.decorator_list) else ""
+            kind = (
+                "property "
+                if any("property" in ast.unparse(each) for each in node.decorator_list)
+                else ""
+            )
             arguments = (
                 ast.unparse(node.args).removeprefix("self").removeprefix("cls").removeprefix(", ")
             )

@@ -7,6 +7,7 @@ from command import shmemtest
 OPERATOR = ("--op", "all_to_all_matmul")
 
 
+@pytest.mark.sweep
 def test_tails_and_a_row_too_long_for_one_copy_pass_under_several_schedules():
     run = shmemtest(
         *("run", *OPERATOR, "--ranks", 2, "--dtype", "bf16,mxfp8", "--no-auto-sync"),
@@ -20,6 +21,7 @@ def test_the_deepest_ring_stays_within_the_flag_counters():
     assert (run.code, run.findings) == (0, []), run.text
 
 
+@pytest.mark.sweep
 def test_the_910b_runs_16_bits_over_mte_and_skips_mxfp8_with_the_reason():
     run = shmemtest(
         *("run", *OPERATOR, "--chip", "910b", "--ranks", 3, "--dtype", "fp16,mxfp8"),

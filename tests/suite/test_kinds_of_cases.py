@@ -92,6 +92,7 @@ def test_fuzzing_shrinks_a_failure_and_gives_its_rerun_line(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.sweep
 def test_fuzzing_is_seeded_and_keeps_to_the_values_that_are_given():
     def drawn(seed):
         settings = api.Settings(fuzz=8, seed=seed)

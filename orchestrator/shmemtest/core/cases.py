@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -163,7 +164,7 @@ class Case:
                 given[field.name] = value
         return given | own
 
-    @property
+    @cached_property
     def id(self) -> str:
         parts = []
         for name, value in self.settings.items():

@@ -193,6 +193,7 @@ def entry_of(case: Case, marks: Matrix | None = None) -> Entry:
         return entry
     if reason := unsupported(case):
         return replace(entry, skip=reason)
-    with spec_errors(case.folder, f"{case.id}: "):
-        check_files(load_operator(case.folder), case)
+    if case.input_files:
+        with spec_errors(case.folder, f"{case.id}: "):
+            check_files(load_operator(case.folder), case)
     return entry

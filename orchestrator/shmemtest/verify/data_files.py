@@ -67,7 +67,7 @@ def _read_golden(operator: Operator, case: Case, rank: int) -> Array:
 
 def check_files(operator: Operator, case: Case) -> None:
     """Refuse a file of the wrong type or size before anything is built."""
-    for rank in range(case.ranks if case.input_files else 0):
+    for rank in range(case.ranks):
         read_input(operator, *case.team_of(rank))
         if case.golden:
             _read_golden(operator, *case.team_of(rank))
