@@ -12,6 +12,7 @@ import pytest
 
 from command import GALLERY, OPEN_MPI, PLACEHOLDERS, need, shmemtest, write_program
 from launch.processes import MarkedRun
+from unhurried import unhurried
 
 ENDLESS = ("run", "--op", "all_gather", "--count", "1,2", "--iterations", "1,1e6")
 STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
@@ -50,7 +51,8 @@ def test_timeout_ends_even_a_programs_detached_children(tmp_path):
     host = 'if (fork() == 0) { setsid(); puts("detached"); pause(); } LAUNCH'
     source = write_program(tmp_path, "", host=host)
     source.write_text("#include <unistd.h>\n" + source.read_text())
-    run = MarkedRun("exec", source, "-I", GALLERY, "--timeout", 2, "--", *PLACEHOLDERS)
+    words = ("exec", source, "-I", GALLERY, "--timeout", 2, "--", *PLACEHOLDERS)
+    run = MarkedRun(*words, under=unhurried())
     assert "detached" in run.cli.communicate()[0]
     assert (run.cli.returncode, run.leftovers(patience=0)) == (3, [])
 

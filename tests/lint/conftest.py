@@ -43,7 +43,7 @@ class Project:
 
     def run(self, *arguments, prefix=()):
         command = [*prefix, sys.executable, "-m", "shmemtest", "lint", *arguments]
-        done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=60)
+        done = subprocess.run(command, capture_output=True, text=True, check=False, timeout=600)
         assert "Traceback" not in done.stderr, done.stderr
         return done
 

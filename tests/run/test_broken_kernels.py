@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 from command import line_of, lines_of, shmemtest
+from unhurried import unhurried
 
 CASE = ("--ranks", 4, "--dtype", "fp16", "--count", 1024)
 TO_NEXT_SLOT = {"window + me * slotBytes": "window + (me == 2 ? 1 : me) * slotBytes"}
@@ -153,7 +154,7 @@ def test_rank_that_exits_quietly_in_a_case_fails_it(copy_operator):
 def test_endless_poll_falls_to_the_timeout_which_names_the_address(copy_operator):
     spin = "Copier copier(pipe);\nwhile (me == 1 && *(volatile __gm__ int*)(output + 64) != 5) {}"
     folder = copy_operator("all_to_all", {"Copier copier(pipe);": spin})
-    outcome = run(folder, "--timeout", 2)
+    outcome = shmemtest("run", "--op", folder, *CASE, "--timeout", 2, under=unhurried())
     assert (outcome.code, outcome.rules) == (3, ["timeout"])
     line = line_of(folder / "kernel.cpp", "while (me")
     assert "rank 1 never arrived" in outcome.text

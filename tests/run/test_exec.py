@@ -3,6 +3,7 @@
 import pytest
 
 from command import GALLERY, PLACEHOLDERS, line_of, lines_of, run_program, shmemtest, write_program
+from unhurried import unhurried
 
 FORKING = """#define OWN_MAIN
 #include <sys/wait.h>
@@ -233,7 +234,7 @@ def test_kernel_runs_while_its_host_waits_outside_the_model(tmp_path):
 @pytest.mark.sweep
 def test_loop_that_calls_nothing_falls_to_the_timeout(tmp_path):
     source = write_program(tmp_path, 'aclshmem_barrier_all();\nfor (;;) asm volatile("");')
-    outcome = run_program(source, "--timeout", 2)
+    outcome = run_program(source, "--timeout", 2, under=unhurried())
     assert (outcome.code, outcome.rules) == (3, ["timeout"])
     assert "still running" in outcome.text
     assert "the program had not ended after 2 s" in outcome.text

@@ -1,12 +1,12 @@
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 import command
 from command import GALLERY, SHMEMTEST
+from unhurried import unhurried
 
 
 @pytest.fixture(scope="session")
@@ -47,5 +47,4 @@ def built(in_env, tmp_path_factory):
 @pytest.fixture
 def impatient(monkeypatch):
     """Makes the default limit on a stall 2 seconds."""
-    start = "import shmemtest.core.settings as s; s.DEFAULT_TIMEOUT = 2; import shmemtest.__main__"
-    monkeypatch.setattr(command, "SHMEMTEST", [sys.executable, "-c", start])
+    monkeypatch.setattr(command, "SHMEMTEST", [*unhurried(default_timeout=2), *SHMEMTEST])

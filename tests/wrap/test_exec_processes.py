@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from command import GALLERY, PLACEHOLDERS, SHMEMTEST, line_of, run_program, shmemtest
+from unhurried import unhurried
 
 SOURCE = Path(__file__).with_name("rank.cpp")
 FORKING = """#include <sys/wait.h>
@@ -71,7 +72,7 @@ def test_only_progress_puts_off_the_default_timeout(impatient):
 @pytest.mark.sweep
 def test_long_case_that_advances_is_not_stopped():
     words = ("--op", "all_to_all", "--ranks", 2, "--count", "128K", "--window", "1K")
-    outcome = shmemtest("run", *words, "--timeout", 1)
+    outcome = shmemtest("run", *words, "--timeout", 1, under=unhurried())
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
