@@ -94,6 +94,7 @@ def test_each_kind_replaces_only_its_own(kind):
         "exec --trace b.cpp a.cpp",
         "exec a.cpp --html empty.h",
         "run --op broadcast --write-baseline b.cpp",
+        "run --op broadcast --count 0 --inputs empty.bin --json empty.bin",
         "run --op broadcast --trace old.json",
         "bench --baseline old.json --html old.json",
         "bisect a.cpp --patch mine.patch",
@@ -107,6 +108,7 @@ def test_command_refuses_before_it_does_anything(words):
     Path("symbolic").symlink_to("b.cpp")
     Path("hard").hardlink_to("b.cpp")
     Path("empty.h").touch()
+    Path("empty.bin").touch()
     Path("mine.patch").write_bytes(PATCH % b"Mine();")
     Path("old.json").write_bytes(OURS[kinds.JSON])
     Path("linked.json").hardlink_to("old.json")
@@ -115,6 +117,12 @@ def test_command_refuses_before_it_does_anything(words):
     assert (done.returncode, done.stdout, files()) == (2, "", before)
     assert done.stderr.startswith("error: --")
     assert not Path("op").exists()
+
+
+def test_one_output_cannot_be_the_folder_of_another():
+    done = run("lint", "a.cpp", "--json", "out", "--junit", "out/r.xml")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "--json names its folder as a file" in done.stderr
 
 
 def test_report_is_renewed_through_its_link_with_its_permissions():

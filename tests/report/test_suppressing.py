@@ -58,8 +58,16 @@ def accepts(text, finding):
     return Acceptance(tuple(read_entries(Path("accepted")))).of(finding)
 
 
-def test_comment_accepts_one_race_and_leaves_the_other():
-    outcome = run_program(program(IGNORE))
+def test_comment_accepts_one_race_and_leaves_the_other_and_the_unused_are_named():
+    other_rule = "  // shmemtest: ignore[memory-race] an old story"
+    for_the_lint = "  // shmemtest: ignore[udma-no-quiet] the caller does it"
+    Path("accepted").write_text("pipe-race program.cpp:3  # again\npipe-race gone.cpp  # why\n")
+    source = program(IGNORE, IGNORE, other_rule, for_the_lint)
+    twice = ("--suppressions", "accepted", "--suppressions", Path("accepted").absolute())
+    outcome = run_program(source, *twice)
+    (note,) = outcome.report["notes"]
+    assert note.startswith("2 suppressions accepted nothing in this run: ")
+    assert note.endswith("accepted:2, program.cpp:5")
     assert (outcome.code, outcome.report["suppressed"]) == (1, 1)
     assert lines_of(outcome.finding("pipe-race")) == {5, 6}
     (accepted,) = outcome.report["suppressed_findings"]
@@ -170,6 +178,11 @@ def test_strict_makes_a_warning_an_error():
         ("a();\nb();\nc(); /* shmemtest: ignore[memory-race] why */", True),
         ("a();\nb();\nc();\n// shmemtest: ignore-file[memory-race] why", True),
         ("a();\r\nb();\r\nc(); // shmemtest: ignore[memory-race] why\r\n", True),
+        (
+            "a(); // shmemtest\uff1aignore\u3010pipe-race\uff0cmemory-race\u3011why\nb();\nc();",
+            True,
+        ),
+        ("a(); // shmemtest:\xa0 ignore [memory-race] why\nb();\nc();", True),
         ("a();\nb(); // shmemtest: ignore[memory-race] why\nc();", False),
         ("a(); // shmemtest: ignore[pipe-race] why\nb();\nc();", False),
         ("a(); // shmemtest: ignore[memory-race]\nb();\nc();", False),
@@ -192,6 +205,8 @@ def test_which_comments_accept_a_race_between_lines_1_and_3(source, accepted):
         ("memory-race */k.h:3", True),
         ("memory-race main.cpp:9", True),
         ("memory-race *", True),
+        ("memory-race\u3000main.cpp\uff1a9\uff03 why", True),
+        ("memory-race\xa0main.cpp\uff1a8", False),
         ("memory-race 'my lib/k.h:2'", False),
         ("memory-race 'my lib/k.h:1' 'my lib/k.h:4'", False),
         ("memory-race k.h", False),
@@ -222,6 +237,7 @@ def test_file_as_an_editor_saves_it(encoding):
         ("output-guard * # why", "cannot be suppressed"),
         ("too-many-cores * # why", "cannot be suppressed"),
         ("model-limit * # why", "cannot be suppressed"),
+        pytest.param("x" * 70_000, "at most 65536 characters", id="long"),
     ],
 )
 def test_bad_entry_is_refused_with_its_line(line, complaint):
@@ -241,6 +257,25 @@ def test_every_run_time_rule_in_the_manual_can_be_named_in_a_comment():
     names -= {rule.name for rule in RULES.values() if rule.kind == "lint"}
     assert len(names) > 80
     assert {name for name in names - hazard_rules() if not is_failure_rule(name)} == set()
+
+
+def test_a_suppression_is_used_if_any_launch_uses_it(copy_operator):
+    hazard = "if (ranks == 3) AscendC::SetFlag<AscendC::HardEvent::V_S>(EVENT_ID5);"
+    folder = copy_operator(
+        "all_gather", {"sender.Quiet(peer);": f"{{ sender.Quiet(peer); {hazard} }}"}
+    )
+    Path("accepted").write_text("leftover-set my_op # a\npipe-race my_op # b")
+    settings = api.Settings(suppressions="accepted", jobs=2)
+    result = api.run(op=folder, ranks=[2, 3], count=1, settings=settings)
+    assert result.notes == ["1 suppression accepted nothing in this run: accepted:2"]
+    part = api.run(op=folder, ranks=[2, 3], count=1, keyword="ranks=2", settings=settings)
+    assert (part.status, part.notes) == ("passed", [])
+
+
+def test_baseline_of_a_finding_without_a_line_number_can_be_read_again():
+    known = race(0)
+    known.suppression = Acceptance(everything=True).of(known)
+    assert accepts(extended(Path("accepted"), [known]), race(0))
 
 
 def test_pytest_counts_what_was_suppressed(copy_operator):

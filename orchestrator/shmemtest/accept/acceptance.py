@@ -2,8 +2,11 @@
 
 import hashlib
 import json
+import os
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,10 +14,12 @@ from pathlib import Path
 from shmemtest.accept.file import BASELINE_REASON
 from shmemtest.core.accepted import Entry
 from shmemtest.core.files import source_lines
+from shmemtest.core.paths import short_path
 from shmemtest.core.results import Finding, Suppression
-from shmemtest.core.rules.suppressible import is_hazard
+from shmemtest.core.rules.suppressible import hazard_rules, is_hazard
+from shmemtest.lint.rules import RULES as LINT_RULES
 from shmemtest.lint.source import Source
-from shmemtest.lint.suppress import Suppressions
+from shmemtest.lint.suppress import Comment, Suppressions
 
 
 @dataclass
@@ -51,6 +56,17 @@ class _File:
         return Path(self.path).name, *self._identities.get(line, ("", line))
 
 
+def _origin(file: str, comment: Comment) -> str:
+    return f"{short_path(os.path.realpath(file))}:{comment.line}"
+
+
+def _may_have_comments(source: Path) -> bool:
+    """Much quicker than reading a whole library as C++."""
+    with suppress(OSError):
+        return bool(re.search(rb"shmemtest\W+ignore", source.read_bytes()))
+    return False
+
+
 class Acceptance:
     def __init__(self, entries: tuple[Entry, ...] = (), everything: bool = False) -> None:
         self._everything = everything
@@ -58,6 +74,9 @@ class Acceptance:
         for entry in entries:
             self._entries[entry.rule, entry.fingerprint].append(entry)
         self._files: dict[str, _File] = {}
+        self._origins = [entry.origin for entry in entries]
+        # Where those that have covered a finding are.
+        self.used: set[str] = set()
 
     def _file(self, path: str) -> _File:
         return self._files.setdefault(path, _File(path))
@@ -69,21 +88,41 @@ class Acceptance:
     def of(self, finding: Finding) -> Suppression | None:
         if not is_hazard(finding):
             return None
+        if covering := [*self._comments_on(finding), *self._entries_for(finding)]:
+            self.used.update(key for key, _ in covering)
+            return covering[0][1]
+        if self._everything:
+            ids = (self._fingerprint(finding),)
+            return Suppression(BASELINE_REASON, "--write-baseline", False, ids)
+        return None
+
+    def _comments_on(self, finding: Finding) -> Iterator[tuple[str, Suppression]]:
         for location in finding.locations:
             for file, line in location.chain():
-                if comment := self._file(file).comments.covering(finding.rule, line):
-                    origin = f"{file}:{comment.line}"
-                    return Suppression(comment.reason, origin, True)
-        if not (self._entries or self._everything):
-            return None
+                for comment in self._file(file).comments.covering(finding.rule, line):
+                    suppression = Suppression(comment.reason, f"{file}:{comment.line}", True)
+                    yield _origin(file, comment), suppression
+
+    def _entries_for(self, finding: Finding) -> Iterator[tuple[str, Suppression]]:
+        if not self._entries:
+            return
         fingerprint = self._fingerprint(finding)
         for key in ((finding.rule, fingerprint), (finding.rule, None)):
             for entry in self._entries.get(key, ()):
                 if entry.covers(finding, fingerprint):
-                    return Suppression(entry.reason, entry.origin, False, (fingerprint,))
-        if self._everything:
-            return Suppression(BASELINE_REASON, "--write-baseline", False, (fingerprint,))
-        return None
+                    suppression = Suppression(entry.reason, entry.origin, False, (fingerprint,))
+                    yield entry.origin, suppression
+
+    def unused(self, sources: Iterable[Path]) -> list[str]:
+        """Where the entries and the sources' comments are that have covered no finding."""
+        for_runs = hazard_rules() - LINT_RULES.keys()
+        comments = [
+            _origin(str(source), comment)
+            for source in sorted(filter(_may_have_comments, sources))
+            for comment in self._file(str(source)).comments.all
+            if comment.rules <= for_runs
+        ]
+        return [at for at in dict.fromkeys([*self._origins, *comments]) if at not in self.used]
 
     def _fingerprint(self, finding: Finding) -> str:
         """Of the whole call chains, in an order that the schedule does not change."""

@@ -15,13 +15,16 @@ from shmemtest.core.rules.suppressible import require_hazard_rule
 
 FORMAT = 1
 MAX_FILE_BYTES = 16 << 20
+MAX_LINE_CHARACTERS = 1 << 16
 BASELINE_REASON = "accepted with --write-baseline"
 
 _TITLE = "# shmemtest suppressions, format "
 _HEADER = f"{_TITLE}{FORMAT}\n# RULE FILE[:LINE]... [id=FINGERPRINT]  # reason\n"
 _FORM = "write: RULE FILE[:LINE]  # reason"
-_ENTRY = re.compile(r"""((?:[^#'"]|'[^']*'|"[^"]*")*)(?:#(.*))?""")
-_PLACE = re.compile(r"(.*?)(?::(\d{1,9})(?:-(\d{1,9}))?)?")
+# The number sign, the colon and the spaces may be those of a Chinese input method.
+_ENTRY = re.compile(r"""((?:[^#\uff03'"]|'[^']*'|"[^"]*")*)(?:[#\uff03](.*))?""")
+_SPACES = " \t\xa0\u3000"
+_PLACE = re.compile(r"(.*?)(?:[:\uff1a](\d{1,9})(?:-(\d{1,9}))?)?")
 
 
 def _place(word: str, folder: str) -> Place:
@@ -38,8 +41,10 @@ def _entry(line: str, folder: str, origin: str) -> Entry | None:
     parts = _ENTRY.fullmatch(line)
     if not parts:
         raise UsageError("a quotation mark is not closed")
+    lexer = shlex.shlex(parts[1], posix=True)
+    lexer.whitespace, lexer.whitespace_split, lexer.commenters = _SPACES, True, ""
     try:
-        words = shlex.split(parts[1])
+        words = list(lexer)
     except ValueError as error:
         raise UsageError(f"{str(error).lower()}; {_FORM}") from error
     if not words:
@@ -68,6 +73,8 @@ def _parse(content: bytes, path: Path) -> Iterator[Entry]:
                 raise UsageError(f"this release reads format {FORMAT}")
             if "\0" in line:
                 raise UsageError("it holds NUL bytes, so it is not a suppressions file")
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise UsageError(f"a line may have at most {MAX_LINE_CHARACTERS} characters")
             if entry := _entry(line, folder, f"{path}:{number}"):
                 yield entry
         except UsageError as error:
@@ -107,7 +114,8 @@ def _written_place(file: str, line: int, folder: str) -> str:
     name = real if os.path.commonpath([real, folder]) == "/" else os.path.relpath(real, folder)
     if not name.isprintable():
         return ANYWHERE
-    return shlex.quote(f"{'./' * name.startswith(('*', 'id='))}{name}:{line}")
+    # Code that the compiler made up has line 0.
+    return shlex.quote(f"{'./' * name.startswith(('*', 'id='))}{name}" + f":{line}" * bool(line))
 
 
 def extended(path: Path, accepted: Iterable[Finding]) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
+from shmemtest.core.errors import UsageError
 from shmemtest.core.settings import PathName, Settings
 from shmemtest.suite.axes import case_options
 
@@ -38,6 +39,8 @@ def _load(suite: PathName | None) -> "Suite":
     from shmemtest.suite.document import Suite, find_suite, read_suite
     from shmemtest.suite.matrix import Matrix
 
+    if suite == "":
+        raise UsageError("the suite's name is empty")
     return Suite([Matrix()]) if suite is None else read_suite(find_suite(os.fspath(suite)))
 
 

@@ -33,11 +33,13 @@ def run(
     from shmemtest.suite.selection import select
 
     call = Call("run", settings, recording)
-    suite = suite or (None if "op" in axes else "smoke")
+    if suite is None and "op" not in axes:
+        suite = "smoke"
     if call.settings.fuzz:
         return _fuzz(call, suite, axes, is_filtered=bool(keyword or shard))
     entries, defaults = load_cases(suite, axes)
     settings, options, earlier = call.settings, call.options(defaults), LastFailed()
+    total = len(entries)
     entries = select(entries, keyword or settings.keyword, shard or settings.shard)
     if settings.last_failed:
         entries = earlier.select(entries)
@@ -48,7 +50,7 @@ def run(
         return call.finish()
     cases = {entry.case.id: entry.case for entry in entries}
     try:
-        return call.run(Cases(entries), options)
+        return call.run(Cases(entries), options, is_whole=len(entries) == total)
     finally:
         for outcome in call.result.cases:
             if outcome.id in cases:
@@ -102,7 +104,7 @@ def run_collected(
 
     call = Call("run", settings, recording)
     options = call.options(cases[0].defaults if cases else None)
-    return call.run(Cases([case.entry for case in cases]), options)
+    return call.run(Cases([case.entry for case in cases]), options, is_whole=False)
 
 
 def build(

@@ -61,7 +61,7 @@ def run_command(
     """Do what `shmemtest wrap` does. Raises as `run` does."""
     from shmemtest.runner.command_run import WrappedCommand
 
-    if not words:
+    if not words or not words[0]:
         raise UsageError("no command is given")
     call = Call("wrap", settings, recording)
     call.settings = replace(call.settings, backend="cpu")

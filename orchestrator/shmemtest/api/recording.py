@@ -57,11 +57,17 @@ class Call:
             raise UsageError("--coverage counts lines on the CPU model, and needs --backend cpu")
         return replace(options, trace=recording.trace)
 
-    def run(self, strategy: "Strategy", options: Options) -> Result:
+    def run(self, strategy: "Strategy", options: Options, is_whole: bool = True) -> Result:
+        """Unless `is_whole`, the suppressions may be for the cases that were left out."""
         from shmemtest.runner.pipeline import Pipeline
 
         with self._counting(options) as counted:
-            Pipeline(counted, self.result, self.reporter).run(strategy)
+            pipeline = Pipeline(counted, self.result, self.reporter)
+            pipeline.run(strategy)
+        if is_whole:
+            pipeline.note_unused_suppressions()
+        if self.result.cases and self.result.count("skipped") == len(self.result.cases):
+            pipeline.note("every case was skipped, and a run in which none passes is an error")
         return self.finish()
 
     @contextmanager

@@ -1,5 +1,6 @@
 """The wrapper around every command: errors become exit codes, and reports are always written."""
 
+import os
 import shlex
 import signal
 import sys
@@ -17,6 +18,7 @@ from shmemtest.api.outputs import SUPPRESSIONS
 from shmemtest.cli.streams import guard_streams
 from shmemtest.core.errors import CommandError, Interrupted
 from shmemtest.core.legible import for_terminal, recode
+from shmemtest.core.paths import is_inside
 from shmemtest.core.results import Result
 from shmemtest.report import kinds
 from shmemtest.report.context import complete
@@ -80,6 +82,8 @@ class Invocation:
                 for other in () if place.is_stream else given:
                     if other != place and same_file(place.path, other.path):
                         place.refuse(f"{other.kind.option} names the same file")
+                    if is_inside(place.path.absolute(), [Path(os.path.realpath(other.path))]):
+                        place.refuse(f"{other.kind.option} names its folder as a file")
                 place.check([] if renews else [*read, *baselines])
                 self._outputs[place] = output if renews else replace(output, baseline=None)
 

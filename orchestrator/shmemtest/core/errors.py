@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable
 from enum import IntEnum
 
+from shmemtest.core.legible import look_alike_in
+
 
 class ExitCode(IntEnum):
     """When several apply, the highest wins."""
@@ -54,6 +56,8 @@ def nearest(given: str, valid: Iterable[str]) -> str | None:
 
 def unknown_name(what: str, given: str, valid: Iterable[str]) -> str:
     """Word the complaint about a misspelt name."""
+    if cause := look_alike_in(given):
+        return f"unknown {what} {given!r}{cause}"
     names = list(valid)
     hint = f"did you mean {meant!r}? " if (meant := nearest(given, names)) else ""
     return f"unknown {what} {given!r}; {hint}(valid: {', '.join(names)})"

@@ -53,6 +53,8 @@ class Option:
     is_input: bool = False
     # Only an option that cannot change a case's verdict may stay out of its rerun line.
     in_rerun: bool = True
+    # As a rule, "" is a shell variable that was not set, and the default would test something else.
+    may_be_empty: bool = False
 
     @property
     def repeats(self) -> bool:
@@ -65,6 +67,10 @@ class Option:
             return self.default
         if self.read is None:
             return bool(given)
+        if not self.may_be_empty and any(
+            isinstance(v, str) and not v.strip() for v in as_list(given)
+        ):
+            raise UsageError(f"{self.flags[0]} is given an empty value; give one, or leave it out")
         try:
             return tuple(map(self.read, as_list(given))) if self.repeats else self.read(given)
         except (ValueError, TypeError) as error:

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import unicodedata
 
 # Controls but tab and newline, the marks that reorder a line, and what UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(
@@ -10,6 +11,8 @@ _UNPRINTABLE = re.compile(
 # GitHub Actions obeys these wherever they come from.
 _WORKFLOW_COMMAND = re.compile(r"^([^\S\n]*):(?=:[\w-]+(?: .*)?::)|#(?=#\[[\w-]+[ \]])", re.M)
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
+# What an input method or a web page gives in place of ASCII.
+_LOOK_ALIKE = re.compile("[\xa0\u2000-\u201f\u3000-\u3002\ufeff\uff01-\uff5e]")
 
 
 def _decode_line(line: bytes) -> str:
@@ -52,3 +55,15 @@ def for_terminal(text: str) -> str:
     return _WORKFLOW_COMMAND.sub(
         lambda found: "\\x23" if found[1] is None else f"{found[1]}\\x3a", visible(text)
     )
+
+
+def name_of(character: str) -> str:
+    """As in "a full-width colon (U+FF1A)"."""
+    name = unicodedata.name(character).lower().replace("fullwidth", "full-width")
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name} (U+{ord(character):04X})"
+
+
+def look_alike_in(text: str) -> str:
+    """Ends the complaint about a value that looks right and is not. Empty for any other."""
+    found = _LOOK_ALIKE.search(text)
+    return f"; it has {name_of(found[0])}: type it in ASCII" if found else ""

@@ -59,7 +59,8 @@ class Options(PlainSettings):
 
     def check_ranks(self, ranks: int) -> None:
         on_model = self.backend == "cpu"
-        if not 1 <= ranks <= (most := MAX_MODEL_RANKS if on_model else MAX_RANKS):
+        most = MAX_MODEL_RANKS if on_model else MAX_RANKS
+        if not 1 <= ranks <= most:
             why = ", the most that the CPU model runs" if on_model else ""
             raise UsageError(f"ranks: {ranks} is not between 1 and {most}{why}")
 

@@ -24,8 +24,6 @@ Kind = Literal[
     "hardware",
     "performance",
     "environment",
-    "hardware",
-    "performance",
     "lint",
 ]
 Severity = Literal["error", "warning"]

@@ -257,6 +257,7 @@ class Settings(PlainSettings):
         group=SELECTION,
         commands=("run", "bisect"),
         in_rerun=False,
+        may_be_empty=True,
     )
     shard: str | None = option(
         None,

@@ -3,6 +3,8 @@
 import re
 from decimal import Decimal
 
+from shmemtest.core.legible import look_alike_in
+
 _NUMBER = re.compile(
     r"(?P<value>(?:0|[1-9][0-9_]{0,29})(?:\.[0-9]{1,20})?(?:e\+?[0-9]{1,2})?)"
     r"\s*(?:(?P<prefix>[kmgt])i?)?(?:b|bytes?)?"
@@ -18,7 +20,8 @@ def parse_amount(text: str) -> int:
         return int(plain, 16)
     match = _NUMBER.fullmatch(plain)
     if not match:
-        raise ValueError(f"{text!r} is not a number from 0 up, such as 127, 4K, 4 KiB or 1e6")
+        hint = look_alike_in(text) or ", such as 127, 4K, 4 KiB or 1e6"
+        raise ValueError(f"{text!r} is not a number from 0 up{hint}")
     scale = 1024 ** (_PREFIXES.index(match["prefix"]) + 1) if match["prefix"] else 1
     amount = Decimal(match["value"].replace("_", "")) * scale
     if amount != amount.to_integral_value():

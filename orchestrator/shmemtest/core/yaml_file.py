@@ -4,7 +4,6 @@ Every scalar reaches the model as the text that was typed, so `950` and `no` sta
 """
 
 import re
-import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -21,6 +20,7 @@ from pydantic import (
 )
 
 from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.legible import name_of
 
 MAX_FILE_BYTES = 1 << 20
 # With every alias written out.
@@ -167,9 +167,7 @@ def _look_alike(text: str, near: int) -> str:
     for number in (near, *range(near - 1, max(0, near - 3), -1), near + 1):
         line = lines[number - 1] if number <= len(lines) else ""
         if not _PROSE.match(line) and (match := _LOOK_ALIKE.match(line)):
-            name = unicodedata.name(match[1]).lower().replace("fullwidth", "full-width")
-            article = "an" if name[0] in "aeiou" else "a"
-            return f"; line {number} has {article} {name} (U+{ord(match[1]):04X}): type it in ASCII"
+            return f"; line {number} has {name_of(match[1])}: type it in ASCII"
     return ""
 
 

@@ -10,8 +10,12 @@ from shmemtest.core.rules.suppressible import NEVER, hazard_rules, is_failure_ru
 from shmemtest.lint.rules import HCCL_RULES, RULES, SELECTORS, expand_rules
 from shmemtest.lint.source import Hit, Source
 
-_MARK = re.compile(r"shmemtest: ?ignore(?P<file>-file)?\b(?P<rest>.*)")
-_RULES_AND_REASON = re.compile(r"[ \t]*\[(?P<rules>[^\]]*)\](?P<reason>.*)")
+# A Chinese input method types its own colon, brackets and commas.
+_MARK = re.compile(r"shmemtest[:\uff1a][^\S\n]*ignore(?P<file>-file)?\b(?P<rest>.*)")
+_RULES_AND_REASON = re.compile(
+    r"\s*[\[\uff3b\u3010](?P<rules>[^\]\uff3d\u3011]*)[\]\uff3d\u3011](?P<reason>.*)"
+)
+_COMMA = re.compile(r"[,\uff0c\u3001]")
 _COMMENT_OPENERS = ("#", "//", "/*", "<!--", ";")
 # U+FFFD stands for text in another encoding, which is still a reason.
 _REASON = re.compile(r"[\w\ufffd]")
@@ -28,7 +32,7 @@ class Comment:
 
 
 def _marks(source: Source) -> Iterator[re.Match[str]]:
-    if "shmemtest:" not in source.text:
+    if not _MARK.search(source.text):
         return
     if source.language == "c++":
         for start, end in source.lexed.comments:
@@ -55,7 +59,9 @@ def _parse(mark: re.Match[str], line: int) -> Comment:
     parts = _RULES_AND_REASON.match(mark["rest"])
     if not parts or not parts["rules"].strip():
         raise UsageError("this suppression names no rule")
-    rules = frozenset().union(*(_rules_named(name.strip()) for name in parts["rules"].split(",")))
+    rules = frozenset().union(
+        *(_rules_named(name.strip()) for name in _COMMA.split(parts["rules"]))
+    )
     if not _REASON.search(parts["reason"]):
         raise UsageError("this suppression gives no reason")
     return Comment(mark.start(), line, rules, parts["reason"].removesuffix("*/").strip(" \t:-"))
@@ -65,7 +71,7 @@ class Suppressions:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._malformed: list[Hit] = []
-        self._all: list[Comment] = []
+        self.all: list[Comment] = []
         # By rule and line. Line 0 is the whole file.
         self._covering: dict[tuple[str, int], list[Comment]] = defaultdict(list)
         for mark in _marks(source):
@@ -75,7 +81,7 @@ class Suppressions:
                 hit = Hit(source, mark.start(), "bad-suppression", str(error), _FORM)
                 self._malformed.append(hit)
                 continue
-            self._all.append(suppression)
+            self.all.append(suppression)
             for line in [0] if mark["file"] else self._lines_covered(mark):
                 for rule in suppression.rules:
                     self._covering[rule, line].append(suppression)
@@ -90,21 +96,21 @@ class Suppressions:
             stands_alone = self._source.text[start : mark.start()].strip() in _COMMENT_OPENERS
         return [line, line + 1] if stands_alone else [line]
 
-    def covering(self, rule: str, line: int) -> Comment | None:
-        comments = self._covering.get((rule, line)) or self._covering.get((rule, 0))
-        return comments[0] if comments else None
+    def covering(self, rule: str, line: int) -> list[Comment]:
+        """Those on the line, and then those for the whole file."""
+        return [*self._covering.get((rule, line), ()), *self._covering.get((rule, 0), ())]
 
     def hide(self, rule: str, line: int) -> bool:
-        if comment := self.covering(rule, line):
-            comment.used = True
-        return bool(comment)
+        if comments := self.covering(rule, line):
+            comments[0].used = True
+        return bool(comments)
 
     def complaints(self, checked: frozenset[str]) -> Iterator[Hit]:
         """Call after `hide` has seen every hit."""
         yield from self._malformed
         # Other rules depend on the chip, and prose may quote a suppression as an example.
         if self._source.language != "text":
-            for suppression in self._all:
+            for suppression in self.all:
                 if any(map(is_failure_rule, suppression.rules - RULES.keys())):
                     message = NEVER
                 elif not suppression.used and suppression.rules <= checked & HCCL_RULES:

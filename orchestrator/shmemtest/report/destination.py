@@ -17,6 +17,8 @@ from shmemtest.report.kinds import Kind
 PathName = str | os.PathLike[str]
 
 _LARGEST_OUTPUT = 1 << 30
+# A rank that has nothing to send has an empty one.
+_DATA_SUFFIXES = (".bin", ".npy")
 
 
 def same_file(first: PathName, second: PathName) -> bool:
@@ -81,6 +83,8 @@ class Destination:
             # mktemp leaves an empty file to be filled; an empty header is still an input.
             if language_of(target.name) != "text":
                 self.refuse("it is a source file; name another file")
+            if target.suffix.lower() in _DATA_SUFFIXES:
+                self.refuse("it is a data file; name another file")
         elif status.st_size > _LARGEST_OUTPUT or not self.kind.recognises(target.read_bytes()):
             raise UsageError(
                 f"{self.kind.option}: {self.path} exists and is not an earlier {self.kind.name} "

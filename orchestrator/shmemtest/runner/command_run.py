@@ -199,6 +199,7 @@ class _Watch:
         if not evidence.has_death and not job.was_stopped:
             job.launches.report_unfinished(evidence)
         self._audit(job)
+        self._pipeline.sources |= job.sources
         for finding in (*self._run.audit.hccl_errors(job.sources), *job.banned_libraries()):
             evidence.add(replace(finding))
         self._rank_failed_early = evidence.has_death and not job.ranks

@@ -25,7 +25,8 @@ def hccl_errors_behind_includes(paths: Sequence[Path], chip: Chip, target: Targe
     flags = target.compile_flags
     pairs = zip(flags, [*flags[1:], ""], strict=False)
     options = ((_INCLUDE_FOLDER.fullmatch(flag), following) for flag, following in pairs)
-    folders = [Path(found[1] or following).resolve() for found, following in options if found]
+    names = (found[1] or following for found, following in options if found)
+    folders = [Path(name).resolve() for name in names if Path(name).is_dir()]
     return hccl_errors(paths, chip, folders) if folders else []
 
 

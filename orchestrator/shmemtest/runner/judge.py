@@ -34,7 +34,7 @@ class Judge:
     ) -> None:
         self._options, self._result, self._reporter = options, result, reporter
         self._timeline = timeline
-        self._acceptance = Acceptance(options.suppressions, options.accept_everything)
+        self.acceptance = Acceptance(options.suppressions, options.accept_everything)
         self._open: dict[int, _OpenCase] = {}
         self.sites = Sites()
         result.figures.setdefault("suppressed", 0)
@@ -47,7 +47,7 @@ class Judge:
         evidence = Evidence(
             self.sites,
             self._reporter.output if show_output else None,
-            accept=self._acceptance.of,
+            accept=self.acceptance.of,
             on_finding=partial(self._hear, case),
             tick=self._tell_what_is_due,
         )
@@ -98,7 +98,7 @@ class Judge:
         """Set the case's status, and put what was found in the result and before the user."""
         result = self._result
         self.discard(outcome)
-        self._acceptance.forget_sources()
+        self.acceptance.forget_sources()
         findings = self._as_asked(verdict.findings)
         if outcome:
             findings = replace(verdict, findings=findings).record(outcome, rerun)

@@ -18,6 +18,7 @@ from shmemtest.core.reporter import Reporter
 from shmemtest.core.results import CaseResult, Finding, Result
 from shmemtest.core.targets import Target
 from shmemtest.core.tools import CompileError
+from shmemtest.core.units import plural
 from shmemtest.runner.hccl_ban import (
     hccl_errors,
     hccl_errors_behind_includes,
@@ -25,6 +26,8 @@ from shmemtest.runner.hccl_ban import (
 )
 from shmemtest.runner.judge import Judge
 from shmemtest.runner.schedules import Verdict, try_schedules
+
+_UNUSED_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class Pipeline:
         self.options, self.result, self.reporter = options, result, reporter
         self._timeline = Timeline(result) if options.trace else None
         self.judge = Judge(options, result, reporter, self._timeline)
+        # The sources and headers of what has been built.
+        self.sources: set[Path] = set()
 
     @cached_property
     def builder(self) -> Builder:
@@ -90,6 +95,7 @@ class Pipeline:
         for (unit, target), product in zip(targets.items(), products, strict=True):
             # Only a build shows which headers are read.
             banned = hccl_errors_in_headers(unit.paths, self.builder, target)
+            self.sources.update(self.builder.files_read(target))
             built[unit] = Built(None if banned else product, banned)
         return built
 
@@ -121,9 +127,22 @@ class Pipeline:
         result.findings += part.findings
         result.suppressed_findings += part.suppressed_findings
         result.figures["suppressed"] = len(result.suppressed_findings)
+        self.judge.acceptance.used |= branch.judge.acceptance.used
         result.ranks = part.ranks or result.ranks
         for text in part.notes:
             self.note(text)
+
+    def note_unused_suppressions(self) -> None:
+        """One that is left behind would accept a new fault at the same place."""
+        has_run = self.result.count("passed") or self.result.count("failed")
+        if not has_run or not self.options.model_checks:
+            return
+        if unused := self.judge.acceptance.unused(self.sources):
+            more = [f"and {len(unused) - _UNUSED_SHOWN} more"] * (len(unused) > _UNUSED_SHOWN)
+            self.note(
+                f"{plural(len(unused), 'suppression')} accepted nothing in this run: "
+                + ", ".join(unused[:_UNUSED_SHOWN] + more)
+            )
 
     def note(self, text: str) -> None:
         """Tell the user, once, of something that was assumed or left unchecked."""

@@ -1,5 +1,6 @@
 """A user's whole program, from the words that name its sources and flags."""
 
+import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -85,12 +86,12 @@ def _absolute(flags: Sequence[str]) -> list[str]:
         if option:
             path = Path(flag[len(option) :] or next(remaining))
             # A header that is not here is one to be searched for.
-            name = str(path.resolve() if path.exists() or len(option) == 2 else path)
+            name = os.path.realpath(path) if path.exists() or len(option) == 2 else str(path)
             result += [option + name] if len(option) == 2 else [option, name]
         elif flag in ("-D", "-U", "-l"):
             result.append(flag + next(remaining))
         else:
-            result.append(str(Path(flag).resolve()) if is_built(flag) else flag)
+            result.append(os.path.realpath(flag) if is_built(flag) else flag)
     return result
 
 

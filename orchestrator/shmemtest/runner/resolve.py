@@ -1,5 +1,6 @@
 """From settings to options: what the user left open is taken from the suite or the machine."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,14 @@ from shmemtest.core.errors import SetupError, UsageError
 from shmemtest.core.flags import as_list
 from shmemtest.core.options import Options, plain_part
 from shmemtest.core.placement import Placement
-from shmemtest.core.settings import DEFAULT_SEED, DEFAULT_TIMEOUT, Backend, Engine, Settings
+from shmemtest.core.settings import (
+    DEFAULT_SEED,
+    DEFAULT_TIMEOUT,
+    MAX_SEED,
+    Backend,
+    Engine,
+    Settings,
+)
 from shmemtest.launch.faults import parse_faults
 from shmemtest.launch.placement import parse_placement, slurm_hosts
 
@@ -29,9 +37,12 @@ def resolve(given: Settings, defaults: Settings, renewed: Path | None = None) ->
         raise UsageError("--inject plants faults in the CPU model, and needs --backend cpu")
     if (settings.jobs or 1) > 1 and backend != "cpu":
         raise UsageError("--jobs is for the CPU model; on cards, launches would share the devices")
+    if (settings.seed or 0) + (settings.schedules or 1) - 1 > MAX_SEED:
+        raise UsageError(f"--schedules would go past the last seed, which is {MAX_SEED}")
     # The file that is to be written need not exist yet.
     files = [file for file in as_list(settings.suppressions) if file != renewed]
     files += [renewed] if renewed and renewed.is_file() else []
+    files = list({os.path.realpath(file): file for file in files}.values())
     return Options(
         **plain_part(settings),
         settings=settings,

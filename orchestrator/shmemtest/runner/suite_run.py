@@ -16,6 +16,7 @@ from shmemtest.core.options import Options
 from shmemtest.core.results import CaseResult, Finding
 from shmemtest.core.settings import Engine
 from shmemtest.core.targets import Target
+from shmemtest.launch.faults import check_fault_ranks
 from shmemtest.launch.memory import available_memory
 from shmemtest.launch.watchdog import Aborted
 from shmemtest.operators.loader import load_operator, operator_target, spec_errors
@@ -180,6 +181,8 @@ class Cases:
 def _task(entry: Entry, options: Options) -> _Task:
     case = entry.case
     options.check_ranks(case.ranks)
+    if not entry.skip:
+        check_fault_ranks(options.faults, case.ranks)
     with spec_errors(case.folder, f"{case.id}: "):
         reason = entry.skip or load_operator(case.folder).lacks(case, options.chip)
     return _Task(case, CaseResult(case.id, case.op, case.ranks, reason=reason), entry.xfail)

@@ -8,7 +8,8 @@ from shmemtest.runner.pipeline import Pipeline
 from shmemtest.runner.schedules import Verdict
 
 # These say nothing about the kernel's fault, so no mark excuses them.
-_NOT_THE_KERNELS = ("environment", "lint")
+_OTHER_KINDS = ("environment", "lint")
+_OTHER_RULES = ("lost", "host-silent")
 
 
 def conclude_xfail(
@@ -27,7 +28,9 @@ def conclude_xfail(
             fix="remove `xfail` from the suite, or narrow it to the cases that still fail",
         )
         verdict = replace(verdict, findings=[*verdict.findings, passing])
-    if not errors or any(finding.kind in _NOT_THE_KERNELS for finding in errors):
+    if not errors or any(
+        found.kind in _OTHER_KINDS or found.rule in _OTHER_RULES for found in errors
+    ):
         pipeline.judge.conclude(outcome, verdict, rerun)
         return
     pipeline.judge.discard(outcome)
