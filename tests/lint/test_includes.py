@@ -7,6 +7,7 @@ import pytest
 
 from command import shmemtest
 from shmemtest import api
+from shmemtest.api.cases import new_operator
 
 CONFIG = ".shmemtest-lint.yaml"
 WRAPPER = "inline void Sync() { HcclBarrier(c); }"
@@ -33,6 +34,12 @@ def test_a_header_that_is_not_found_or_is_one_of_several_is_named(project):
     assert found == []
     assert result.notes[0].startswith("2 headers not found, so not checked: gone.h, comm/sync.h;")
     assert vars(result.unresolved_includes[0]) == {"name": "gone.h", "file": "op/k.cpp", "line": 4}
+
+
+def test_a_new_operator_lacks_no_header(project):
+    new_operator(project.root / "my_op", "all_to_all")
+    found, result = lint("my_op")
+    assert (found, result.notes) == ([], [])
 
 
 def commands(project, **entry):

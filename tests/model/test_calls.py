@@ -57,7 +57,7 @@ def test_a_call_that_is_only_declared_ends_the_run_with_its_name(tmp_path, call,
 
 
 def bootstrap(*words):
-    return shmemtest("exec", PROGRAMS / "bootstrap.cpp", "-I", GALLERY, "--timeout", 20, *words)
+    return shmemtest("exec", PROGRAMS / "bootstrap.cpp", "-I", GALLERY, *words)
 
 
 def test_forked_ranks_join_in_every_mode_under_several_schedules():

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _SDK_HEADERS = ("kernel_operator.h", "shmem.h", "acl.h")
 # How many folders above a file stand in for the compiler's -I paths.
 _SEARCH_DEPTH = 3
-_SHIPPED = (NATIVE / "include", NATIVE / "model" / "include", COLLECTIVES / "common")
+_SHIPPED = (NATIVE / "include", NATIVE / "model" / "include", COLLECTIVES, COLLECTIVES / "common")
 _SYSTEM_HEADER = re.compile(
     r"(?:(?:sys|bits|linux|arpa|net|netinet|asm)/.*|std[a-z]+|assert|ctype|cxxabi|dirent|dlfcn|elf"
     r"|endian|errno|execinfo|fcntl|fenv|float|getopt|glob|ifaddrs|inttypes|libgen|limits|link"
