@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from shmemtest import api
+from shmemtest.cli.outcome import Invocation
 from shmemtest.core.flags import options_of
 from shmemtest.core.options import Options
 from shmemtest.core.results import Finding
 from shmemtest.runner.pipeline import Pipeline
-from shmemtest.runner.program import make_program
 from shmemtest.runner.schedules import Verdict
 from shmemtest.runner.xfail import conclude_xfail
 
@@ -43,10 +43,29 @@ def test_a_program_with_an_impossible_number_of_ranks(ranks):
         api.run_program("a.cpp", ranks=ranks)
 
 
-def test_an_include_folder_that_is_a_loop_of_links_is_left_to_the_compiler():
+@pytest.mark.parametrize(
+    "folder", ["loop", "x" * 300, "~nobody-at-all"], ids=["loop", "long", "home"]
+)
+def test_a_path_that_cannot_be_followed(folder):
     Path("loop").symlink_to("loop")
-    flags = make_program(["a.cpp", "-I", "loop"], 2, ()).target.compile_flags
-    assert flags == (f"-I{Path.cwd()}/loop",)
+    calls = [
+        lambda: api.run(f"{folder}/suite.yaml"),
+        lambda: api.run(op=f"{folder}/op"),
+        lambda: api.run(op="broadcast", inputs=f"{folder}/in.npy"),
+        lambda: api.run_program(f"{folder}/a.cpp"),
+    ]
+    if not folder.startswith("~"):
+        calls.append(lambda: api.run_program("a.cpp", include=folder))
+    for call in calls:
+        with pytest.raises(api.UsageError, match=folder):
+            call()
+
+
+def test_an_error_of_the_system_ends_a_command_with_a_message():
+    invocation = Invocation("run")
+    with invocation.recording_errors():
+        Path("/dev/full").write_text("no room")
+    assert (invocation.result.error, invocation.result.exit_code) == ("No space left on device", 4)
 
 
 def test_schedules_whose_seeds_no_rerun_line_could_name():
@@ -76,6 +95,9 @@ def test_a_run_that_skips_everything_says_why_it_is_an_error():
     result = api.run(op="all_to_all_matmul", dtype="mxfp8", settings=api.Settings(chip="910b"))
     assert result.exit_code == 2
     assert result.notes[-1].startswith("every case was skipped")
+    Path("suite.yaml").write_text("op: broadcast\nskip: later")
+    with pytest.raises(api.UsageError, match="every case is skipped: later"):
+        api.run("suite.yaml")
 
 
 @pytest.mark.parametrize(

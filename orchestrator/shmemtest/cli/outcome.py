@@ -1,6 +1,5 @@
 """The wrapper around every command: errors become exit codes, and reports are always written."""
 
-import os
 import shlex
 import signal
 import sys
@@ -16,9 +15,9 @@ import typer
 from shmemtest.api import Recording
 from shmemtest.api.outputs import SUPPRESSIONS
 from shmemtest.cli.streams import guard_streams
-from shmemtest.core.errors import CommandError, Interrupted
+from shmemtest.core.errors import CommandError, ExitCode, Interrupted
 from shmemtest.core.legible import for_terminal, recode
-from shmemtest.core.paths import is_inside
+from shmemtest.core.paths import is_inside, real_path
 from shmemtest.core.results import Result
 from shmemtest.report import kinds
 from shmemtest.report.context import complete
@@ -70,6 +69,10 @@ class Invocation:
             yield
         except (CommandError, Interrupted) as error:
             self.result.stop(str(error), error.exit_code)
+        except OSError as error:
+            # A full disk or a forbidden folder can stop any step, and the reports are still due.
+            where = f"{error.filename}: " if error.filename else ""
+            self.result.stop(f"{where}{error.strerror or error}", ExitCode.ENVIRONMENT)
 
     def add_outputs(self, outputs: Iterable[Output], inputs: Iterable[PathName | None]) -> None:
         """Refuse, in the result, those that would destroy a file. The others are still written."""
@@ -82,7 +85,7 @@ class Invocation:
                 for other in () if place.is_stream else given:
                     if other != place and same_file(place.path, other.path):
                         place.refuse(f"{other.kind.option} names the same file")
-                    if is_inside(place.path.absolute(), [Path(os.path.realpath(other.path))]):
+                    if is_inside(place.path.absolute(), [real_path(other.path)]):
                         place.refuse(f"{other.kind.option} names its folder as a file")
                 place.check([] if renews else [*read, *baselines])
                 self._outputs[place] = output if renews else replace(output, baseline=None)

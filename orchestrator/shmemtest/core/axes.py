@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from shmemtest.core.errors import unknown_name
+from shmemtest.core.paths import is_there, real_path, typed_path
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.units import parse_amount
 
@@ -142,9 +143,10 @@ def file_or(*names: str) -> Callable[[str], str]:
     def parse(text: str, folder: Path) -> str:
         if names and "/" not in text and "." not in text:
             return _OneOf(names)(text)
-        path = (folder / Path(text).expanduser()).absolute()
-        path = path.parent.resolve() / path.name
-        if not (first := Path(str(path).replace(RANK_MARK, "0"))).is_file():
+        path = typed_path(text, folder)
+        path = real_path(path.parent) / path.name
+        first = Path(str(path).replace(RANK_MARK, "0"))
+        if not is_there(first) or not first.is_file():
             raise ValueError(f"there is no file {first}")
         return str(path)
 

@@ -15,6 +15,7 @@ from typing import Literal, get_args
 from shmemtest.core import dtypes, shapes
 from shmemtest.core.cases import Case
 from shmemtest.core.errors import CommandError, UsageError, unknown_name
+from shmemtest.core.paths import is_there, real_path, typed_path
 from shmemtest.core.resources import COLLECTIVES, NATIVE
 from shmemtest.core.settings import Engine
 from shmemtest.core.targets import SOURCE_SUFFIXES, Target
@@ -44,8 +45,8 @@ def find_operator(text: str, relative_to: Path) -> Path:
     for name, folder in shipped.items():
         if _letters(name) == _letters(text):
             return folder
-    folder = (relative_to / Path(text).expanduser()).resolve()
-    if (folder / "spec.py").is_file():
+    folder = real_path(typed_path(text, relative_to))
+    if is_there(spec := folder / "spec.py") and spec.is_file():
         return folder
     if folder.is_dir():
         raise ValueError(f"the folder {text!r} has no spec.py")

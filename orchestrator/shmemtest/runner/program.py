@@ -1,6 +1,5 @@
 """A user's whole program, from the words that name its sources and flags."""
 
-import os
 import re
 import shlex
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 from shmemtest.build.command_line import CommandLine, is_built, parse_command_line
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
+from shmemtest.core.paths import is_there, real_path
 from shmemtest.core.targets import SOURCE_SUFFIXES, Target
 from shmemtest.core.tools import run_tool
 from shmemtest.launch.debugger import under_gdb
@@ -74,7 +74,7 @@ def _check(line: CommandLine) -> None:
                 f"{name} is not a source ({kinds}); the program's arguments go after --"
             )
     for name in (*line.sources, *line.built_inputs):
-        if not Path(name).is_file():
+        if not is_there(Path(name)) or not Path(name).is_file():
             raise UsageError(f"there is no file {name}")
 
 
@@ -86,12 +86,12 @@ def _absolute(flags: Sequence[str]) -> list[str]:
         if option:
             path = Path(flag[len(option) :] or next(remaining))
             # A header that is not here is one to be searched for.
-            name = os.path.realpath(path) if path.exists() or len(option) == 2 else str(path)
+            name = str(real_path(path) if is_there(path) or len(option) == 2 else path)
             result += [option + name] if len(option) == 2 else [option, name]
         elif flag in ("-D", "-U", "-l"):
             result.append(flag + next(remaining))
         else:
-            result.append(os.path.realpath(flag) if is_built(flag) else flag)
+            result.append(str(real_path(flag)) if is_built(flag) else flag)
     return result
 
 

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo
 from shmemtest.core.axes import key_name, one_of, whole_number
 from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.paths import is_there
 from shmemtest.core.resources import CONFIGS
 from shmemtest.core.settings import DEFAULT_SEED, DEFAULT_TIMEOUT, parse_seed, parse_timeout
 from shmemtest.core.yaml_file import Many, Misread, Section, as_list, line_of, parsed_by, read_yaml
@@ -149,7 +150,7 @@ SUITE_KEYS = tuple(key for key in _Suite.key_names() if key not in GENERAL_AXES)
 def find_suite(name: str) -> Path:
     shipped = {path.stem: path for path in sorted(CONFIGS.glob("*.yaml"))}
     path = Path(name)
-    if path.exists() and not path.is_dir():
+    if is_there(path) and not path.is_dir():
         return path
     if name in shipped:
         return shipped[name]

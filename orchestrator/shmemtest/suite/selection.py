@@ -156,7 +156,7 @@ def expand(suite: Suite, overrides: Matrix) -> list[Entry]:
     if not chosen:
         raise UsageError("the suite's `exclude` leaves no case")
     if all(entry.skip for entry in chosen.values()):
-        raise UsageError(str(next(iter(chosen.values())).skip))
+        raise UsageError(f"every case is skipped: {next(iter(chosen.values())).skip}")
     return list(chosen.values())
 
 
