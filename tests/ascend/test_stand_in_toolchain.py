@@ -247,7 +247,9 @@ def test_a_barrier_that_fails_is_reported_and_no_kernel_follows(machine):
 BRINGUP = ("bringup", "--link-size", "4K", "--memory-size", "64K", "--slow-below", 0)
 
 
-@pytest.mark.parametrize(("chip", "part"), [("950", {}), ("910b", A_910B3)])
+@pytest.mark.parametrize(
+    ("chip", "part"), [("950", {}), pytest.param("910b", A_910B3, marks=pytest.mark.sweep)]
+)
 def test_bringup_takes_an_inventory_before_and_after(machine, installed, chip, part):
     machine |= part | {"LD_LIBRARY_PATH": str(installed / "driver"), "FAKE_CANN_2": "8.5.0"}
     machine |= {"FAKE_ALARM": "4", "FAKE_DECAYS": "5", "FAKE_MUTE": "6"}

@@ -37,8 +37,8 @@ def test_sweeps():
     [
         ("all_reduce", 1000, 500, 1.5),
         ("all_gather", 960, 120, 0.75),
-        ("reduce_scatter", 960, 120, 0.75),
-        ("all_to_all", 960, 120, 0.75),
+        pytest.param("reduce_scatter", 960, 120, 0.75, marks=pytest.mark.sweep),
+        pytest.param("all_to_all", 960, 120, 0.75, marks=pytest.mark.sweep),
     ],
 )
 def test_sizes_counts_and_bus_factors_are_those_of_nccl_tests(op, size, count, factor):

@@ -26,7 +26,7 @@ def verdicts(outcome):
 STAGES = ["doctor", "init", "memory", "links", "load", "teardown", "barrier", "collectives"]
 
 
-@pytest.mark.parametrize("chip", ["950", pytest.param("910b", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize("chip", ["950", pytest.param("Ascend910B3:2", marks=pytest.mark.sweep)])
 def test_healthy_machine_passes_every_stage_and_is_a_baseline(chip, tmp_path):
     outcome = bringup("--chip", chip, "--soak", "1s", "--devices", "1,4-5", ranks=3)
     report = outcome.report
@@ -121,9 +121,14 @@ def test_a_floor_catches_what_is_slow_everywhere_and_so_does_the_rerun_line(floo
 @pytest.mark.parametrize(
     ("fault", "stage", "says"),
     [
-        ("stopped-rank", "links", "rank 2 never arrived"),
+        pytest.param("stopped-rank", "links", "rank 2 never arrived", marks=pytest.mark.sweep),
         ("init-failure", "init", "rank 2: aclshmemx_init_attr returned -3 during initialisation"),
-        ("teardown-failure", "teardown", "rank 2: aclshmem_finalize returned -4 during teardown"),
+        pytest.param(
+            "teardown-failure",
+            "teardown",
+            "rank 2: aclshmem_finalize returned -4 during teardown",
+            marks=pytest.mark.sweep,
+        ),
     ],
 )
 def test_a_bad_rank_keeps_its_number_after_another_is_lost(fault, stage, says):

@@ -177,6 +177,18 @@ def test_model_says_so_when_ranks_share_no_memory(cluster):
     )
 
 
+@pytest.mark.sweep
+def test_bringup_blames_a_host_and_goes_on_without_a_rank(cluster):
+    faults = [
+        word for f in ("killed-rank:1", "slow-rank:3", "slow-rank:4") for word in ("--inject", f)
+    ]
+    where = ("--hosts", f"{ALICE}:3,{BOB}:2", "--interface", "net0")
+    outcome = cluster.run("bringup", "--backend", "cpu", "--link-size", "256K", *where, *faults)
+    verdicts = [(finding["rule"], finding["culprits"]) for finding in outcome.findings]
+    assert verdicts == [("signal", [1]), ("slow-host", [3, 4])], outcome.text
+    assert "host bob, with ranks 3, 4, is at fault" in outcome.text
+
+
 def test_two_names_for_this_machine_meet_over_loopback(cluster):
     (Path(cluster.env["HYDRA_LAUNCHER_EXEC"])).write_text(
         SSH.partition("[ ")[0] + 'shift; sh -c "$*"'

@@ -118,13 +118,21 @@ class Bringup:
                 f"{self._ranks}; give it a part of the hosts at a time"
             )
 
+    @property
+    def _cores(self) -> int | None:
+        """A small part has fewer than a case takes by default, and must not skip its cases."""
+        has = self._options.chip.vector_cores
+        return has if has < Case("", self._ranks, "int32", 0).core_count else None
+
     def _barrier(self) -> None:
-        case = Case(str(inspection.PROBES / "barrier"), self._ranks, "int32", _BARRIERS)
+        folder = str(inspection.PROBES / "barrier")
+        case = Case(folder, self._ranks, "int32", _BARRIERS, cores=self._cores)
         self._pipeline.run(Cases([Entry(case)]))
 
     def _entries(self, suite: Suite, **axes: list[int] | list[str]) -> list[Entry]:
         wide = {"window": [_WIDE_WINDOW_BYTES]} if self._ranks > MAX_MODEL_RANKS else {}
-        return expand(suite, Matrix({"ranks": [self._ranks], **wide, **axes}))
+        cores = {"cores": [self._cores]} if self._cores else {}
+        return expand(suite, Matrix({"ranks": [self._ranks], **wide, **cores, **axes}))
 
     def _collectives(self) -> None:
         self._pipeline.run(Cases(self._entries(read_suite(find_suite("bring-up")))))
