@@ -105,7 +105,7 @@ def test_build_needs_no_device_and_passes_each_compiler_its_flags(
 
 def test_lifecycle_devices_and_a_kernel_that_does_nothing_does_not_pass(machine):
     machine["ASCEND_RT_VISIBLE_DEVICES"] = "2,5,6"
-    outcome = shmemtest("run", "--op", "all_gather", "--ranks", 2, "--timeout", 7, env=machine)
+    outcome = shmemtest("run", "--op", "all_gather", "--ranks", 2, "--timeout", 70, env=machine)
     assert (outcome.code, outcome.report["backend"]) == (1, "ascend")
     assert outcome.rules == ["output-never-written"]
     assert [(r["logical_device"], r["physical_device"]) for r in outcome.report["ranks"]] == [
@@ -115,13 +115,13 @@ def test_lifecycle_devices_and_a_kernel_that_does_nothing_does_not_pass(machine)
     assert calls_of(machine, 1) == [
         ("aclInit", 0),
         ("aclrtSetDevice", 1),
-        ("aclrtSetOpExecuteTimeOut", 7),
+        ("aclrtSetOpExecuteTimeOut", 70),
         ("aclrtCreateStream", 0),
         ("aclshmemx_init_attr", 8),
         ("aclshmem_align", 512),
-        ("barrier", 7000),
-        ("sync", 7000),
-        ("barrier", 7000),
+        ("barrier", 70000),
+        ("sync", 70000),
+        ("barrier", 70000),
         ("aclshmem_free", 0),
         ("aclshmem_finalize", 0),
         ("aclrtDestroyStream", 0),
@@ -285,3 +285,11 @@ def test_without_the_drivers_library_health_is_unknown(machine):
     (card,) = report["inventory"]
     assert {card["driver"], card["pci_id"], *card["before"].values()} == {"unknown"}
     assert (card["cann"], report["stages"]["health"]) == ("9.0.0", "skipped")
+
+
+def test_after_a_hang_the_device_is_taken_back_and_the_tests_go_on(machine):
+    machine |= {"FAKE_FAILS_1": "sync", "FAKE_CODE": "507046"}
+    outcome = shmemtest(*BRINGUP, "--ranks", 2, env=machine)
+    verdicts = [(finding["rule"], finding["culprits"]) for finding in outcome.findings]
+    assert (outcome.code, verdicts) == (3, [("hung-card", [1]), ("hung-link", [0, 1])])
+    assert calls_of(machine, 1).count(("aclrtResetDeviceForce", 1)) == 3

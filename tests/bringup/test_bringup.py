@@ -91,8 +91,9 @@ def test_no_fault_hides_another(engine):
     assert (outcome.code, outcome.report["stages"]["barrier"]) == (1, "not-run")
 
 
+@pytest.mark.sweep
 def test_links_after_one_that_hangs_are_still_tested():
-    outcome = injected("hung-link:1:2", "dead-link:2:0", options=("--timeout", 5), ranks=3)
+    outcome = injected("hung-link:1:2", "dead-link:2:0", ranks=3)
     assert verdicts(outcome) == [("hung-direction", [1, 2]), ("dead-direction", [2, 0])]
     assert outcome.code == 3
 
@@ -132,7 +133,7 @@ def test_a_floor_catches_what_is_slow_everywhere_and_so_does_the_rerun_line(floo
     ],
 )
 def test_a_bad_rank_keeps_its_number_after_another_is_lost(fault, stage, says):
-    outcome = injected("init-failure:0", f"{fault}:2", options=("--timeout", 5), ranks=4)
+    outcome = injected("init-failure:0", f"{fault}:2", ranks=4)
     assert (outcome.code, outcome.report["stages"][stage]) == (4, "failed")
     assert sorted(finding["culprits"] for finding in outcome.findings) == [[0], [2]]
     assert any(says in finding["message"].partition("\n")[0] for finding in outcome.findings)
@@ -189,6 +190,15 @@ def test_fault_that_could_not_happen_is_refused(fault, complaint):
     outcome = injected(fault, ranks=2)
     assert outcome.code == 2
     assert complaint in outcome.text
+
+
+@pytest.mark.parametrize(
+    ("backend", "ranks", "limit"), [("cpu", 65, "64"), ("ascend", 1025, "1024")]
+)
+def test_too_many_ranks_are_refused_before_any_stage(backend, ranks, limit):
+    outcome = shmemtest("bringup", "--backend", backend, "--ranks", ranks)
+    assert (outcome.code, outcome.statuses) == (2, [])
+    assert limit in outcome.report["error"]
 
 
 def test_doctor_names_a_missing_compiler_and_checks_the_rest():

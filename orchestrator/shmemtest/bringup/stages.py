@@ -43,6 +43,7 @@ class Bringup:
         self._plan, self._options, self._result, self._reporter = plan, options, result, reporter
         self._pipeline = Pipeline(options, result, reporter)
         self._ranks = plan.ranks or _MODEL_RANKS
+        self._check_ranks()
         self._earlier = None
         if plan.baseline:
             self._earlier = read_earlier(plan.baseline, "bringup", result)
@@ -112,6 +113,10 @@ class Bringup:
             self._ranks = sum([slots or each for _, slots in placement.hosts] or [each])
         elif not self._plan.ranks and placement.hosts and all(n for _, n in placement.hosts):
             self._ranks = sum(slots or 0 for _, slots in placement.hosts)
+        self._check_ranks()
+
+    def _check_ranks(self) -> None:
+        self._options.check_ranks(self._ranks)
         if self._ranks > MAX_BRINGUP_RANKS:
             raise UsageError(
                 f"bring-up tests every pair of up to {MAX_BRINGUP_RANKS} cards, and these are "

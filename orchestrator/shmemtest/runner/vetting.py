@@ -11,7 +11,8 @@ from shmemtest.rank.case_run import batch_size
 from shmemtest.runner.ranks import bytes_per_call
 from shmemtest.verify.layout import check_heap, check_layout
 
-MAX_PLANNED_PUTS = 2_000_000
+# Two rounds among 1,024 ranks, which is what bring-up's AllReduce takes at its largest.
+MAX_PLANNED_PUTS = 2 * 1024**2
 
 
 def memory_needed(case: Case, options: Options) -> int:
