@@ -16,6 +16,7 @@ from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
 from shmemtest.launch.mpi import find_mpi
 from shmemtest.launch.placement import parse_placement
+from unhurried import unhurried
 
 ALICE, BOB = "192.0.2.1", "192.0.2.2"
 SSH = """#!/bin/bash
@@ -158,7 +159,8 @@ def test_program_gets_cann_settings_and_rank_zeros_address_on_the_other_host(
 @pytest.mark.sweep
 def test_host_that_goes_silent_is_named_and_clears_itself_up(cluster, mpi):
     endless = ("--op", "all_reduce", "--count", "1,2", "--iterations", "1,1e6", "--timeout", 4)
-    run = MarkedRun("run", *endless, *ON_BOTH, *mpi, env=cluster.env, under=cluster.on_alice)
+    under = [*cluster.on_alice, *unhurried()]
+    run = MarkedRun("run", *endless, *ON_BOTH, *mpi, env=cluster.env, under=under)
     run.await_line("PASSED")
     ip("-n", cluster.bob, "link", "set", "net0", "down")
     text = run.cli.communicate()[0]
