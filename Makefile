@@ -30,6 +30,7 @@ check: $(VENV)/.dev
 	$(BIN)/shmemtest lint --strict collectives native
 
 format: $(VENV)/.dev
+	$(BIN)/python tools/generate.py
 	$(BIN)/ruff format .
 	@$(BIN)/clang-format -i $(CXX_SOURCES)
 

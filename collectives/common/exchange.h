@@ -91,12 +91,13 @@ public:
 #endif
     }
 
-    // Returns once the gets from and puts to `peer` have arrived. Tells the peer nothing.
-    __aicore__ inline void Quiet([[maybe_unused]] int peer) {
+    // Returns once the gets from and puts to `member` have arrived. Tells that rank nothing.
+    __aicore__ inline void Quiet([[maybe_unused]] int member) {
 #ifdef SHMEMTEST_ENGINE_MTE
         aclshmemx_mte_quiet();
 #else
-        aclshmemx_udma_quiet(Pe(peer));
+        const int peer = Pe(member);
+        aclshmemx_udma_quiet(peer);
 #endif
     }
 
