@@ -140,6 +140,9 @@ def rearrangements():
     yield Case("Interleave(z, z[128], a, b, 128)", np.stack([f, g], axis=1), f, g, only="950")
     yield Case("DeInterleave(z, z[64], a, 128)", np.r_[f[::2], f[1::2]], f, only="950")
     yield Case("CreateVecIndex(z, 5, 64, 2, 1, 8)", np.arange(5, 133, dtype=int32))
+    many = reals(512)
+    by_counter = "SetMaskCount(); Copy(z, a, 80, 2, {1, 2, 10, 1})"
+    yield Case(by_counter, many.reshape(32, 2, 8)[:10].transpose(1, 0, 2), many)
     yield Case("Transpose(z, a)", h.reshape(16, 16).T, h)
     yield Case(
         "Transpose(z, a, t, {2, 4, 2, 8, TransposeType::TRANSPOSE_NCHW2NHWC})",

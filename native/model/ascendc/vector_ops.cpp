@@ -94,6 +94,23 @@ Step with_scalar_read(Step step, uint64_t& value) {
     return step;
 }
 
+// Copy alone takes a counter to be the length of each repeat, and not of them all.
+void copy_by_counter(TensorCall& call, uint32_t width, const Selection& picked, uint32_t repeats,
+                     const Strided& to, const Strided& from) {
+    constexpr uint32_t kBlocks = kRepeatBytes / kBlockBytes;
+    TBuffAddr target = *to.tensor, source = *from.tensor;
+    for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+        for (uint64_t part = 0; call && part < picked.repeats; ++part) {
+            const Data data = call.read({&source, from.block_stride, kBlocks * from.block_stride},
+                                        width, picked, part);
+            call.write({&target, to.block_stride, kBlocks * to.block_stride}, width, picked, part,
+                       data);
+        }
+        target.bufferAddr += to.repeat_stride * kBlockBytes;
+        source.bufferAddr += from.repeat_stride * kBlockBytes;
+    }
+}
+
 }  // namespace
 
 // A cube core runs the same source, and skips vector work.
@@ -138,6 +155,8 @@ void vector_by_mask(const Step& given, Mask mask, uint32_t repeats, const Stride
         picked.lanes /= group;
         picked.group = group;
     }
+    if (step.formula == Formula::kCopy && picked.mask.is_counter)
+        return copy_by_counter(call, width, picked, repeats, to, left);
     for (uint64_t repeat = 0; call && repeat < picked.repeats; ++repeat) {
         const Data first = left.tensor ? call.read(left, source_width, picked, repeat) : Data(1);
         const Data second = right.tensor ? call.read(right, source_width, picked, repeat) : Data(1);
