@@ -22,6 +22,7 @@ QUICK = {
     "pipes/load_then_compute",
     "polls/data_beside_flag",
     "ranks/read_before_arrival",
+    "vector/missing_mem_bar",
 }
 
 

@@ -76,6 +76,10 @@ __aicore__ void Reductions(Floats x, Floats work, Floats z) {
 }
 
 VECTOR_KERNEL kernel() {
+    // Sum and CumSum work behind the buffers of the TPipe, so the tensors must lie within one.
+    TPipe pipe;
+    TBuf<> reserved;
+    pipe.InitBuffer(reserved, 8192);
     LocalMemAllocator<> ub;
     const Floats x = ub.Alloc<float>(256), y = ub.Alloc<float>(256), z = ub.Alloc<float>(256);
     AFTER(CreateVecIndex(x, 0.0f, 256), x, 256, i);

@@ -54,6 +54,7 @@ __simd_vf__ inline void Narrow(__ubuf__ uint8_t* to, __ubuf__ float* back, __ubu
     LoadAlign(x, from);
     Cast<Small, float, trait>(small, x, eight);
     StoreAlign<uint8_t, StoreDist::DIST_PACK4_B32>(to, (RegTensor<uint8_t>&)small, eight);
+    LocalMemBar<MemType::VEC_STORE, MemType::VEC_LOAD>();
     LoadAlign<uint8_t, LoadDist::DIST_UNPACK4_B8>((RegTensor<uint8_t>&)small, to);
     Cast<float, Small, trait>(x, small, eight);
     StoreAlign(back, x, eight);
