@@ -79,6 +79,7 @@ inline constexpr Rule kUseAfterFreeTensor{"misuse", "use-after-free-tensor"};
 inline constexpr Rule kMisaligned{"misuse", "misaligned"};
 inline constexpr Rule kCopyLimit{"capacity", "copy-limit"};
 inline constexpr Rule kLocalBounds{"out-of-bounds", "local-bounds"};
+inline constexpr Rule kDivideByZero{"misuse", "divide-by-zero"};
 inline constexpr Rule kUnsupportedType{"misuse", "unsupported-type"};
 inline constexpr Rule kNeverWritten{"uninitialized", "never-written"};
 

@@ -88,6 +88,20 @@ __aicore__ LoadData3DParamsV2<T> AsMatrix(uint16_t rows, uint16_t taken, uint16_
     return params;
 }
 
+// Libraries leave some members unmarked, and bring the compiler's own loads.
+template <class T>
+struct ByTheCompilersLoad {
+    int Fractals() const { return kSide / 16; }
+    __aicore__ void Run(Steps& s) {
+        s.Left<T>(kBytes);
+        s.Staged<T>(kBytes, kSide);
+        assert(s.In<T>(kBytes).template ReinterpretCast<half>()[1].GetPhyAddr() ==
+               s.In<half>(kBytes).GetPhyAddr(1));
+        load_cbuf_to_cb((__cb__ T*)0, (__cbuf__ T*)0, 0, 0, Fractals(), 2, 4, 4, true);
+        s.Multiply<T>();
+    }
+};
+
 __aicore__ void Transposes(Steps& s) {
     BySquares<half>(s, kHalves);
     BySquares<int8_t>(s, kBytes);
@@ -100,6 +114,7 @@ __aicore__ void Transposes(Steps& s) {
     if (!kIs950) return BySquares<int4b_t>(s, kBytes);
     Mirrored<float>(s, kFloats);
     Mirrored<int8_t>(s, kBytes);
+    ByTheCompilersLoad<int8_t>().Run(s);
     Scaled<fp4x2_e2m1_t, fp4x2_e2m1_t>(s, true);
 }
 

@@ -89,6 +89,7 @@ def transposes(is_950):
         return
     yield "transposed float", product(FLOATS, FLOATS)
     yield "transposed int8", product(BYTES, BYTES, np.int32)
+    yield "the compiler's load", product(BYTES, BYTES, np.int32)
     yield "transposed fp4", product(scaled(e2m1()), scaled(e2m1().T).T)
 
 

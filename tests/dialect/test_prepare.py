@@ -51,6 +51,7 @@ def seen(code, view, **options):
             "__aicore__ constexpr int f() { return 1; } constexpr int x = f();",
             *["CORE HOST constexpr int f() { return 1; } constexpr int x = f();"] * 2,
         ),
+        ("using fp8_e8m0_t = uint8_t; using byte = uint8_t;", *["; using byte = uint8_t;"] * 2),
         ("__aicore__ auto f() { return 1; }", "", "CORE auto f() { return 1; }"),
         (
             "struct S : B<T{}> { S() : x{1}, y(2) { a(); } int x; };",

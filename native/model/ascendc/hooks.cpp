@@ -1,11 +1,14 @@
 // What the build plants in kernels (build/instrument.py). A hook for an access through a raw
 // pointer returns where to make it.
+#include <csignal>
 #include <cstring>
 #include <map>
 #include <set>
 
 #include "ascendc/intrinsics.h"
 #include "ascendc/scalar.h"
+#include "checker/probe.h"
+#include "simulation/call.h"
 
 namespace shmemtest::model {
 namespace {
@@ -50,6 +53,16 @@ HOOK shmemtest_memmove(void* to, const void* from, uint64_t bytes) {
 HOOK shmemtest_memset(void* to, uint8_t value, uint64_t bytes) {
     std::memset(access(to, bytes, true), value, bytes);
     return to;
+}
+
+HOOK shmemtest_division(int is_by_zero) {
+    if (!is_by_zero) return nullptr;
+    // A copy that was shown an old value must not report what only that value leads to.
+    if (Probe::current()) std::raise(SIGFPE);
+    Call("a division")
+        .fail(rule::kDivideByZero, "an integer is divided by 0",
+              "test the divisor first, even if the result is never used");
+    return nullptr;
 }
 
 // A __ubuf__ pointer is an offset, unless it was cast from a pointer of another kind.

@@ -126,6 +126,9 @@ void load_fractals(const char* name, const TBuffAddr& target, const MoveEnd& sou
         return;
     load.to = {rows / width, params.kStep * width * kRowBytes, load.to.pitch};
     perform(call, load, target, source, rows, element_bits);
+    // Ascend C's manual drops a fractal of padding by letting the next load overwrite it, with no
+    // barrier between the two.
+    if (checking() && load.to.bytes > load.to.pitch) call.clock().drain(kMte1);
 }
 
 void transpose_fractals(const TBuffAddr& target, const TBuffAddr& source,

@@ -41,7 +41,6 @@ bool check_chip(CubeCall& call, const ResultMove& move) {
 bool check_options(CubeCall& call, const ResultMove& move, const Quantisation& how) {
     const FixpipeFields& fields = move.fields;
     const bool is_dual = is_to(move, Store::kUb) && move.dual_target != 0;
-    const bool has_table = how.has_table(fields.quantPre);
     const char* wrong = nullptr;
     if (fields.isChannelSplit &&
         (move.layout != CO2Layout::NZ || move.to_type != Element::kFloat || fields.unitFlag != 0)) {
@@ -51,8 +50,8 @@ bool check_options(CubeCall& call, const ResultMove& move, const Quantisation& h
         wrong =
             "has two targets, which needs a dualDstCtl of 1 or 2, and no quantPre, ReLU or "
             "columns";
-    } else if (move.form <= ResultMove::kArch3510 && has_table != (move.factors_in_l1 != nullptr)) {
-        wrong = "needs a cbufWorkspace if, and only if, its quantPre has a factor for each column";
+    } else if (move.factors_in_l1 && !how.has_table(fields.quantPre)) {
+        wrong = "has a cbufWorkspace, and so does nothing unless its quantPre is a V mode";
     } else if (fields.dstStride == 0 && move.layout != CO2Layout::NZ) {
         wrong = "has a dstStride of 0";
     }

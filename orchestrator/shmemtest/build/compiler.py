@@ -61,6 +61,7 @@ _FOR_CORES = ["-Xclang", "-fcuda-is-device", "-fno-threadsafe-statics"]
 _USED_TEMPLATES_ONLY = ["-fdelayed-template-parsing", "-Wno-delayed-template-parsing-in-cxx20"]
 _PASS_MACRO = re.compile(rb"__DAV_|__NPU_|__CCE_AICORE|NPU_HOST")
 _ERROR_FILE = re.compile(r"^(.+?):\d+: error: ", re.MULTILINE)
+_HOST_FUNCTION = re.compile(r"reference to __host__ function '(\w+)' in __")
 _HOST_VARIABLE = re.compile(r"error: reference to __host__ variable '(\w+)")
 
 
@@ -272,9 +273,11 @@ class _Unit:
             except ToolFailed as failure:
                 # Ascend C does not mark the globals that kernels use; clang says which they are.
                 variables = view.device_variables.union(_HOST_VARIABLE.findall(failure.output))
-                if variables == view.device_variables:
+                members = view.device_members.union(_HOST_FUNCTION.findall(failure.output))
+                wider = replace(view, device_variables=variables, device_members=members)
+                if wider == view:
                     raise
-                view = replace(view, device_variables=variables)
+                view = wider
 
     def _run(self, command: list[object]) -> None:
         self.messages.append(run_tool(command))

@@ -28,6 +28,8 @@ _MARKER_OR_TEXT = re.compile(r"^(# \d+ .*)|.+", re.MULTILINE)
 # The values of AscendC::TPosition.
 _ARRAY_POSITIONS = {"__cbuf__": 1, "__ca__": 2, "__cb__": 4, "__biasbuf__": 6, "__cc__": 7}
 _ARRAY_POSITIONS |= {"__ubuf__": 11, "__fbuf__": 14}
+# The vendor's headers say this where the compiler lacks the type. The model has it in every pass.
+_AS_BYTES = re.compile(r"using (?:fp4x2_e(?:2m1|1m2)|fp8_e(?:5m2|4m3fn|8m0))_t = uint8_t")
 _HOST_HEADERS = ("acl/", "opdev/", "runtime/", "tiling/")
 _BOTH_SIDES = "#pragma clang force_cuda_host_device"
 
@@ -40,6 +42,8 @@ class View:
     # These two are for device passes.
     with_host_code: bool = False
     device_variables: frozenset[str] = frozenset()
+    # Unmarked member functions that kernels call, which the real compiler lets pass.
+    device_members: frozenset[str] = frozenset()
 
     @property
     def has_gm(self) -> bool:
@@ -233,6 +237,10 @@ class _Editor:
             is_wanted = not self._for_host
         elif for_cores:
             is_wanted = not self._for_host or bool(self._is_marked(head, "__host__"))
+        elif head.in_class and words[-1] in self._view.device_members and "__host__" not in words:
+            first = head.specifiers
+            self._new[first] = f"{_DEVICE} {self._new.get(first, texts[first])}"
+            is_wanted = True
         else:
             is_wanted = self._for_host or self._view.with_host_code
         # A brace that is never closed is left for clang to refuse.
@@ -295,6 +303,8 @@ class _Editor:
         """A global that kernels use gets a copy on the device, which the host cannot reach."""
         texts = self._tokens.words
         words = texts[head.start : head.equals or head.end]
+        if words[:1] == ["using"] and _AS_BYTES.fullmatch(" ".join(texts[head.start : head.end])):
+            self._replace(head.start, head.end - 1, "")
         if "template" in words:
             self._keep_gm(head)
         names = self._view.device_variables.intersection(words)

@@ -21,6 +21,7 @@ _HOOKS = {
     "block_number": "i32",
     "memmove": "ptr, ptr, i64",
     "memset": "ptr, i8, i64",
+    "division": "i32",
 }
 _BLOCK_NUMBERS = ("@shmemtest_block_idx", "@shmemtest_block_num")
 _UB_POINTER = f"ptr addrspace({ADDRESS_SPACES['__ubuf__']})"
@@ -38,6 +39,7 @@ _POINTER = re.compile(
     r"(.*?)(?: (?:syncscope\S+ )?(?:unordered|monotonic|acquire|release|acq_rel|seq_cst))?"
 )
 _FIRST_LOCAL_POINTER = re.compile(r", ptr (%[\w.]+)")
+_DIVISION = re.compile(r"(?P<head>(?:exact )?(?P<kind>i\d+) \S+, )(?P<divisor>%[\w.]+)")
 _BULK = re.compile(r"@(?:llvm\.)?(memcpy|memmove|memset)(?:\.[\w.]+)?\((.*)")
 
 
@@ -124,6 +126,8 @@ class _Function:
             # A loop on a volatile local must still give way to the other cores.
             hook = "store" if opcode != "load" else "volatile_load" if volatile else "load"
             return self._access(line, opcode, hook, rest)
+        elif opcode in ("udiv", "sdiv", "urem", "srem") and (division := _DIVISION.match(rest)):
+            return line.removesuffix(rest) + self._division(division) + rest[division.end() :]
         elif opcode == "addrspacecast" and rest.startswith(_UB_POINTER):
             pointer, _, to = operands(rest)[0].rpartition(" to ")
             return f"  {result} = call {to} @shmemtest_ub_pointer({pointer}){self._debug}"
@@ -144,6 +148,17 @@ class _Function:
         call = f"call ptr @shmemtest_{hook}({', '.join(arguments)})"
         self._lines.append(f"  {result} = {call}{self._debug}")
         return f"ptr {result}"
+
+    def _division(self, division: re.Match[str]) -> str:
+        """A divisor of 0 is reported and taken for 1, since only some CPUs would trap on it."""
+        kind, divisor, name = division["kind"], division["divisor"], f"%hooked.{len(self._lines)}"
+        self._lines += [
+            f"  {name}.zero = icmp eq {kind} {divisor}, 0",
+            f"  {name}.flag = zext i1 {name}.zero to i32",
+            f"  {name}.divisor = select i1 {name}.zero, {kind} 1, {kind} {divisor}",
+        ]
+        self._call("division", f"i32 {name}.flag")
+        return f"{division['head']}{name}.divisor"
 
     def _address(self, kind: str, value: str) -> str:
         """A __ubuf__ pointer is an offset, as on the card."""

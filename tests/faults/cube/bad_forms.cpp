@@ -19,11 +19,11 @@ CUBE_KERNEL kernel(Buffers b) {
     DataCopy(b.fixed ? bias : L0C(), In<float>(TPosition::C1), 64);  // error: wrong-memory
     Order<HardEvent::MTE1_M>();
     Mmad(L0C(), L0A(), L0B(), bias, Product(64, false));  // error: unwritten-operand
-    Order<HardEvent::M_FIX>();
+    PipeBarrier<PIPE_ALL>();
 
     FixpipeParamsV220 scaled = Result(64);
-    scaled.quantPre = b.fixed ? QF322F16_PRE : VQF322F16_PRE;
-    Fixpipe(Global<half>(b.output), L0C(), scaled);  // error: bad-argument
+    scaled.quantPre = b.fixed ? VQF322F16_PRE : QF322F16_PRE;
+    Fixpipe(Global<half>(b.output), L0C(), In<uint64_t>(TPosition::C1), scaled);  // error: bad-argument
     if (b.fixed) return;
     Fixpipe(Tile<float>(), L0C(), Result(16));                                  // error: needs-mix-kernel
     Mmad(L0C(), In<int8_t>(TPosition::A2), right, Product(16));                 // error: unsupported-type

@@ -3,6 +3,7 @@
 
 #include "ascendc/cube_load.h"
 #include "ascendc/cube_load_3d.h"
+#include "ascendc/cube_traits.h"
 #include "ascendc/fixpipe.h"
 
 namespace shmemtest::model {

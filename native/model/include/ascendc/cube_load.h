@@ -105,3 +105,21 @@ MODEL_INLINE void LoadDataWithSparse(const LocalTensor<T>& dst, const LocalTenso
     }
 MODEL_LOAD_SCALES(load_cbuf_to_ca_mx, A2)
 MODEL_LOAD_SCALES(load_cbuf_to_cb_mx, B2)
+
+// The compiler's own 2D loads, in the 950's form.
+#define MODEL_LOAD_2D(name, Space, position, bits)                                               \
+    template <class T>                                                                           \
+    MODEL_INLINE void name(Space T* dst, __cbuf__ T* src, uint16_t m_start, uint16_t k_start,    \
+                           uint8_t m_step, uint8_t k_step, int16_t src_stride,                   \
+                           uint16_t dst_stride, bool transposes) {                               \
+        using namespace shmemtest::model;                                                        \
+        load_fractals(#name, placed(AscendC::TPosition::position, (uint64_t)dst),                \
+                      {placed(AscendC::TPosition::A1, (uint64_t)src)},                           \
+                      {m_start, k_start, m_step, k_step, src_stride, dst_stride, transposes, 0}, \
+                      bits);                                                                     \
+    }
+MODEL_LOAD_2D(load_cbuf_to_ca, __ca__, A2, 8 * sizeof(T))
+MODEL_LOAD_2D(load_cbuf_to_cb, __cb__, B2, 8 * sizeof(T))
+MODEL_LOAD_2D(load_cbuf_to_ca_s4, __ca__, A2, 4)
+MODEL_LOAD_2D(load_cbuf_to_cb_s4, __cb__, B2, 4)
+#undef MODEL_LOAD_2D

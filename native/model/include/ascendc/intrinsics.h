@@ -1,6 +1,8 @@
 // The compiler's own lower-case calls, which older kernels use in place of Ascend C's.
 #pragma once
 
+#include <cassert>
+
 #include "ascendc/core.h"
 #include "ascendc/sync.h"
 

@@ -185,6 +185,14 @@ public:
         return rest;
     }
 
+    template <class U>
+    MODEL_INLINE GlobalTensor<U> ReinterpretCast() const {
+        GlobalTensor<U> other;
+        other.SetGlobalBuffer((__gm__ U*)address_,
+                              size_ * SizeOfBits<T>::value / SizeOfBits<U>::value);
+        return other;
+    }
+
     T* address_ = nullptr;  // Unqualified, as the model takes it.
 
 private:

@@ -121,6 +121,13 @@ _WITHIN_A_CORE = (
         "Correct the offset, the length or the stride, or make the buffer larger.",
     ),
     Rule(
+        "divide-by-zero",
+        "misuse",
+        "A kernel divides an integer by 0, or takes the remainder of that.",
+        "Test the divisor first, even if the result is never used.",
+        detail="The run goes on as if the divisor were 1.",
+    ),
+    Rule(
         "unsupported-type",
         "misuse",
         "The chip lacks the operation for this type.",
