@@ -3,6 +3,8 @@
 It is built once, unoptimised. Stack variables are not guarded: the cores' stacks are fibers'.
 """
 
+import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -15,6 +17,11 @@ FLAGS = "-O0 -g1 -fsanitize=address,undefined -fno-sanitize=vptr --param asan-st
 # The model handles its own faults and traps, and frees nothing at exit.
 ADDRESS_OPTIONS = "handle_segv=0:handle_sigbus=0:use_sigaltstack=0:detect_leaks=0"
 MPI = ["-I", Path(sys.prefix, "include"), "-L", Path(sys.prefix, "lib"), "-l", "mpi"]
+BUILD = """
+from shmemtest.build.builder import Builder
+from shmemtest.core.options import Options
+Builder(Options(), lambda *_: None).runtime
+"""
 
 CORRECT = [
     ("model/programs/moves", ["--ranks", 2], []),
@@ -38,37 +45,32 @@ FAULTY = [
 ]
 
 
-def complaints(logs):
-    """Take what the sanitizers have written, but for the warning that any fiber gets."""
-    texts = [log.read_text() for log in logs.iterdir()]
-    for log in logs.iterdir():
-        log.unlink()
-    return [text for text in texts if "ERROR: " in text or "runtime error" in text]
-
-
 @pytest.mark.sweep
 def test_the_sanitizers_find_nothing_in_the_model(tmp_path):
-    compiler, logs = tmp_path / "g++", tmp_path / "logs"
+    compiler = tmp_path / "g++"
     compiler.write_text(f'#!/bin/sh\nexec g++ "$@" {FLAGS}\n')
     compiler.chmod(0o755)
-    logs.mkdir()
     env = {
         "SHMEMTEST_CXX": str(compiler),
-        "ASAN_OPTIONS": f"{ADDRESS_OPTIONS}:log_path={logs}/address",
-        "UBSAN_OPTIONS": f"print_stacktrace=1:log_path={logs}/undefined",
+        "SHMEM_CYCLE_PROF_PE": "1",
+        "ASAN_OPTIONS": ADDRESS_OPTIONS,
+        "UBSAN_OPTIONS": "print_stacktrace=1:halt_on_error=1",
     }
+
+    # By itself, so that a command's time limit need not cover it.
+    subprocess.run([sys.executable, "-c", BUILD], env=os.environ | env, check=True)
 
     # They do watch the model: it is the model's copy that reads past this block.
     overrun = "aclrtMemcpy(rank.buffers.output, 99, new char[9], 99, ACL_MEMCPY_HOST_TO_DEVICE);"
-    run_program(write_program(tmp_path, "", host=overrun), "--ranks", 1, env=env)
-    assert "heap-buffer-overflow" in "".join(complaints(logs))
+    caught = run_program(write_program(tmp_path, "", host=overrun), "--ranks", 1, env=env)
+    assert "heap-buffer-overflow" in caught.text, caught.text
 
     failures = {}
 
     def judge(name, outcome, rules):
-        found = complaints(logs) + [text for text in [outcome.text] if "runtime error" in text]
+        found = "runtime error" in outcome.text or "ERROR: AddressSanitizer" in outcome.text
         if found or set(outcome.rules) != rules or (outcome.code == 0) == bool(rules):
-            failures[name] = "\n".join([*found, outcome.text])
+            failures[name] = outcome.text
 
     for name, options, arguments in CORRECT:
         source = TESTS / f"{name}.cpp"

@@ -82,7 +82,7 @@ class PlainSettings:
         "--zero-heap",
         help="Let the model zero every symmetric allocation, for a program that counts on that.",
         group=CHECKING,
-        commands=("exec", "wrap"),
+        commands=("exec", "wrap", "bisect"),
     )
     strict: bool = option(
         False,
