@@ -15,9 +15,9 @@ VECTOR_KERNEL kernel(Buffers b) {
     if (!b.fixed) Transpose(z[512], x);                                        // error: unsupported-type
     if (!b.fixed) Cast(Tile<fp8_e5m2_t>(16384), x, RoundMode::CAST_RINT, 64);  // error: unsupported-type
     if (!b.fixed) Subs(z[768], x, 1.0f, 64);                                   // error: api-missing
-    AddReluCast(halves, x, x, 256);                                            // error: pipe-race
+    AddReluCast(halves, x, x, 256);                                            // error: auto-sync-hazard
     if (b.fixed) PipeBarrier<PIPE_V>();
-    Transpose(halves[256], halves);  // error: pipe-race
+    Transpose(halves[256], halves);  // error: auto-sync-hazard
     PipeBarrier<PIPE_ALL>();
     MulAddRelu(x[b.fixed ? 0 : 8], x, x, 256);  // error: in-place-overlap
 
