@@ -6,6 +6,15 @@
 namespace shmemtest::model {
 namespace {
 
+// Off global memory, cores meet in a kernel's variables, or where a pipe writes a partner's memory.
+bool is_on_a_variable(const Access& earlier, const Access& later) {
+    const auto is_scalar = [](const Access& access) {
+        return access.core().pipe() == kScalar || access.core().pipe() == kScalarStore;
+    };
+    return !later.has(Access::kGlobal) && !earlier.core().same_core(later.core()) &&
+           is_scalar(earlier) && is_scalar(later);
+}
+
 bool is_scalar(const Access& access) {
     const Pipe pipe = access.stamp.actor.pipe();
     return !access.is_udma() && (pipe == kScalar || pipe == kScalarStore);
@@ -175,9 +184,13 @@ Explanation explain(Rule found, const Race& race) {
                 "call aclrtSynchronizeStream before it, and aclshmem_barrier_all on the host if "
                 "another rank is involved"};
     }
-    if (is(rule::kMemoryRace) && !later.has(Access::kGlobal)) {
+    if (is(rule::kMemoryRace) && is_on_a_variable(earlier, later)) {
         return {"every core of a card shares a kernel's global and static variables",
                 "make the variable local or __BLOCK_LOCAL__, or let one core own it"};
+    }
+    if (is(rule::kMemoryRace) && !later.has(Access::kGlobal)) {
+        return {"nothing orders the two cores on one block's on-chip memory",
+                "order them with a cross-core flag on these two pipes, or let one core write"};
     }
     if (is(rule::kMemoryRace))
         return {"nothing orders the two cores", barrier_between(earlier, later)};
@@ -209,7 +222,7 @@ std::string headline(const Race& race) {
     const Access& later = race.later;
     const std::string first = describe_actor(earlier.core());
     const std::string second = describe_actor(later.core());
-    const bool is_variable = !later.has(Access::kGlobal) && !earlier.core().same_core(later.core());
+    const bool is_variable = is_on_a_variable(earlier, later);
     const std::string bytes =
         is_variable ? "a variable of the kernel" : describe_bytes(race.address, race.bytes);
     if (earlier.core().same_core(later.core()) && !earlier.is_udma() && !later.is_udma()) {
