@@ -44,6 +44,8 @@ def element_wise():
     yield Case(
         "ExpSub(z, a, b, 256)", np.exp(wide_h - k).astype(float32), h, k, tolerance=1e-6, only="950"
     )
+    integers_as_floats = np.arange(-32, 32, dtype=int32).view(float32)
+    yield Case("Abs(z, a, 64)", abs(integers_as_floats), integers_as_floats)
     yield Case("Neg(z, a, 128)", -i, i, only="950")
     yield Case("Rsqrt(z, a, 128)", 1 / np.sqrt(positive), positive, tolerance=1e-6)
     yield Case("Axpy(z, a, half(3), 128)", (wide_h[:128] * 3 + old).astype(float32), h, old=old)

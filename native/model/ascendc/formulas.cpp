@@ -53,10 +53,9 @@ template <class Number>
 Number relu(Number value) {
     return value < 0 ? 0 : value;
 }
-template <class Number>
-Number magnitude(Number value) {
-    return value <= 0 ? 0 - value : value;
-}
+// A NaN loses its sign too: kernels take the Abs of integers as if they were floats.
+double magnitude(double value) { return std::abs(value); }
+Wide magnitude(Wide value) { return value < 0 ? -value : value; }
 Wide shift_of(Wide bits) { return bits < 0 || bits > 64 ? 64 : bits; }
 
 #define REAL(expression) [](Terms<double> x) -> double { return expression; }
