@@ -94,6 +94,14 @@ Step with_scalar_read(Step step, uint64_t& value) {
     return step;
 }
 
+// A stride that leads out of UB is one fault, and not another for each thing that it passes.
+bool stays_in_ub(Call& call, const Strided& operand, uint32_t width, const Selection& picked) {
+    if (operand.tensor == nullptr || picked.repeats == 0) return true;
+    const uint64_t last_start = (picked.repeats - 1) * operand.repeat_stride * kBlockBytes;
+    return operand.tensor->bufferAddr + last_start < capacity_of(Store::kUb) ||
+           check_local(call, *operand.tensor, last_start + width) != 0;
+}
+
 // Copy alone takes a counter to be the length of each repeat, and not of them all.
 void copy_by_counter(TensorCall& call, uint32_t width, const Selection& picked, uint32_t repeats,
                      const Strided& to, const Strided& from) {
@@ -157,6 +165,9 @@ void vector_by_mask(const Step& given, Mask mask, uint32_t repeats, const Stride
     }
     if (step.formula == Formula::kCopy && picked.mask.is_counter)
         return copy_by_counter(call, width, picked, repeats, to, left);
+    if (!stays_in_ub(call, to, width, picked) || !stays_in_ub(call, left, source_width, picked) ||
+        !stays_in_ub(call, right, source_width, picked))
+        return;
     for (uint64_t repeat = 0; call && repeat < picked.repeats; ++repeat) {
         const Data first = left.tensor ? call.read(left, source_width, picked, repeat) : Data(1);
         const Data second = right.tensor ? call.read(right, source_width, picked, repeat) : Data(1);
