@@ -22,10 +22,11 @@ _FOLLOWS_ON_THE_SAME_LINE = {
     "global-bounds": _MISPLACED_PUT,
     "signal": {"device-pointer", "failed-allocation"},
 }
-# Bytes are missing wherever a write was late, misplaced or refused.
-_LEAVES_BYTES_UNWRITTEN = ("race", "wrong-offset", "out-of-bounds", "misuse", "capacity")
+# Bytes are missing after a write was late or refused.
+_LEAVES_BYTES_UNWRITTEN = ("race", "out-of-bounds", "misuse", "capacity")
+# These are explained whichever was found first: puts are held against the layout only later.
 _FOLLOWS_FROM_KIND = {
-    "never-written": _LEAVES_BYTES_UNWRITTEN,
+    "never-written": ("wrong-offset",),
     "put-missing": ("misuse", "out-of-bounds"),
 }
 # After one of these no barrier means what it should.
@@ -66,6 +67,18 @@ def _marks(finding: Finding) -> set[object]:
     return lines | {tuple(at.chain()) for at in finding.locations}
 
 
+def _lost_a_write(unwritten: Finding, causes: list[Finding]) -> bool:
+    """A cause explains unwritten bytes if it was found before them, or is about the same read."""
+    is_earlier = True
+    for cause in causes:
+        is_earlier &= cause is not unwritten
+        if cause.kind in _LEAVES_BYTES_UNWRITTEN and (
+            is_earlier or not _marks(cause).isdisjoint(_marks(unwritten))
+        ):
+            return True
+    return False
+
+
 def distil(findings: list[Finding]) -> list[Finding]:
     unique = merge(findings)
     causes = [f for f in unique if f.severity == "error" and not f.rule.startswith("output-")]
@@ -78,6 +91,8 @@ def distil(findings: list[Finding]) -> list[Finding]:
     def follows(finding: Finding) -> bool:
         if barriers_broken and finding.kind in _NEEDS_BARRIERS:
             return finding.rule not in _BREAKS_BARRIERS
+        if finding.rule == "never-written" and _lost_a_write(finding, causes):
+            return True
         explaining = _FOLLOWS_ON_THE_SAME_LINE.get(finding.rule, ())
         return not kinds.isdisjoint(_FOLLOWS_FROM_KIND.get(finding.rule, ())) or any(
             not _marks(finding).isdisjoint(marks[rule]) for rule in explaining
