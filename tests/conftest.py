@@ -28,3 +28,13 @@ def copy_operator(tmp_path):
         return folder
 
     return copy
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    begun = set()
+    for item in items:
+        if item.get_closest_marker("sweep_after_first"):
+            if item.function in begun:
+                item.add_marker(pytest.mark.sweep)
+            begun.add(item.function)

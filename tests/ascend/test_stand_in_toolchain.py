@@ -73,6 +73,7 @@ def calls_of(machine, rank):
     return [(call, int(argument)) for who, call, argument in lines if who == str(rank)]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("date", "chip", "flags"),
     [
@@ -130,6 +131,7 @@ def test_lifecycle_devices_and_a_kernel_that_does_nothing_does_not_pass(machine)
     ]
 
 
+@pytest.mark.sweep
 def test_runtime_timeout_is_a_timeout_and_the_device_is_taken_back(machine):
     machine |= {"FAKE_FAILS": "sync", "FAKE_CODE": "507046"}
     outcome = shmemtest("run", "--op", "all_gather", "--ranks", 2, "--devices", "3,4", env=machine)
@@ -137,6 +139,7 @@ def test_runtime_timeout_is_a_timeout_and_the_device_is_taken_back(machine):
     assert calls_of(machine, 1)[-1] == ("aclrtResetDeviceForce", 4)
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
@@ -165,6 +168,7 @@ def test_doctor_passes_a_good_installation(machine):
     assert "8 devices on" in outcome.text
 
 
+@pytest.mark.sweep
 def test_doctor_tells_each_fault_and_its_fix(machine, installed, tmp_path):
     home = tmp_path / "no-udma"
     (home / "lib").mkdir(parents=True)
@@ -197,6 +201,7 @@ def test_a_910b3_is_never_launched_with_more_than_its_cores(machine):
     assert larger.report["error"].endswith("with 48; pass --chip Ascend910B3")
 
 
+@pytest.mark.sweep
 def test_the_card_is_believed_before_its_name(machine):
     machine |= A_910B3 | {"FAKE_CUBES": "10"}
     outcome = shmemtest(*TWO_RANKS, "--chip", "910b", env=machine)
@@ -206,6 +211,7 @@ def test_the_card_is_believed_before_its_name(machine):
     assert "--chip Ascend910B3:20" in advised.report["cases"][0]["rerun"]
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(("old", "physical"), [("0", [5, 7]), ("1", ["unknown", "unknown"])])
 def test_a_containers_devices_are_named_by_the_runtime_or_not_at_all(machine, old, physical):
     machine |= {"FAKE_CONTAINER": "4,5,6,7", "ASCEND_RT_VISIBLE_DEVICES": "1,3", "FAKE_OLD": old}
@@ -213,6 +219,7 @@ def test_a_containers_devices_are_named_by_the_runtime_or_not_at_all(machine, ol
     assert [row["physical_device"] for row in rows] == physical
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("change", "options", "complaint"),
     [
@@ -236,6 +243,7 @@ def test_peers_that_cannot_reach_each_other_are_refused(machine, change, options
     assert not complaint or f"cannot reach each other {complaint}" in outcome.report["error"]
 
 
+@pytest.mark.sweep
 def test_a_barrier_that_fails_is_reported_and_no_kernel_follows(machine):
     machine |= {"FAKE_FAILS_1": "barrier", "FAKE_CODE": "507035"}
     outcome = shmemtest(*TWO_RANKS, env=machine)
@@ -247,6 +255,7 @@ def test_a_barrier_that_fails_is_reported_and_no_kernel_follows(machine):
 BRINGUP = ("bringup", "--link-size", "4K", "--memory-size", "64K", "--slow-below", 0)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("chip", "part"), [("950", {}), pytest.param("910b", A_910B3, marks=pytest.mark.sweep)]
 )
@@ -280,6 +289,7 @@ def test_bringup_takes_an_inventory_before_and_after(machine, installed, chip, p
     ]
 
 
+@pytest.mark.sweep
 def test_without_the_drivers_library_health_is_unknown(machine):
     report = shmemtest(*BRINGUP, "--ranks", 1, env=machine).report
     (card,) = report["inventory"]
@@ -287,6 +297,7 @@ def test_without_the_drivers_library_health_is_unknown(machine):
     assert (card["cann"], report["stages"]["health"]) == ("9.0.0", "skipped")
 
 
+@pytest.mark.sweep
 def test_after_a_hang_the_device_is_taken_back_and_the_tests_go_on(machine):
     machine |= {"FAKE_FAILS_1": "sync", "FAKE_CODE": "507046"}
     outcome = shmemtest(*BRINGUP, "--ranks", 2, env=machine)

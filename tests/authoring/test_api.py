@@ -14,6 +14,7 @@ def without_times(report):
     return report
 
 
+@pytest.mark.sweep
 def test_a_result_is_the_commands_json_report(copy_operator):
     folder = copy_operator("all_gather", {"sender.Quiet(peer);": ""})
     result = api.run(op=folder, ranks=2, count=[0, "1K"], settings=api.Settings(seed=7))

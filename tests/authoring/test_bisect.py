@@ -58,6 +58,7 @@ def test_two_edges_are_found_in_a_header_beside_a_function_that_takes_no_barrier
     assert "+++ b/double.h" in outcome.text
 
 
+@pytest.mark.sweep
 def test_it_says_when_barriers_do_not_help(tmp_path):
     outcome = bisect(GALLERY / "missing_quiet.cpp", "--patch", tmp_path / "a.patch", ranks=2)
     assert (outcome.code, outcome.rules) == (1, ["missing-quiet"])
@@ -76,12 +77,14 @@ def test_its_rerun_line_fails_alike_under_exec_and_under_bisect():
     )
 
 
+@pytest.mark.sweep
 def test_a_case_that_passes_is_nothing_to_bisect():
     outcome = bisect(GALLERY / "wrong_edge.cpp", "--runs", 2, arguments=["fixed"])
     assert outcome.code == 2
     assert "passed 2 runs, so there is nothing to bisect" in outcome.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [

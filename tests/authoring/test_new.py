@@ -46,6 +46,7 @@ def test_a_copy_of_a_shipped_operator_passes_and_follows_its_layout(tmp_path, na
     assert (result.findings, result.notes) == ([], [])
 
 
+@pytest.mark.sweep
 def test_a_layout_of_ones_own_passes_unless_the_check_is_strict(folder):
     edit(folder / "kernel.cpp", OWN_LAYOUT)
     hint = api.run(op=folder, ranks=2)
@@ -63,6 +64,7 @@ def test_a_layout_of_ones_own_passes_unless_the_check_is_strict(folder):
     assert "declares no layout" in off.notes[0]
 
 
+@pytest.mark.sweep
 def test_a_race_in_a_layout_of_ones_own_is_not_blamed_on_the_layout(folder):
     edit(folder / "kernel.cpp", OWN_LAYOUT | {"sender.Quiet(peer);": ""})
     found = rules(api.run(op=folder, ranks=2))
@@ -70,6 +72,7 @@ def test_a_race_in_a_layout_of_ones_own_is_not_blamed_on_the_layout(folder):
     assert not [rule for rule in found if rule.startswith("put-")]
 
 
+@pytest.mark.sweep
 def test_a_hint_names_the_put_that_drops_a_tail(folder):
     edit(folder / "kernel.cpp", {"bytes, peer);": "bytes / 32 * 32, peer);"})
     outcome = shmemtest("run", "--op", folder, "--ranks", 2, "--count", 1027)
@@ -91,6 +94,7 @@ def test_a_compiler_error_names_the_users_line(folder):
         api.run(op=folder)
 
 
+@pytest.mark.sweep
 def test_the_guides_spec_judges_a_kernel(folder):
     guide = (REPOSITORY / "docs" / "operators.md").read_text()
     (folder / "spec.py").write_text(re.search(r"```python\n(.*?)```", guide, re.DOTALL)[1])
@@ -99,6 +103,7 @@ def test_the_guides_spec_judges_a_kernel(folder):
     assert [case.status for case in result.cases] == ["passed", "failed"]
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [

@@ -47,6 +47,7 @@ def test_selected_cases_share_a_launch_and_fail_with_their_findings(run_pytest, 
     ]
 
 
+@pytest.mark.sweep
 def test_a_compile_error_fails_every_case(run_pytest, copy_operator):
     copy_operator("all_gather", {"sender.Quiet(peer)": "oops"})
     code, text = run_pytest({"any.yaml": "op: ./my_op\ncount: [1, 2]"}, "any.yaml")
@@ -55,6 +56,7 @@ def test_a_compile_error_fails_every_case(run_pytest, copy_operator):
     assert "'oops'" in text
 
 
+@pytest.mark.sweep
 def test_a_case_is_chosen_by_its_id_and_takes_the_options(run_pytest):
     files = {
         "pytest.ini": "[pytest]\nshmemtest_suites = check_*.yaml",

@@ -41,6 +41,7 @@ def test_both_agree_with_mpi_and_have_the_bus_factors_of_nccl_tests():
         assert figures["busbw_gb_s"] == pytest.approx(factor * figures["algbw_gb_s"], abs=2e-4)
 
 
+@pytest.mark.sweep
 def test_mixing_up_the_two_tables_of_offsets_is_traced_to_the_put(copy_operator):
     folder = copy_operator("all_to_all_v", {"sent.start[peer] +": "received.start[peer] +"})
     outcome = shmemtest("run", "--op", folder, "--ranks", 3)

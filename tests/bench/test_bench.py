@@ -32,6 +32,7 @@ def test_sweeps():
     assert (sizes(8, 32, 0, None), sizes(8, 32, 0, 2)) == ([8], [8, 16, 32])
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("op", "size", "count", "factor"),
     [
@@ -61,6 +62,7 @@ def test_sizes_counts_and_bus_factors_are_those_of_nccl_tests(op, size, count, f
     assert "no NPU was used" in outcome.text
 
 
+@pytest.mark.sweep
 def test_wrong_results_are_counted_even_without_extra_checks():
     outcome = shmemtest(
         "bench", "--op", "all_gather", *QUICK, "-b", "4K", "-c", 0, "--inject", "corrupt-link:1:2"
@@ -68,6 +70,7 @@ def test_wrong_results_are_counted_even_without_extra_checks():
     assert (outcome.code, outcome.report["cases"][0]["figures"]["wrong"]) == (1, 1)
 
 
+@pytest.mark.sweep
 def test_baseline_and_its_rerun_line(tmp_path):
     words = ("bench", "--ranks", 2, "-n", 3, "-w", 1, "-b", "4K")
     report, path = shmemtest(*words).report, tmp_path / "old.json"
@@ -140,6 +143,7 @@ def test_a_script_of_hccl_test_or_nccl_tests_runs(tmp_path):
     assert not kinds.CSV.recognises(b"op,ranks\nmine,8\n")
 
 
+@pytest.mark.sweep
 def test_a_straggler_is_named():
     words = ("-b", "64K", "-e", "256K", "-f", 2, "-o", "avg", "-r", 0, "--inject", "slow-rank:2")
     outcome = shmemtest("bench", *QUICK, *words)
@@ -161,6 +165,7 @@ def test_mpi_is_timed_with_no_heartbeat_between_its_calls():
     assert events == ["heartbeat", "start", *["call"] * 100, "heartbeat", "start", "call"]
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     "words", [("-b", "2M", "-e", "1M"), ("-b", "1", "-e", "1G", "-i", "1"), ("-b", "x"), ("-g", 8)]
 )

@@ -26,6 +26,7 @@ def verdicts(outcome):
 STAGES = ["doctor", "init", "memory", "links", "load", "teardown", "barrier", "collectives"]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("chip", ["950", pytest.param("Ascend910B3:2", marks=pytest.mark.sweep)])
 def test_healthy_machine_passes_every_stage_and_is_a_baseline(chip, tmp_path):
     outcome = bringup("--chip", chip, "--soak", "1s", "--devices", "1,4-5", ranks=3)
@@ -61,6 +62,7 @@ def test_healthy_machine_passes_every_stage_and_is_a_baseline(chip, tmp_path):
         assert complaint in bringup("--chip", chip, "--baseline", good).report["error"]
 
 
+@pytest.mark.sweep
 def test_it_never_falls_back_to_the_model():
     for backend in ((), ("--backend", "auto")):
         outcome = shmemtest("bringup", *backend)
@@ -98,6 +100,7 @@ def test_links_after_one_that_hangs_are_still_tested():
     assert outcome.code == 3
 
 
+@pytest.mark.sweep
 def test_a_slow_majority_is_blamed_whatever_the_floor():
     outcome = injected(
         *(f"slow-rank:{rank}" for rank in (0, 1, 3)), options=("--min-bandwidth", 1e-6), ranks=4
@@ -105,6 +108,7 @@ def test_a_slow_majority_is_blamed_whatever_the_floor():
     assert verdicts(outcome) == [("slow-card", [rank]) for rank in (0, 1, 3)]
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("floor", "verdict"),
     [
@@ -119,6 +123,7 @@ def test_a_floor_catches_what_is_slow_everywhere_and_so_does_the_rerun_line(floo
     assert verdicts(shmemtest(*shlex.split(rerun)[1:])) == verdicts(outcome)
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("fault", "stage", "says"),
     [
@@ -177,6 +182,7 @@ def test_a_healthy_machine_is_not_blamed(seed):
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("fault", "complaint"),
     [
@@ -192,6 +198,7 @@ def test_fault_that_could_not_happen_is_refused(fault, complaint):
     assert complaint in outcome.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("backend", "ranks", "limit"), [("cpu", 65, "64"), ("ascend", 1025, "1024")]
 )

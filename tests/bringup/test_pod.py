@@ -47,6 +47,7 @@ def pod():
     return surveyed()
 
 
+@pytest.mark.sweep
 def test_each_fault_is_blamed_and_few_links_are_tested_alone(pod):
     machine, result = pod
     assert [(finding.rule, finding.culprits) for finding in result.findings] == [
@@ -60,6 +61,7 @@ def test_each_fault_is_blamed_and_few_links_are_tested_alone(pod):
     assert machine.rounds < 3000
 
 
+@pytest.mark.sweep
 def test_the_terminal_has_a_line_for_each_host_and_detail_on_demand(pod, capsys):
     BringupReporter(pod[1], detail=["node25"]).measured("links")
     lines = capsys.readouterr().out.splitlines()
@@ -72,6 +74,7 @@ def test_the_terminal_has_a_line_for_each_host_and_detail_on_demand(pod, capsys)
     assert sum(line.count("DEAD") for line in lines) == 3 * 14
 
 
+@pytest.mark.sweep
 def test_the_page_goes_by_host(pod):
     page = render_html(pod[1])
     assert len(page) < 3 << 20

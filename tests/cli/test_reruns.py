@@ -17,6 +17,7 @@ FAILURES = {
 }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("command", FAILURES)
 def test_a_rerun_line_reproduces_its_failure(command):
     first = shmemtest(*shlex.split(FAILURES[command]))

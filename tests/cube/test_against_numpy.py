@@ -126,6 +126,7 @@ def ways_out(is_950):
         yield "from UB", sums
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize("chip", ["950", "910b"])
 def test_every_family(chip, tmp_path):
     (tmp_path / "inputs").write_bytes(inputs())

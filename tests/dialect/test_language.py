@@ -30,6 +30,7 @@ def test_the_language_gives_right_values():
     assert "arguments arrived" in run.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("statement", "words"),
     [
@@ -111,6 +112,7 @@ def test_a_template_may_be_launched_with_a_local_type_or_a_lambda(tmp_path):
     assert "gave 2" in run.text
 
 
+@pytest.mark.sweep
 def test_a_kernel_has_its_own_copy_of_a_global(tmp_path):
     source = write_program(tmp_path, 'printf("kernel has %d\\n", g);', host="g = 2; LAUNCH")
     source.write_text("namespace { int g = 1; }\n" + source.read_text())

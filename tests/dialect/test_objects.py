@@ -27,6 +27,7 @@ MMAD = "Mmad(Tile<float>(), Tile<half>(), Tile<half>(), {});"
 BOTH = ["cube", "vector"]
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("body", "chip", "flags", "cores"),
     [
@@ -81,6 +82,7 @@ def test_a_warning_is_given_once(tmp_path):
     assert built.warnings.count(f"{source}:1: warning: look") == 1
 
 
+@pytest.mark.sweep
 def test_the_whole_language_builds_with_debug_information(tmp_path):
     source, flags = Path(__file__).with_name("language.cpp"), [f"-I{GALLERY}", "-g", "-O2"]
     Compiler(CHIPS["910b"]).compile(source, flags, tmp_path / "language.o")
@@ -108,6 +110,7 @@ def test_kernel_libraries_with_the_same_names_share_a_process(tmp_path):
     assert re.findall(r"library (\d)", run.text) == ["1", "2"]
 
 
+@pytest.mark.sweep
 def test_precompiled_headers_change_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("SHMEMTEST_CACHE", str(tmp_path / "cache"))
     source, built = write_program(tmp_path, ADD), tmp_path / "program.o"

@@ -12,11 +12,9 @@ from command import GALLERY, lines_of, marked_findings, quick_or_sweep, run_prog
 
 SOURCES = sorted([*Path(__file__).parent.glob("*/*.cpp"), *GALLERY.glob("*.cpp")])
 SCHEDULES = 20
-# One of each folder, for the quick tier.
+# One of each kind, for the quick tier.
 QUICK = {
     "cores/stale_load",
-    "cube/missing_edges",
-    "graphs/branch_not_joined",
     "hangs/both_wait_first",
     "hosts/pinned_refilled",
     "pipes/load_then_compute",

@@ -38,6 +38,7 @@ def test_pipes_files_and_shared_memory_order_ranks(tmp_path):
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
+@pytest.mark.sweep
 def test_they_order_only_what_came_before_the_word_that_was_heard(tmp_path):
     outcome = shmemtest("exec", PROCESSES, "-I", GALLERY, cwd=tmp_path)
     assert found_lines(outcome, PROCESSES) == marked_findings(PROCESSES), outcome.text
@@ -52,6 +53,7 @@ def with_mpi(request):
     return ("--ranks", 3, "-I", home / "include", "-L", home / "lib", "-l", "mpi", *launcher)
 
 
+@pytest.mark.sweep
 def test_mpi_orders_a_rank_after_those_that_it_hears_from(with_mpi):
     outcome = run_program(MPI, *with_mpi, arguments=["fixed"])
     assert (outcome.code, outcome.findings) == (0, []), outcome.text

@@ -111,6 +111,7 @@ def test_small_dev_shm_works_or_is_refused_before_launch(size, code):
     assert ("--shm-size" in outcome.text) == (code == 4)
 
 
+@pytest.mark.sweep
 def test_clusters_own_mpi_works_and_a_foreign_library_is_an_environment_error():
     need(OPEN_MPI.exists(), "Open MPI; `make test` installs it")
     words = ("run", "--op", "all_reduce", "--ranks", 2, "--mpiexec", OPEN_MPI)

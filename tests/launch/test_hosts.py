@@ -105,6 +105,7 @@ def mpi(request):
 ON_BOTH = ("--hosts", f"{ALICE},{BOB}", "--interface", "net0")
 
 
+@pytest.mark.sweep_after_first
 def test_users_operator_runs_across_hosts_with_no_shared_disk(
     cluster, mpi, copy_operator, tmp_path
 ):
@@ -191,6 +192,7 @@ def test_bringup_blames_a_host_and_goes_on_without_a_rank(cluster):
     assert "host bob, with ranks 3, 4, is at fault" in outcome.text
 
 
+@pytest.mark.sweep
 def test_two_names_for_this_machine_meet_over_loopback(cluster):
     (Path(cluster.env["HYDRA_LAUNCHER_EXEC"])).write_text(
         SSH.partition("[ ")[0] + 'shift; sh -c "$*"'
@@ -224,6 +226,7 @@ def test_a_launch_without_some_ranks_keeps_the_others_on_their_hosts():
     assert (kept.shares(3), kept.pinned) == ([("a", 2), ("c", 1)], (0, 1, 1))
 
 
+@pytest.mark.sweep
 def test_slurm_allocation_needs_no_hosts(cluster):
     slurm = {"SLURM_NODELIST": "node[1-2]", "SLURM_NNODES": "2", "SLURM_JOB_NUM_NODES": "2"}
     cluster.env.pop("HYDRA_LAUNCHER_EXEC")

@@ -79,6 +79,7 @@ def test_awkward_names_stay_text(project):
     assert len(project.run(".").stdout.splitlines()) == 2
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("options", "code", "summary"),
     [
@@ -96,6 +97,7 @@ def test_options(project, options, code, summary):
     assert (done.returncode, done.stdout.splitlines()[-1].partition(": ")[2]) == (code, summary)
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [

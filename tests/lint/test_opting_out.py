@@ -161,6 +161,7 @@ def test_a_config_and_a_baseline_of_the_first_release_still_work(project):
     project.check({"op/k.cpp": f"{old}// Hccl::\n{USE} @hccl-type"})
 
 
+@pytest.mark.sweep
 def test_renewing_part_of_a_baseline_keeps_the_rest(project):
     project.write({"a/k.cpp": USE, "b/k.cpp": USE})
     project.run(".", "--write-baseline", "old.json")

@@ -67,6 +67,7 @@ def found(kernel):
     }
 
 
+@pytest.mark.sweep
 def test_with_no_fault_switched_on_the_copy_is_silent(found):
     assert found["none"] == {}
 

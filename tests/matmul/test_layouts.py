@@ -25,6 +25,7 @@ def every_finite_value(dtype, rows):
     return by_size[np.arange(rows * 128) * len(finite) // (rows * 128)].reshape(rows, 128)
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize("chip", ["950", "910b"])
 def test_products_of_fractals_laid_out_by_numpy(chip, tmp_path):
     random = np.random.default_rng(1)

@@ -43,6 +43,7 @@ def test_bench_gives_tflops_and_agrees_with_mpi_and_numpy():
         assert case["figures"]["tflop_s"] == pytest.approx(flops / case["time_us"] / 1e6, abs=1e-4)
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [

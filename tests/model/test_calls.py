@@ -9,6 +9,7 @@ from command import GALLERY, run_program, shmemtest, write_program
 PROGRAMS = Path(__file__).parent / "programs"
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("program", "ranks", "options"),
     [
@@ -43,6 +44,7 @@ def test_a_tensor_is_dumped_with_its_values():
     assert "desc=7" in run.text and "[8, 9, 10]" in run.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("call", "name"),
     [
@@ -60,11 +62,13 @@ def bootstrap(*words):
     return shmemtest("exec", PROGRAMS / "bootstrap.cpp", "-I", GALLERY, *words)
 
 
+@pytest.mark.sweep
 def test_forked_ranks_join_in_every_mode_under_several_schedules():
     run = bootstrap("--schedules", 3)
     assert (run.code, run.findings, run.text.count("finished")) == (0, [], 2), run.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("mistake", "rule"), [("two-ids", "init-mismatch"), ("no-id", "bad-argument")]
 )

@@ -36,12 +36,14 @@ def test_each_part_has_its_own_cores_and_can_be_named_again(name, cores):
     assert find_chip(chip.option) == chip
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(("chip", "status"), [("910b", "skipped"), ("910b1", "passed")])
 def test_a_case_runs_only_on_a_part_that_has_its_cores(chip, status):
     run = shmemtest("run", "--op", "all_gather", "--ranks", 2, "--cores", 48, "--chip", chip)
     assert run.statuses == [status], run.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize("options", [(), ("--no-check",)])
 def test_blocks_that_never_meet_may_outnumber_the_cores(tmp_path, options):
     program = write_program(tmp_path, NUMBER_THE_BLOCKS, blocks=500, host=READ_THE_NUMBERS)

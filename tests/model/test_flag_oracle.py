@@ -10,6 +10,7 @@ from model.protocols import PRELUDE, Protocol
 PROTOCOLS = 130
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("seed", [1, 2, 3, 4])
 def test_checker_agrees_with_every_order_of_arrival(tmp_path, seed):
     dice = random.Random(seed)

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from command import run_program, write_program
 
 
@@ -66,6 +68,7 @@ def test_a_missing_form_is_named_above_the_compilers_words(tmp_path):
     assert first.startswith("3: error: the arguments are wrong, or the CPU model lacks this form")
 
 
+@pytest.mark.sweep
 def test_a_kernel_may_not_call_into_another_source_but_a_host_may(tmp_path):
     other = tmp_path / "other.cpp"
     other.write_text("__aicore__ void Store(__gm__ uint8_t* at) { *at = 1; }\nvoid Log() {}\n")

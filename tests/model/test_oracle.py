@@ -186,6 +186,7 @@ class Program:
         self.last_line = len(self.lines)
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize("seed", [1, 2])
 def test_checker_agrees_with_brute_force(tmp_path, seed):
     dice = random.Random(seed)

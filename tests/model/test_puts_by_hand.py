@@ -1,5 +1,7 @@
 """A kernel that copies into a peer's heap itself is held against its layout like any other."""
 
+import pytest
+
 from command import line_of, lines_of, shmemtest
 
 PUT = "sender.Put(window + me * slotBytes, input + done, bytes, peer);"
@@ -14,11 +16,13 @@ def run(folder):
     return shmemtest("run", "--op", folder, "--ranks", 2, "--dtype", "fp16", "--count", 1001)
 
 
+@pytest.mark.sweep
 def test_the_right_slot_passes(copy_operator):
     outcome = run(copy_operator("all_gather", {PUT: BY_HAND.replace("SLOT", "me")}))
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
+@pytest.mark.sweep
 def test_the_wrong_slot_is_named_with_its_line(copy_operator):
     folder = copy_operator("all_gather", {PUT: BY_HAND.replace("SLOT", "peer")})
     found = run(folder).finding("put-destination")

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from command import run_program, shmemtest, write_program
 
 CASE = ("run", "--op", "all_reduce", "--ranks", 3, "--count", 5000, "--window", "4K")
@@ -17,6 +19,7 @@ def order_of(events):
     return [(e["pid"], e["tid"], e["name"], e["args"]) for e in events if e["ph"] == "X"]
 
 
+@pytest.mark.sweep
 def test_a_seed_replays_the_same_events_and_another_seed_does_not(tmp_path):
     first = order_of(trace_of(tmp_path, 5))
     assert len(first) > 1000
@@ -37,17 +40,20 @@ def test_trace_has_a_track_per_pipe_and_arrows_for_puts_and_flags(tmp_path):
         assert (start["pid"] != ends[key]["pid"]) == (start["name"] == "put")
 
 
+@pytest.mark.sweep
 def test_checker_that_runs_out_of_memory_says_so_and_does_not_pass():
     outcome = shmemtest(*CASE, env={"SHMEMTEST_CHECKER_MEMORY": "8K"})
     assert (outcome.code, outcome.statuses) == (4, ["failed"])
     assert "checking stopped" in outcome.finding("model-limit")["message"]
 
 
+@pytest.mark.sweep
 def test_checker_memory_does_not_grow_with_the_iterations():
     outcome = shmemtest(*CASE, "--iterations", 900, env={"SHMEMTEST_CHECKER_MEMORY": "1536K"})
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
 
 
+@pytest.mark.sweep
 def test_a_put_lands_late_so_that_a_missing_quiet_reads_old_bytes(tmp_path):
     source = write_program(
         tmp_path,

@@ -4,6 +4,8 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from command import REPOSITORY
 
 SOURCE = Path(__file__).with_name("containers.cpp")
@@ -11,6 +13,7 @@ NATIVE = REPOSITORY / "native"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
+@pytest.mark.sweep
 def test_each_container_agrees_with_a_plain_reference_and_costs_linear_work(tmp_path):
     program = tmp_path / "containers"
     flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", "-fsanitize-coverage=trace-pc"]

@@ -28,6 +28,7 @@ def test_the_910b_double_buffered_and_how_full_that_leaves_each_memory():
     assert fullness == {"L0A": "50%", "L0B": "100%", "L0C": "100%", "L1": "75%"}
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("blocks", "code", "rule", "words"),
     [

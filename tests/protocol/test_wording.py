@@ -116,6 +116,7 @@ def test_a_fault_gets_the_same_verdict_in_other_words(monkeypatch, name):
     both_ways(monkeypatch, lambda: run_program(FAULTS / f"{name}.cpp"))
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("way", "options", "what"),
     [

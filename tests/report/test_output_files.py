@@ -185,6 +185,7 @@ def test_only_a_bench_that_passes_renews_its_baseline():
     assert report()["cases"][0]["time_us"] > 1e-3
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("break_stdout", "code", "complaint"),
     [

@@ -70,6 +70,7 @@ def test_stored_report_becomes_a_page_with_every_part(tmp_path):
     )
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [

@@ -74,6 +74,7 @@ def test_comment_accepts_one_race_and_leaves_the_other_and_the_unused_are_named(
     assert lines_of(accepted) == {3, 4}
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("accesses", "races"),
     [
@@ -127,6 +128,7 @@ def test_every_report_counts_what_was_suppressed():
     assert (linted.code, linted.findings) == (0, [])
 
 
+@pytest.mark.sweep
 def test_baseline_survives_edits_but_does_not_accept_a_new_race():
     written = run_program(program(), "--write-baseline", "ci/accepted")
     assert (written.code, written.report["suppressed"]) == (0, 2)
@@ -142,6 +144,7 @@ def test_baseline_survives_edits_but_does_not_accept_a_new_race():
     assert "--suppressions ci/accepted" in outcome.report["cases"][0]["rerun"]
 
 
+@pytest.mark.sweep
 def test_deadlock_cannot_be_accepted_and_keeps_the_baseline_as_it_was():
     wait = "WaitFlag<HardEvent::V_S>(EVENT_ID1);  // shmemtest: ignore[unset-flag] I insist"
     Path("accepted").write_text(old := "memory-race other.cpp  # mine\n")
@@ -152,6 +155,7 @@ def test_deadlock_cannot_be_accepted_and_keeps_the_baseline_as_it_was():
     assert "cannot be suppressed" in complaint["message"]
 
 
+@pytest.mark.sweep
 def test_wrong_output_cannot_be_accepted(copy_operator):
     folder = copy_operator("all_gather", {"sender.Quiet(peer);": ""})
     words = ("run", "--op", folder, "--ranks", 2, "--schedules", 4)
@@ -259,6 +263,7 @@ def test_every_run_time_rule_in_the_manual_can_be_named_in_a_comment():
     assert {name for name in names - hazard_rules() if not is_failure_rule(name)} == set()
 
 
+@pytest.mark.sweep
 def test_a_suppression_is_used_if_any_launch_uses_it(copy_operator):
     hazard = "if (ranks == 3) AscendC::SetFlag<AscendC::HardEvent::V_S>(EVENT_ID5);"
     folder = copy_operator(
@@ -278,6 +283,7 @@ def test_baseline_of_a_finding_without_a_line_number_can_be_read_again():
     assert accepts(extended(Path("accepted"), [known]), race(0))
 
 
+@pytest.mark.sweep
 def test_pytest_counts_what_was_suppressed(copy_operator):
     hazard = "AscendC::SetFlag<AscendC::HardEvent::V_S>(EVENT_ID5);"
     copy_operator("all_gather", {"sender.Quiet(peer);": f"{{ sender.Quiet(peer); {hazard} }}"})

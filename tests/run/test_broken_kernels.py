@@ -22,6 +22,7 @@ def put_line(folder):
     return {line_of(folder / "kernel.cpp", "sender.Put")}
 
 
+@pytest.mark.sweep
 def test_unchanged_copy_passes(copy_operator):
     outcome = run(copy_operator("all_to_all"))
     assert (outcome.code, outcome.findings, outcome.statuses) == (0, [], ["passed"])
@@ -40,6 +41,7 @@ def test_wrong_destination_names_the_put_and_the_block_it_overwrote(copy_operato
     assert first["window"]["actual"][-1] == [2, 0x0800, 2048]
 
 
+@pytest.mark.sweep
 def test_rerun_command_fails_in_the_same_way(copy_operator, tmp_path):
     copy_operator("all_to_all", TO_NEXT_SLOT, to="my op")
     first = shmemtest("run", "--op", "./my op", *CASE, "--seed", 7, cwd=tmp_path)
@@ -110,6 +112,7 @@ def test_missing_quiet_is_one_race_and_its_effect(copy_operator):
     }
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("options", [(), ("--no-check",)])
 def test_skipped_barrier_is_proved_a_deadlock_and_the_next_case_still_runs(copy_operator, options):
     folder = copy_operator("all_to_all", SKIP_BARRIER)
@@ -121,6 +124,7 @@ def test_skipped_barrier_is_proved_a_deadlock_and_the_next_case_still_runs(copy_
     assert found["locations"][0]["file"] == str(folder / "kernel.cpp")
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize(
     ("statement", "name"),
     [("*(volatile __gm__ int*)nullptr = 1;", "SIGSEGV"), ("__builtin_abort();", "SIGABRT")],
@@ -137,6 +141,7 @@ def test_crash_names_rank_signal_case_and_line(copy_operator, statement, name):
     assert lines_of(found) == {line_of(folder / "kernel.cpp", "Copier copier")}
 
 
+@pytest.mark.sweep
 def test_rank_that_exits_quietly_in_a_case_fails_it(copy_operator):
     folder = copy_operator(
         "all_to_all",
@@ -163,18 +168,21 @@ def test_endless_poll_falls_to_the_timeout_which_names_the_address(copy_operator
     assert "waiting for a SHMEM barrier at kernel.cpp:" in outcome.text
 
 
+@pytest.mark.sweep
 def test_launcher_that_returns_an_error(copy_operator):
     outcome = run(copy_operator("all_to_all", {"return 0;": "return 7;"}))
     assert outcome.code == 1
     assert "shmemtest_launch returned 7" in outcome.finding("call-failed")["message"]
 
 
+@pytest.mark.sweep
 def test_kernel_that_writes_its_input(copy_operator):
     scribble = "copier.Copy(input, output, 64);\n}\n\nint shmemtest_launch"
     outcome = run(copy_operator("all_to_all", {"}\n\nint shmemtest_launch": scribble}))
     assert outcome.rules == ["input-changed"]
 
 
+@pytest.mark.sweep
 def test_operator_without_a_layout_is_still_checked_and_the_report_says_how_far(copy_operator):
     no_layout = {"return Slots(case).rounds": "return None"}
     outcome = run(copy_operator("all_to_all", FROM_OWN_BLOCK, no_layout))
@@ -192,6 +200,7 @@ def test_hccl_is_refused_before_building(copy_operator):
     assert "building my_op" not in outcome.text
 
 
+@pytest.mark.sweep
 def test_hccl_in_a_header_outside_the_folder_is_refused(copy_operator, tmp_path):
     (tmp_path / "inc").mkdir()
     (tmp_path / "inc" / "reduce.h").write_text("#pragma once\nint HcclAllReduce(void*);\n")

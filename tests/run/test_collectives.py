@@ -64,6 +64,7 @@ def test_all_four_agree_with_mpis_own():
     assert len([case for case in outcome.report["cases"] if "mpi_time_us" in case["figures"]]) == 30
 
 
+@pytest.mark.sweep
 def test_disagreeing_with_mpi_is_a_finding(copy_operator):
     folder = copy_operator("all_reduce", spec={"Allreduce(send,": "Allreduce(send + 1,"})
     assert shmemtest("bench", "--op", folder, "--ranks", 2, "-b", "4K", "--vs-mpi").rules == [

@@ -100,6 +100,7 @@ def test_exit_with_a_put_pending(tmp_path):
     assert (twin.code, twin.rules) == (0, ["teardown-order"])
 
 
+@pytest.mark.sweep
 def test_program_that_launches_nothing_passes_but_only_with_the_ranks_asked_for(tmp_path):
     source = write_program(tmp_path, "", host=";")
     twin = run_program(source, "--ranks", 3)
@@ -112,6 +113,7 @@ def test_program_that_launches_nothing_passes_but_only_with_the_ranks_asked_for(
     assert lines_of(found) == {line_of(GALLERY / "harness.h", "aclshmemx_init_attr(")}
 
 
+@pytest.mark.sweep
 def test_hccl_in_a_header_found_through_an_include_folder(tmp_path):
     header = tmp_path / "inc" / "reduce.h"
     header.parent.mkdir()
@@ -177,6 +179,7 @@ def test_two_sources_with_includes_defines_templates_and_placeholders(tmp_path):
     assert "[rank 1] cube 0 of 1: 21" in outcome.text
 
 
+@pytest.mark.sweep
 def test_nonzero_exit_is_the_cause_and_the_hang_that_follows_is_not_reported(tmp_path):
     source = write_program(
         tmp_path, "aclshmem_barrier_all();", host="if (rank.me == 1) exit(9); LAUNCH"
@@ -186,6 +189,7 @@ def test_nonzero_exit_is_the_cause_and_the_hang_that_follows_is_not_reported(tmp
     assert "rank 1 exited with status 9" in outcome.text
 
 
+@pytest.mark.sweep
 def test_rank_that_never_starts_shmem_is_a_proved_deadlock(tmp_path):
     source = tmp_path / "late.cpp"
     source.write_text(
@@ -198,6 +202,7 @@ def test_rank_that_never_starts_shmem_is_a_proved_deadlock(tmp_path):
     assert "rank 1 never arrived" in outcome.finding("host-collective")["message"]
 
 
+@pytest.mark.sweep
 def test_ranks_that_bootstrap_at_different_addresses(tmp_path):
     source = tmp_path / "apart.cpp"
     source.write_text(
@@ -220,6 +225,7 @@ def test_slow_but_live_run_is_no_deadlock(tmp_path):
     assert (outcome.code, outcome.findings) == (0, [])
 
 
+@pytest.mark.sweep
 def test_kernel_runs_while_its_host_waits_outside_the_model(tmp_path):
     done = tmp_path / "done"
     host = (
@@ -249,6 +255,7 @@ def test_deadlock_tells_the_chain():
     assert "rank 0, vector core 0: returned, having set cross-core flags 0-2" in message
 
 
+@pytest.mark.sweep
 def test_race_gives_both_accesses_and_an_edge_that_cures_it(tmp_path):
     original = GALLERY / "wrong_edge.cpp"
     found = run_program(original).finding("pipe-race")

@@ -57,6 +57,7 @@ def test_a_kind_of_case_catches_its_own_fault_and_no_other(caught, kind):
     assert not fault or rule in caught[kind][fault]
 
 
+@pytest.mark.sweep
 def test_only_one_hot_expert_shows_a_bound_on_the_blocks(copy_operator):
     bounded = "3 * call->count * call->element_bytes);"
     folder = copy_operator("all_to_all_v", {"call->parameters[0]);": bounded})

@@ -178,6 +178,7 @@ def test_shards_split_the_cases_and_keywords_filter_them():
     assert {case.ranks for case in chosen if "e5m2" in case.dtype} == {3}
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     "words",
     [

@@ -10,6 +10,7 @@ CASES = {
 }
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize("chip", ["950", "910b"])
 def test_every_call_matches_numpy_and_nothing_is_found(chip, tmp_path):
     cases = [(name, case) for name in CASES for case in CASES[name] if case.only in (None, chip)]

@@ -33,6 +33,7 @@ def test_plan_of_a_huge_case_has_64_bit_offsets_and_says_what_it_left_out():
     assert "are checked here" in outcome.text
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("change", "rule", "says"),
     [
@@ -63,6 +64,7 @@ def test_bad_layout_fails_before_any_launch(copy_operator, change, rule, says):
         assert "ranks" not in outcome.report
 
 
+@pytest.mark.sweep
 def test_heap_that_is_too_small_says_how_much_is_needed():
     outcome = shmemtest("run", "--op", "all_to_all", "--size", "1100K", "--heap", "4M")
     assert "needs a heap of 6 MiB" in outcome.finding("heap-too-small")["message"]
@@ -77,6 +79,7 @@ def test_spec_that_raises_is_a_message_with_its_line(copy_operator):
     assert "ZeroDivisionError" in outcome.text
 
 
+@pytest.mark.sweep
 def test_ranks_that_are_each_within_the_bound_but_differ(copy_operator):
     own_order = "for (int step = 0; step < ranks; ++step) {\nconst int rank = (step + me) % ranks;"
     folder = copy_operator(

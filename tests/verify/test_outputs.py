@@ -40,6 +40,7 @@ def judge(case, iteration, output, rank=0, shared=False):
     )
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(("dtype", "reduction"), list(itertools.product(REDUCED, COMBINE)))
 def test_right_results_pass_in_any_order_and_any_dropped_rank_fails_at_64_ranks(dtype, reduction):
     case = case_of("all_reduce", 64, dtype, 128, reduction)

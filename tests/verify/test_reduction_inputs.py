@@ -88,6 +88,7 @@ def test_no_mutant_survives_at_any_number_of_ranks(dtype, reduction):
     assert survivors == []
 
 
+@pytest.mark.sweep_after_first
 @EVERY_KIND
 def test_every_order_is_exact_stays_in_range_and_gives_no_poison(dtype, reduction):
     shuffle = np.random.default_rng(0)

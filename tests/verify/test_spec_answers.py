@@ -93,6 +93,7 @@ def test_a_case_with_data_but_no_output_is_skipped(tmp_path):
     assert "nothing to check" in ask(case, "lacks")
 
 
+@pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
     ("body", "says"),
     [

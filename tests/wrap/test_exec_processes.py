@@ -104,6 +104,7 @@ def test_compiler_options_and_a_c_source(tmp_path):
     assert (refused.code, "-o: exec builds a program" in refused.text) == (2, True)
 
 
+@pytest.mark.sweep
 def test_gdb_stops_in_a_kernel_and_no_deadline_passes():
     line = line_of(SOURCE, "// the put")
     done = subprocess.run(

@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import pytest
+
 from command import GALLERY, shmemtest
 
 OLDER_THREAD = """
@@ -25,6 +27,7 @@ thread.join()
 """
 
 
+@pytest.mark.sweep
 def test_a_python_thread_older_than_the_model_can_end_a_wait(in_env, tmp_path):
     (tmp_path / "main.py").write_text(OLDER_THREAD)
     source = Path(__file__).with_name("older_thread.cpp")

@@ -15,6 +15,7 @@ def test_program_outside_wrap_refuses_to_run(in_env, built):
     assert "shmemtest wrap -- COMMAND" in done.stdout
 
 
+@pytest.mark.sweep
 def test_ascend_back_end_refuses_the_stand_in(in_env, tmp_path):
     done = in_env(f"{OURS} build --backend ascend", check=False)
     assert done.returncode == 4
@@ -94,6 +95,7 @@ def test_tree_that_builds_its_own_shmem_gets_the_model(in_env, built, tmp_path):
     assert (outcome.code, outcome.statuses) == (0, ["passed"]), outcome.text
 
 
+@pytest.mark.sweep
 def test_msprof_runs_its_application(built):
     for words in (["--application=./rank 0 0 - race"], ["op", "./rank", 0, 0, "-", "race"]):
         outcome = shmemtest("wrap", "--", "msprof", *words, "--output=out", cwd=built)

@@ -80,6 +80,7 @@ def test_each_job_in_a_sequence_is_a_case_and_the_script_outlives_failures(wrap)
     assert "\nend\n" in outcome.text
 
 
+@pytest.mark.sweep
 def test_output_is_kept_by_rank_and_goes_where_the_script_sends_it(wrap, tmp_path):
     rest = "tcp://127.0.0.1:7001 good"
     outcome = wrap(f"rank 3 0 {rest} > log & rank 3 1 {rest} & rank 3 2 {rest}; wait")
@@ -91,6 +92,7 @@ def test_output_is_kept_by_rank_and_goes_where_the_script_sends_it(wrap, tmp_pat
     assert "\nrank 2 has joined\n" in "\n" + outcome.text
 
 
+@pytest.mark.sweep
 def test_jobs_at_once_on_the_same_devices_stay_apart(wrap):
     outcome = wrap("job 2 good 7001; job 3 race 7002; job 4 good 7003; rank 0 0 - good; wait")
     assert dict(cases(outcome)) == {
@@ -118,6 +120,7 @@ def test_ranks_that_outlive_the_script_are_still_checked(wrap):
     assert "the command left sleep running; ended now" in outcome.report["notes"]
 
 
+@pytest.mark.sweep
 def test_process_with_an_environment_of_its_own_is_still_checked(wrap, built):
     outcome = wrap(f"exec env -i /bin/sh -c '{built}/rank 0 0 - race; true'")
     assert (outcome.code, outcome.rules) == (1, ["pipe-race"]), outcome.text
@@ -132,6 +135,7 @@ def test_script_saved_on_windows_is_told_so(tmp_path):
         assert (outcome.code, cause in outcome.report["error"]) == (2, True)
 
 
+@pytest.mark.sweep
 def test_mpirun(wrap):
     ranks = "mpirun -n 2 sh -c 'exec rank 2 $PMI_RANK tcp://127.0.0.1:7001 {}'"
     outcome = wrap(f"{ranks.format('good')}; {ranks.format('race')}; true")
@@ -146,6 +150,7 @@ def test_two_mpi_worlds_at_once_stay_apart(wrap):
     assert (outcome.code, outcome.statuses) == (0, ["passed"] * 2), outcome.text
 
 
+@pytest.mark.sweep
 def test_python_that_loads_a_kernel_library_and_forks_its_ranks(wrap, built, tmp_path):
     (tmp_path / "driver.py").write_text(
         f"""import ctypes, multiprocessing, sys
@@ -166,6 +171,7 @@ for me in range(2):
     assert outcome.finding("exit-status")["message"] == "rank 1 exited with status 6"
 
 
+@pytest.mark.sweep
 def test_rank_that_fails_before_it_sets_a_device(wrap):
     outcome = wrap("rank 0 0 - good; rank 0 1 - early; true")
     assert (outcome.code, outcome.statuses) == (1, ["passed"])
@@ -184,6 +190,7 @@ def test_rank_that_the_script_never_starts_is_a_proved_deadlock(wrap):
     assert (late.code, late.findings) == (0, [])
 
 
+@pytest.mark.sweep
 def test_commands_own_failure_and_nothing_to_check(wrap):
     failing = wrap("job 2 good; wait; echo wrong output; exit 7")
     assert (failing.code, failing.statuses) == (1, ["passed"])
@@ -258,6 +265,7 @@ def test_stopping_wrap_leaves_nothing(built, stop):
     assert run.cli.returncode == (130 if stop == signal.SIGINT else -stop)
 
 
+@pytest.mark.sweep
 def test_a_rerun_line_reproduces_its_failure(wrap, tmp_path):
     first = wrap("job 2 race; wait", "--seed", 4, "--no-auto-sync", "--strict")
     (case,) = first.report["cases"]
