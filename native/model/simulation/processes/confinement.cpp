@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <linux/futex.h>
 #include <linux/seccomp.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -26,6 +27,8 @@ namespace {
 constexpr itimerval kCpuTime = {{0, 0}, {60, 0}};
 constexpr itimerval kCpuTimeOfAHost = {{0, 0}, {5, 0}};
 constexpr int kAttempts = 3;
+// A debugger would take the copy for a thread, and stop at the signal that ends it.
+constexpr uint32_t kCloneFlags = CLONE_UNTRACED;
 
 #if defined(__aarch64__)
 constexpr int kKeptRegisters[] = {19, 20, 21, 22, 23, 24, 25, 26, 27, 28};
@@ -97,7 +100,7 @@ bool filter_system_calls() {
     answer({SYS_write, SYS_writev, SYS_fstat, SYS_newfstatat}, SECCOMP_RET_ERRNO | EIO);
     answer_if(SYS_mmap, 3, MAP_ANONYMOUS, MAP_ANONYMOUS, SECCOMP_RET_ALLOW);
     answer_if(SYS_futex, 1, FUTEX_CMD_MASK, FUTEX_WAKE, SECCOMP_RET_ERRNO);
-    answer_if(SYS_clone, 0, UINT32_MAX, 0, SECCOMP_RET_ALLOW);
+    answer_if(SYS_clone, 0, UINT32_MAX, kCloneFlags, SECCOMP_RET_ALLOW);
     // A thread's heap grows by this, which a core may need; a host could unprotect shared memory.
     if (current_core) answer({SYS_mprotect}, SECCOMP_RET_ALLOW);
     filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP));
@@ -145,7 +148,7 @@ bool run_confined(Outcome& outcome, const std::function<void(Outcome*)>& copy) {
         if (memory == MAP_FAILED) return false;
         Answer* const answer = new (memory) Answer;
         // Not fork(): the program must see no child, and its handlers must not run.
-        const pid_t child = syscall(SYS_clone, 0, 0, 0, 0, 0);
+        const pid_t child = syscall(SYS_clone, kCloneFlags, 0, 0, 0, 0);
         if (child == 0) {
             if (!std::exchange(own_answer, answer) && !confine()) leave_confinement();
             setitimer(ITIMER_VIRTUAL, current_core ? &kCpuTime : &kCpuTimeOfAHost, nullptr);
