@@ -61,7 +61,8 @@ def test_mpi_orders_a_rank_after_those_that_it_hears_from(with_mpi):
 
 @pytest.mark.sweep
 def test_mpi_orders_nothing_else(with_mpi):
-    outcome = run_program(MPI, *with_mpi)
+    # The racing reads are probed in copies of a process that MPI's memory hooks are active in.
+    outcome = run_program(MPI, *with_mpi, "--schedules", 4)
     assert found_lines(outcome, MPI) == marked_findings(MPI), outcome.text
 
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cstring>
 #include <deque>
 #include <string>
 #include <unordered_map>
@@ -91,6 +92,8 @@ bool is_left_alone(const dl_phdr_info& module) {
     static const uint64_t landmarks[] = {reinterpret_cast<uint64_t>(&rewrite),
                                          address_of(dlsym(RTLD_DEFAULT, "malloc")),
                                          address_of(dlsym(RTLD_DEFAULT, "_Unwind_Backtrace"))};
+    // UCX, beneath most MPIs, hooks mmap and so runs inside malloc.
+    if (std::strstr(module.dlpi_name, "/libucm")) return true;
     const bool is_program = module.dlpi_name[0] == 0;
     for (const uint64_t landmark : landmarks) {
         if (!is_program && landmark && find_segment(module, PT_LOAD, landmark)) return true;

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <vector>
 
+#include "checker/probe.h"
 #include "hosts/pinned.h"
 #include "simulation/processes/thread_census.h"
 
@@ -139,6 +140,10 @@ MODEL_REPLACES_IMPORTS void replace_setup_calls() {
 }
 
 }  // namespace
+
+void end_probe_at(std::string_view call) {
+    if (Probe::current() && call.substr(0, 4) != "Test") Probe::current()->finish();
+}
 
 Word Abi::handle_at(Word array, int index) const {
     Word handle = 0;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -15,10 +16,14 @@ namespace shmemtest::model::mpi {
 // Any argument. A handle is a pointer in Open MPI and an int in MPICH, and either fits a register.
 using Word = uint64_t;
 
+// A probe's copy of the process has no peers, and would spin in any call but a test of requests.
+void end_probe_at(std::string_view call);
+
 // Calls the library's own MPI_name. Arguments past those that it takes do no harm.
 #define MODEL_MPI(name, ...)                                                              \
     ::shmemtest::model::mpi::call(                                                        \
         [] {                                                                              \
+            ::shmemtest::model::mpi::end_probe_at(#name);                                 \
             static void* const function = ::shmemtest::model::find_symbol("PMPI_" #name); \
             return function;                                                              \
         }(),                                                                              \
@@ -75,6 +80,7 @@ using Arguments = std::array<Word, 12>;
 #define MODEL_MPI_ARGUMENTS (::shmemtest::model::mpi::Arguments{a, b, c, d, e, f, g, h, i, j, k, l})
 
 inline int call_with(void* function, const Arguments& arguments) {
+    end_probe_at({});
     return std::apply([&](auto... words) { return call(function, words...); }, arguments);
 }
 

@@ -60,6 +60,8 @@ Locked::~Locked() {
     if (held_ && --depth == 0) release();
 }
 
+bool holds_the_lock() { return depth > 0; }
+
 void Locked::ring(std::atomic<uint32_t>& bell) {
     ++bell;
     if (bell_count == std::size(bells_to_ring)) wake(bells_to_ring[--bell_count]);

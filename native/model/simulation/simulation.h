@@ -160,4 +160,7 @@ private:
     bool held_;
 };
 
+// Whether the calling thread does.
+bool holds_the_lock();
+
 }  // namespace shmemtest::model

@@ -148,7 +148,10 @@ void learn_from_all_threads() {
 }
 
 bool hosts_are_followed() {
-    return !unfollowed && process.slot >= 0 && checking() && (threads_seen > 1 || has_peers());
+    // The model's own mmap or malloc may enter a library that hooks them, as MPI's does. The locks
+    // that it takes there are not the program's.
+    if (unfollowed || holds_the_lock()) return false;
+    return process.slot >= 0 && checking() && (threads_seen > 1 || has_peers());
 }
 
 void release_to(uint64_t object) {
