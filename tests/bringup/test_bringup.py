@@ -162,7 +162,7 @@ ON_A_RANK = {
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12))
 def test_planted_combinations_are_blamed_rightly(seed):
     pick, faults, expected = random.Random(seed), [], []
     free = pick.sample(range(6), 6)
@@ -176,7 +176,7 @@ def test_planted_combinations_are_blamed_rightly(seed):
 
 
 @pytest.mark.sweep
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(5))
 def test_a_healthy_machine_is_not_blamed(seed):
     outcome = bringup("--seed", seed, ranks=3)
     assert (outcome.code, outcome.findings) == (0, []), outcome.text

@@ -61,7 +61,7 @@ def test_all_four_agree_with_mpis_own():
     cases = ("--op", FOUR, "--ranks", 3, "-d", "fp32,int8,int64", "-o", "all", "--count", 1027)
     outcome = shmemtest("bench", *cases, "-n", 1, "-w", 0, "--vs-mpi")
     assert_all_passed(outcome)
-    assert len([case for case in outcome.report["cases"] if "mpi_time_us" in case["figures"]]) == 30
+    assert sum("mpi_time_us" in case.get("figures", {}) for case in outcome.report["cases"]) == 30
 
 
 @pytest.mark.sweep
