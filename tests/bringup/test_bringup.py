@@ -146,6 +146,12 @@ def test_a_bad_rank_keeps_its_number_after_another_is_lost(fault, stage, says):
     assert {(1, 3), (3, 1)} <= set(good)
 
 
+@pytest.mark.sweep
+def test_ranks_that_die_together_are_all_blamed():
+    outcome = injected("killed-rank:0", "killed-rank:1", ranks=4)
+    assert sorted(rank for found in outcome.findings for rank in found["culprits"]) == [0, 1]
+
+
 ON_A_LINK = {
     "dead-link": "dead-direction",
     "corrupt-link": "corrupt-direction",

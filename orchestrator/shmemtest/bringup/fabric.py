@@ -259,21 +259,20 @@ class LiveFabric:
         self.close(lost)
 
     def _in_first_numbers(self, finding: Finding, lost: Sequence[int]) -> Finding:
-        ranks, named = list(self._numbers), set()
+        ranks = list(self._numbers)
 
         def first_numbers(match: re.Match[str]) -> str:
             runs = [[int(end) for end in run.split("-")] for run in match[1].split(", ")]
             with suppress(IndexError):
                 own = [ranks[number] for run in runs for number in range(run[0], run[-1] + 1)]
-                named.update(own)
                 return numbered("rank", own)
             return match[0]
 
         message = _RANKS.sub(first_numbers, finding.message)
-        culprits = [rank for rank in lost if rank in named] or list(lost)
-        if self.seats and len(culprits) == 1:
-            message += f"\nlost: {self.seats[culprits[0]]}"
-        return replace(finding, message=message, culprits=culprits or None)
+        # Like deaths in one launch are one finding, whose text names only the first.
+        if self.seats:
+            message += "".join(f"\nlost: {self.seats[rank]}" for rank in lost)
+        return replace(finding, message=message, culprits=list(lost) or None)
 
 
 def _failures(test: str, answers: Mapping[_Key, Answer]) -> dict[_Key, Sample]:
