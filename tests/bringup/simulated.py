@@ -22,7 +22,11 @@ class Fault:
 
 class Machine:
     def __init__(self, hosts, cards, faults=(), seed=0, busy=0.0):
-        """`busy` is the chance that a try is slowed, by up to a hundred times."""
+        """`busy` is the chance that a try is slowed, by up to a hundred times.
+
+        Until `spell_seconds` have been paused, `spell_ranks` are three times slower.
+        """
+        self.spell_ranks, self.spell_seconds, self.paused = set(), 0, 0
         self.hosts = [f"node{host:02}" for host in range(hosts) for _ in range(cards)]
         self.seats = [
             Seat(rank, host, rank % cards, rank % cards, "Ascend950PR_9599")
@@ -50,7 +54,9 @@ class Machine:
     def _states(self, source, target, starter):
         return {f.state for f in self.faults if self._hits(f, source, target, starter)}
 
-    def _speed(self, usual, tries, slow=False):
+    def _speed(self, usual, tries, ranks, slow=False):
+        if self.paused < self.spell_seconds and not self.spell_ranks.isdisjoint(ranks):
+            usual /= 3
         held_up = self.random.random() < self.busy**tries
         noise = self.random.uniform(0.01, 0.5) if held_up else self.random.uniform(0.9, 1)
         return round(usual * noise / (SLOWDOWN if slow else 1), 3)
@@ -69,7 +75,7 @@ class Machine:
         return {
             rank: Sample("corrupt", "1 byte was wrong")
             if test_memory and rank in bad
-            else Sample(gb_s={"to_device": self._speed(25, tries, rank in slow)})
+            else Sample(gb_s={"to_device": self._speed(25, tries, [rank], rank in slow)})
             for rank in ranks
         }
 
@@ -83,24 +89,29 @@ class Machine:
             if state in states["put"] or state in states["get"]:
                 self.hangs += state == "hung"
                 return Sample(state, f"it is {state}")
-        usual = self._usual(source, target)
-        speeds = {test: self._speed(usual, tries, "slow" in own) for test, own in states.items()}
-        latency = round(100 / self._speed(usual, tries), 3)
+        usual, ends = self._usual(source, target), (source, target)
+        speeds = {
+            test: self._speed(usual, tries, ends, "slow" in own) for test, own in states.items()
+        }
+        latency = round(100 / self._speed(usual, tries, ends), 3)
         return Sample(gb_s=speeds, latency_us={"put": latency, "get": latency})
 
     def both_ways(self, pairs, tries):
         samples = {}
         for source, target in self._alive(pairs):
             slow = "congested" in self._states(source, target, source)
-            speed = self._speed(0.9 * self._usual(source, target), tries, slow)
+            speed = self._speed(0.9 * self._usual(source, target), tries, (source, target), slow)
             samples[source, target] = samples[target, source] = Sample(gb_s={"both": speed})
         return samples
 
     def all_pairs(self, peers, tries):
         slow = self._having("overloaded")
         return {
-            r: Sample(gb_s={"all_pairs": self._speed(150, tries, r in slow)}) for r in peers
+            r: Sample(gb_s={"all_pairs": self._speed(150, tries, [r], r in slow)}) for r in peers
         }, {}
+
+    def pause(self, seconds):
+        self.paused += seconds
 
     def survey(self, **standards):
         survey = Survey(self, self.hosts, Standards(**standards))

@@ -1,15 +1,16 @@
 """The schedule and the blame, on simulated measurements."""
 
 import itertools
+import math
 import random
 
 import pytest
 
 from bringup.simulated import BETWEEN, WITHIN, Fault, Machine
 from shmemtest.bringup.health import differences
-from shmemtest.bringup.limits import KnownGood
+from shmemtest.bringup.limits import KnownGood, Standards
 from shmemtest.bringup.schedule import one_way_rounds, packed
-from shmemtest.bringup.survey import Sample
+from shmemtest.bringup.survey import Sample, Survey
 from shmemtest.core.cluster import Inventory
 
 
@@ -93,6 +94,33 @@ def test_combinations_of_faults_are_all_blamed_rightly(seeds):
 
 def test_a_busy_machine_is_not_blamed():
     assert not any(Machine(2, 8, seed=seed, busy=0.7).verdicts() for seed in range(20))
+
+
+@pytest.mark.parametrize("stage", ["test_cards", "test_links", "test_load"])
+@pytest.mark.parametrize(("spell_seconds", "blamed"), [(3, []), (math.inf, [[2]])])
+def test_a_busy_spell_is_waited_out_and_a_lasting_slowness_is_not(stage, spell_seconds, blamed):
+    machine = Machine(1, 8)
+    survey = Survey(machine, machine.hosts, Standards())
+    if stage == "test_load":
+        survey.test_links()
+    machine.spell_ranks, machine.spell_seconds = {2}, spell_seconds
+    getattr(survey, stage)()
+    assert [finding.culprits for finding in machine.findings(survey)] == blamed
+
+
+def test_a_busy_spell_is_waited_out_when_all_pairs_send():
+    machine = Machine(1, 2)
+    machine.spell_ranks, machine.spell_seconds = {1}, 3
+    survey = Survey(machine, machine.hosts, Standards())
+    for link in survey.links.values():
+        link.state = "good"
+    survey.test_load()
+    assert (machine.findings(survey), machine.paused >= 3) == ([], True)
+
+
+def test_what_no_busy_spell_explains_is_blamed_without_a_pause():
+    machine = Machine(1, 8, [Fault("slow", "card", (2,)), Fault("slow-copy", "card", (3,))])
+    assert (machine.verdicts(), machine.paused) == ([("slow-card", [2]), ("slow-copy", [3])], 0)
 
 
 @pytest.mark.parametrize(("scope", "count"), [("starter", 5), ("starter", 7), ("card", 6)])

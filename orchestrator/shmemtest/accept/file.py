@@ -9,6 +9,7 @@ from pathlib import Path
 
 from shmemtest.core.accepted import ANYWHERE, Entry, Place
 from shmemtest.core.errors import UsageError
+from shmemtest.core.files import read_limited
 from shmemtest.core.legible import lines_of
 from shmemtest.core.results import Finding
 from shmemtest.core.rules.suppressible import require_hazard_rule
@@ -81,20 +82,8 @@ def _parse(content: bytes, path: Path) -> Iterator[Entry]:
             raise UsageError(f"{path}:{number}: {error}") from error
 
 
-def _read(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        hint = "" if os.path.lexists(path) else "; create it with --write-baseline"
-        raise UsageError(f"cannot read {path}: {str(error.strerror).lower()}{hint}") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise UsageError(f"{path} is larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
-    return content
-
-
 def read_entries(path: Path) -> list[Entry]:
-    content = _read(path)
+    content = read_limited(path, MAX_FILE_BYTES, "; create it with --write-baseline")
     if b'"lint_baseline"' in content[:100]:
         raise UsageError(f"{path} is a baseline of the lint; a run needs a suppressions file")
     return list(_parse(content, path))
@@ -123,7 +112,7 @@ def extended(path: Path, accepted: Iterable[Finding]) -> str:
 
     Nothing is removed: the run may have left out the cases that the old lines are for.
     """
-    content = _read(path) if path.is_file() else b""
+    content = read_limited(path, MAX_FILE_BYTES) if path.is_file() else b""
     entries: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in _parse(content, path):
         entries[entry.fingerprint].append(entry)

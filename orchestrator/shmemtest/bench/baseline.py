@@ -8,9 +8,8 @@ from pydantic import BaseModel
 from shmemtest.bench.spread import is_regression
 from shmemtest.core.cluster import Card, Link, Seat
 from shmemtest.core.errors import UsageError
+from shmemtest.core.files import MAX_REPORT_BYTES, read_limited
 from shmemtest.core.results import Finding, Result
-
-MAX_FILE_BYTES = 256 << 20
 
 
 class EarlierCase(BaseModel):
@@ -41,16 +40,11 @@ class EarlierReport(BaseModel):
 
 
 def read_earlier(path: Path, command: str, result: Result) -> EarlierReport:
+    content = read_limited(path, MAX_REPORT_BYTES)
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise UsageError(f"{path} is larger than 256 MiB")
         report = EarlierReport.model_validate(json.loads(content))
         if (report.format, report.command) != (1, command):
             raise ValueError
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not a JSON report of `shmemtest {command}`") from error
     if (report.backend, report.chip) != (result.backend, result.chip):

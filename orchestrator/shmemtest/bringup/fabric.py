@@ -1,6 +1,7 @@
 """Carries out the survey's tests on live ranks, and goes on without those that it loses."""
 
 import re
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -166,6 +167,9 @@ class LiveFabric:
             return idle | {rank: _sample(answer) for rank, answer in sent.items()} | failures
 
         return self._for_each(peers, send), arrivals
+
+    def pause(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def tear_down(self) -> None:
         """End the launch in order. The next test starts another."""

@@ -26,6 +26,8 @@ PROBES = COLLECTIVES / "probes"
 STAGES = ("init", "memory", "links", "load", "teardown")
 
 _CARD_MEMORY_BYTES = 1 << 30
+# A smaller copy takes no longer than the host needs to enqueue it, and would time that.
+_MODEL_MEMORY_BYTES = 4 << 20
 
 # Runs a stage, given its name and its work.
 StageRunner = Callable[[str, Callable[[], None]], None]
@@ -59,7 +61,7 @@ class Inspection:
         self._pipeline, self._result, plan = pipeline, pipeline.result, self._plan
         on_cards = pipeline.options.backend == "ascend"
         self._memory = plan.memory_bytes or (
-            _CARD_MEMORY_BYTES if on_cards else 2 * plan.link_bytes
+            _CARD_MEMORY_BYTES if on_cards else _MODEL_MEMORY_BYTES
         )
         self._result.figures |= {"link_bytes": plan.link_bytes, "memory_bytes": self._memory}
         self._fabric = LiveFabric(

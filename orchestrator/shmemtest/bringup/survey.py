@@ -6,9 +6,10 @@ looks slow is measured again, and at last alone, before it is blamed. Wrong data
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Protocol, TypeVar
 
 from shmemtest.bringup.culprits import Culprit, find_culprits
 from shmemtest.bringup.limits import Limits, Standards, reach
@@ -16,6 +17,9 @@ from shmemtest.bringup.schedule import matchings, one_way_rounds, packed
 from shmemtest.core.cluster import FAULTY_STATES, Card, Link, Pair, State
 
 _FIRST_TRIES, *_RETRIES, _TRIES_ALONE = 3, 6, 12, 24
+# A busy spell can outlast all those tries. What it could explain is tried again after each pause.
+_PAUSE_SECONDS = (0.25, 0.5, 1, 2)
+_MOST_SLOWDOWN_BY_A_SPELL = 5
 # So many of a culprit's links must be slow alone.
 _WITNESSES = 8
 # Each hang costs a timeout and a new launch, so a card is given up after this many.
@@ -52,6 +56,19 @@ class Fabric(Protocol):
         self, peers: Mapping[int, Sequence[int]], tries: int
     ) -> tuple[Mapping[int, Sample], Mapping[Pair, Sample]]:
         """Have every rank put to all its peers at once. Answer for each sender and each link."""
+
+    def pause(self, seconds: float) -> None:
+        """Leave the machine alone."""
+
+
+_Key = TypeVar("_Key")
+_Subject = TypeVar("_Subject", Link, Card)
+
+
+def _undisturbed(subject: _Subject) -> _Subject:
+    """The most that its speeds can be, if a busy spell slowed every try."""
+    speeds = {test: speed * _MOST_SLOWDOWN_BY_A_SPELL for test, speed in subject.gb_s.items()}
+    return replace(subject, gb_s=speeds)
 
 
 def _record(subject: Link | Card, sample: Sample) -> None:
@@ -120,12 +137,23 @@ class Survey:
             _record(self.cards[rank], sample)
         self.limits.learn(cards=self.cards)
         for tries in (*_RETRIES, _TRIES_ALONE):
-            suspects = list(self._slow_cards(everyone, _COPIES))
-            # Cards of different hosts share nothing here.
-            for ranks in _one_of_each_host(suspects, self._hosts):
-                for rank, sample in self._fabric.cards(ranks, tries, False).items():
-                    _record(self.cards[rank], sample)
+            self._copy_again(self._slow_cards(everyone, _COPIES), tries)
+        for doubtful in self._after_pauses(lambda: self._doubtful_cards(everyone, _COPIES)):
+            self._copy_again(doubtful, _TRIES_ALONE)
         self._mark_cards(everyone, _COPIES, "slow")
+
+    def _copy_again(self, suspects: Iterable[int], tries: int) -> None:
+        # Cards of different hosts share nothing here.
+        for ranks in _one_of_each_host(suspects, self._hosts):
+            for rank, sample in self._fabric.cards(ranks, tries, False).items():
+                _record(self.cards[rank], sample)
+
+    def _after_pauses(self, doubtful: Callable[[], list[_Key]]) -> Iterator[list[_Key]]:
+        for seconds in _PAUSE_SECONDS:
+            if not (left := doubtful()):
+                return
+            self._fabric.pause(seconds)
+            yield left
 
     def test_links(self, progress: Callable[[], None] = lambda: None) -> None:
         hangs = _Hangs(self._hosts)
@@ -182,6 +210,9 @@ class Survey:
             for pair in called:
                 if pair not in alone:
                     alone.update([pair], self._measure(transfer, [pair], _TRIES_ALONE))
+            for doubtful in self._after_pauses(partial(self._doubtful_links, called, tests)):
+                for pair in doubtful:
+                    self._measure(transfer, [pair], _TRIES_ALONE)
             if len(self._slow_links(called, tests)) == len(called):
                 self._mark_links(self._slow_links(suspects, tests), state)
                 return
@@ -197,6 +228,13 @@ class Survey:
             if link.state == "good" and (complaints := self.limits.link_complaints(link, tests))
         }
 
+    def _doubtful_links(self, pairs: Iterable[Pair], tests: Sequence[str]) -> list[Pair]:
+        return [
+            pair
+            for pair in self._slow_links(pairs, tests)
+            if not self.limits.link_complaints(_undisturbed(self.links[pair]), tests)
+        ]
+
     def _mark_links(self, slow: Mapping[Pair, dict[str, str]], state: State) -> None:
         for pair, complaints in slow.items():
             link = self.links[pair]
@@ -207,24 +245,32 @@ class Survey:
                 self._only.pop(pair, None)
 
     def _load_all_pairs(self) -> None:
+        tests = ["all_pairs"]
         for tries in (_FIRST_TRIES, *_RETRIES, _TRIES_ALONE):
-            peers: dict[int, list[int]] = defaultdict(list)
-            for source, target in filter(self._is_good, self.links):
-                peers[source].append(target)
-            if not peers:
+            judged = self._send_all_at_once(tries)
+            if not self._slow_cards(judged, tests):
                 return
-            senders, arrivals = self._fabric.all_pairs(peers, tries)
-            for rank, sample in senders.items():
-                _record(self.cards[rank], sample)
-            for pair, sample in arrivals.items():
-                _record(self.links[pair], sample)
-            # A rank that has few good links left cannot send as fast as the others.
-            most = max(map(len, peers.values()))
-            judged = [rank for rank in senders if len(peers[rank]) >= 0.75 * most]
-            self.limits.learn(cards=[self.cards[rank] for rank in judged])
-            if not self._slow_cards(judged, ["all_pairs"]):
-                return
-        self._mark_cards(judged, ["all_pairs"], "congested")
+        for _ in self._after_pauses(lambda: self._doubtful_cards(judged, tests)):
+            self._send_all_at_once(_TRIES_ALONE)
+        self._mark_cards(judged, tests, "congested")
+
+    def _send_all_at_once(self, tries: int) -> list[int]:
+        """Return the ranks whose speed can be judged."""
+        peers: dict[int, list[int]] = defaultdict(list)
+        for source, target in filter(self._is_good, self.links):
+            peers[source].append(target)
+        if not peers:
+            return []
+        senders, arrivals = self._fabric.all_pairs(peers, tries)
+        for rank, sample in senders.items():
+            _record(self.cards[rank], sample)
+        for pair, sample in arrivals.items():
+            _record(self.links[pair], sample)
+        # A rank that has few good links left cannot send as fast as the others.
+        most = max(map(len, peers.values()))
+        judged = [rank for rank in senders if len(peers[rank]) >= 0.75 * most]
+        self.limits.learn(cards=[self.cards[rank] for rank in judged])
+        return judged
 
     def _slow_cards(self, ranks: Iterable[int], tests: Sequence[str]) -> dict[int, dict[str, str]]:
         cards = (self.cards[rank] for rank in ranks)
@@ -233,6 +279,13 @@ class Survey:
             for card in cards
             if card.state == "good" and (complaints := self.limits.card_complaints(card, tests))
         }
+
+    def _doubtful_cards(self, ranks: Iterable[int], tests: Sequence[str]) -> list[int]:
+        return [
+            rank
+            for rank in self._slow_cards(ranks, tests)
+            if not self.limits.card_complaints(_undisturbed(self.cards[rank]), tests)
+        ]
 
     def _mark_cards(self, ranks: Iterable[int], tests: Sequence[str], state: State) -> None:
         for rank, complaints in self._slow_cards(ranks, tests).items():

@@ -1,4 +1,4 @@
-"""Reads a source's lines, and writes a file whole or not at all."""
+"""Reads a file up to a limit, and writes a file whole or not at all."""
 
 import os
 import secrets
@@ -6,8 +6,25 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from shmemtest.core.errors import UsageError
 from shmemtest.core.languages import MAX_FILE_CHARACTERS
 from shmemtest.core.legible import lines_of
+from shmemtest.core.units import format_bytes
+
+MAX_REPORT_BYTES = 256 << 20
+
+
+def read_limited(path: Path, most_bytes: int, if_missing: str = "") -> bytes:
+    """It may be a pipe. `if_missing` ends the complaint about a file that does not exist."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_bytes + 1)
+    except OSError as error:
+        hint = "" if os.path.lexists(path) else if_missing
+        raise UsageError(f"cannot read {path}: {error.strerror}{hint}") from error
+    if len(content) > most_bytes:
+        raise UsageError(f"{path} is too large: it may be at most {format_bytes(most_bytes)}")
+    return content
 
 
 def source_lines(file: str) -> list[str]:

@@ -20,6 +20,7 @@ from pydantic import (
 )
 
 from shmemtest.core.errors import UsageError, unknown_name
+from shmemtest.core.files import read_limited
 from shmemtest.core.legible import name_of
 
 MAX_FILE_BYTES = 1 << 20
@@ -171,20 +172,9 @@ def _look_alike(text: str, near: int) -> str:
     return ""
 
 
-def _read_text(path: Path, what: str) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
-    if len(content) > MAX_FILE_BYTES:
-        raise UsageError(f"{path}: a {what} file may be at most 1 MiB")
-    return content.decode("utf-8-sig", "replace")
-
-
 def read_yaml(path: Path, model: type[Model], what: str, limit: str = "") -> Model | None:
     """Return None for an empty file. `limit` ends the complaint about one that is too large."""
-    text = _read_text(path, what)
+    text = read_limited(path, MAX_FILE_BYTES).decode("utf-8-sig", "replace")
     try:
         root = yaml.compose(text, yaml.SafeLoader)
         value, size = _plain(root, {}) if root else ("", 0)

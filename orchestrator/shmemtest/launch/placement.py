@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from shmemtest.core.errors import SetupError, UsageError
+from shmemtest.core.files import read_limited
 from shmemtest.core.placement import Placement, address_of
 from shmemtest.core.tools import ToolFailed, run_tool
 
@@ -40,14 +41,8 @@ def _parse_hosts(entries: list[tuple[str, str]]) -> tuple[tuple[str, int | None]
 
 
 def _hostfile_entries(path: Path) -> list[tuple[str, str]]:
-    try:
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            text = file.read(_MAX_HOSTFILE_BYTES + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
-    if len(text) > _MAX_HOSTFILE_BYTES:
-        raise UsageError(f"{path} is larger than 1 MiB")
-    lines = (line.partition("#")[0] for line in text.split("\n"))
+    text = read_limited(path, _MAX_HOSTFILE_BYTES).decode("utf-8-sig", "replace")
+    lines = (line.partition("#")[0] for line in text.splitlines())
     entries = [(f"{path}:{number}", line) for number, line in enumerate(lines, 1) if line.strip()]
     if not entries:
         raise UsageError(f"{path} names no host")

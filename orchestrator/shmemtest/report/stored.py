@@ -7,21 +7,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from shmemtest.core.cluster import MAX_BRINGUP_RANKS
 from shmemtest.core.errors import ExitCode, UsageError
+from shmemtest.core.files import MAX_REPORT_BYTES, read_limited
 from shmemtest.core.results import Result
 from shmemtest.report.json_report import FORMAT
 
-MAX_FILE_BYTES = 256 << 20
-
 
 def read_result(path: Path) -> Result:
+    content = read_limited(path, MAX_REPORT_BYTES)
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise UsageError(f"{path} is larger than 256 MiB")
         stored = json.loads(content)
-    except OSError as error:
-        raise UsageError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{path} is not JSON: {error}") from error
     if not isinstance(stored, dict) or "format" not in stored:
