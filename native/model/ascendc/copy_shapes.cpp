@@ -5,6 +5,7 @@
 #include "ascendc/copy.h"
 #include "ascendc/copy_modes.h"
 #include "ascendc/formulas.h"
+#include "ascendc/strides.h"
 
 namespace shmemtest::model {
 namespace {
@@ -72,15 +73,19 @@ void copy_dimensions(uint32_t width, const TBuffAddr& tensor, const void* source
         return uint64_t{axis.left_padding} + axis.size + axis.right_padding;
     };
     uint64_t elements = 1, target_extent = 1, source_extent = 1;
+    std::vector<Stride> strides;
     for (const Dimension* axis = dimensions; axis != dimensions + count; ++axis) {
         if (axis->size == 0) return;
         elements = std::min<uint64_t>(elements * length_of(*axis), chip().ub_bytes + 1);
         target_extent += (length_of(*axis) - 1) * axis->target_stride;
         source_extent += (axis->size - 1) * axis->source_stride;
+        strides.push_back(
+            {"loopDstStride", length_of(*axis), uint64_t{axis->target_stride} * width});
     }
     const uint64_t target = check_local(call, tensor, std::max(elements, target_extent) * width);
     if (!call.check_global(address_of(source), source_extent * width, "reads") || target == 0)
         return;
+    check_pieces_apart(call, width, strides);
 
     std::vector<Stretch> stretches;
     for (uint64_t element = 0; element < elements; ++element) {

@@ -115,7 +115,7 @@ void CrossCoreFlags::on_retire(Core& core) {
         report(
             {rule::kCrossCoreLeftover,
              format("the kernel ends with %zu set(s) of cross-core flag %d left over, because %s; "
-                    "a later kernel would take them for its own",
+                    "that is undefined, and a later kernel may take them for its own",
                     tokens.size(), id, because.c_str()),
              fix,
              {tokens.back().origin}});

@@ -5,6 +5,7 @@
 
 #include "ascendc/atomics.h"
 #include "ascendc/numbers.h"
+#include "ascendc/strides.h"
 #include "cube/result_move.h"
 #include "cube/staged.h"
 
@@ -76,6 +77,7 @@ public:
         std::optional<Operation> operation;
         const auto& atomic = call_.core().part<AtomicCopies>().kind;
         atomic_ = move_.to.is_global && atomic ? &*atomic : nullptr;
+        if (!atomic_) check_targets_apart();
         operation.emplace(call_, kFix);
         for (uint64_t matrix = 0; matrix < sources_.count; ++matrix) {
             sums.push_back(read(*operation, panels_of(matrix)));
@@ -102,6 +104,18 @@ private:
             return call_.locate(move_.to.tensor, Store::kL1, bytes, kRowBytes);
         return call_.locate_in_partner(move_.to.tensor, bytes,
                                        move_.dual_target ? target : move_.sub_block);
+    }
+
+    void check_targets_apart() {
+        const Runs& first = parts_.front().to;
+        if (move_.layout != CO2Layout::NZ) {
+            check_pieces_apart(call_, first.bytes,
+                               {{"dstStride", first.count, first.pitch},
+                                {"stride between matrices", targets_[0].count, targets_[0].pitch}});
+        } else if (parts_.size() > 1 && parts_[1].target == 0) {
+            // No later column of fractals is wider than the first.
+            check_pieces_apart(call_, first.bytes, {{"dstStride", 2, parts_[1].to.address}});
+        }
     }
 
     // Returns the sums, row after row.

@@ -1,6 +1,7 @@
 // Rows or columns in global memory to fractals, and fills. Both are the work of MTE2.
 #include <cstring>
 
+#include "ascendc/strides.h"
 #include "cube/cube_call.h"
 
 namespace shmemtest::model {
@@ -92,6 +93,10 @@ void copy_to_fractals(const char* name, const TBuffAddr& tensor, const void* sou
     targets.address = call.locate(tensor, store, targets.extent(), kRowBytes);
     if (!call.check_global(sources.address, sources.extent(), "reads") || targets.address == 0)
         return;
+    check_pieces_apart(call, kRowBytes,
+                       {{"dstNzNStride", n, to.rows.pitch},
+                        {"dstNzC0Stride", to.count, to.piece_pitch},
+                        {"dstNzMatrixStride", targets.count, targets.pitch}});
 
     Operation operation(call, kMte2);
     for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
