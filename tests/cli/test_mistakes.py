@@ -8,7 +8,7 @@ from shmemtest import api
 from shmemtest.cli.outcome import Invocation
 from shmemtest.core.flags import options_of
 from shmemtest.core.options import Options
-from shmemtest.core.results import Finding
+from shmemtest.core.results import Finding, Location
 from shmemtest.runner.pipeline import Pipeline
 from shmemtest.runner.schedules import Verdict
 from shmemtest.runner.xfail import conclude_xfail
@@ -101,18 +101,20 @@ def test_a_run_that_skips_everything_says_why_it_is_an_error():
 
 
 @pytest.mark.parametrize(
-    ("kind", "rule", "status"),
+    ("kind", "rule", "lines", "status"),
     [
-        ("crash", "signal", "skipped"),
-        ("timeout", "timeout", "skipped"),
-        ("crash", "lost", "failed"),
-        ("timeout", "host-silent", "failed"),
-        ("environment", "out-of-memory", "failed"),
+        ("crash", "signal", [7], "skipped"),
+        ("crash", "signal", [], "failed"),
+        ("timeout", "timeout", [], "skipped"),
+        ("crash", "lost", [], "failed"),
+        ("timeout", "host-silent", [], "failed"),
+        ("environment", "out-of-memory", [], "failed"),
     ],
 )
-def test_xfail_excuses_only_what_a_kernel_can_cause(kind, rule, status):
+def test_xfail_excuses_only_what_a_kernel_can_cause(kind, rule, lines, status):
     pipeline = Pipeline(Options(), api.Result("run"), api.Reporter())
     outcome = api.CaseResult("case", "op", 2)
-    verdict = Verdict([Finding(kind, rule, "")], seed=1, aborted=True)
+    at = [Location("kernel.cpp", line) for line in lines]
+    verdict = Verdict([Finding(kind, rule, "", locations=at)], seed=1, aborted=True)
     conclude_xfail(pipeline, outcome, verdict, "a known fault", str)
     assert outcome.status == status

@@ -12,6 +12,13 @@ _OTHER_KINDS = ("environment", "lint")
 _OTHER_RULES = ("lost", "host-silent")
 
 
+def _is_of_the_kernel(finding: Finding) -> bool:
+    # A kernel's own crash has a line. A signal without one may be the out-of-memory killer's.
+    if finding.rule == "signal":
+        return bool(finding.locations)
+    return finding.kind not in _OTHER_KINDS and finding.rule not in _OTHER_RULES
+
+
 def conclude_xfail(
     pipeline: Pipeline,
     outcome: CaseResult,
@@ -28,9 +35,7 @@ def conclude_xfail(
             fix="remove `xfail` from the suite, or narrow it to the cases that still fail",
         )
         verdict = replace(verdict, findings=[*verdict.findings, passing])
-    if not errors or any(
-        found.kind in _OTHER_KINDS or found.rule in _OTHER_RULES for found in errors
-    ):
+    if not errors or not all(map(_is_of_the_kernel, errors)):
         pipeline.judge.conclude(outcome, verdict, rerun)
         return
     pipeline.judge.discard(outcome)
