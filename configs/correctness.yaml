@@ -92,6 +92,41 @@ cases:
     skew: 40
     iterations: 2
 
+  - name: symmetric buffers, misaligned, out of place and in place
+    op: [all_to_all, all_gather, all_reduce, reduce_scatter, broadcast, reduce, gather, scatter, send_recv]
+    ranks: 3
+    dtype: fp16
+    count: 5003
+    symmetric: true
+    in_place: [false, true]
+    misalign: 1
+    iterations: 2
+
+  - name: symmetric buffers in two teams, with late ranks
+    op: [all_to_all, all_reduce, all_to_all_v, gather, scatter]
+    ranks: 4
+    teams: 2
+    dtype: int8
+    count: 1027
+    symmetric: true
+    skew: 40
+    iterations: 2
+
+  - name: symmetric buffers with nothing to send, and with empty shares
+    op: all_reduce
+    ranks: [1, 8]
+    count: [0, 17]
+    symmetric: true
+    iterations: 2
+
+  - name: different operators on symmetric buffers
+    op: all_to_all_v
+    ranks: 4
+    sequence: all_reduce + all_gather + reduce_scatter
+    count: 1027
+    symmetric: true
+    iterations: 2
+
   - name: averages
     op: [all_reduce, reduce_scatter, reduce]
     ranks: 3

@@ -32,9 +32,34 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather(
     }
 }
 
+// With symmetric buffers, each block goes straight into the peers' outputs.
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_gather_direct(
+    Team team, GM_ADDR input, GM_ADDR output, uint64_t blockBytes) {
+    const int me = team.Me();
+    const int ranks = team.Size();
+    GM_ADDR myBlock = output + me * blockBytes;
+    AscendC::TPipe pipe;
+    Sender sender(pipe, team);
+    Copier copier(pipe);
+
+    if (myBlock != input) copier.Copy(myBlock, input, blockBytes);
+    team.Barrier();  // A peer's output may be written only once that peer has entered the call.
+    for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
+        if (peer == me) continue;
+        sender.Put(myBlock, input, blockBytes, peer);
+        sender.Quiet(peer);
+    }
+    team.Barrier();  // Every block has arrived.
+}
+
 int shmemtest_launch(const shmemtest::Call* call) {
-    all_gather<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
-                                                       call->window, call->window_bytes,
-                                                       call->count * call->element_bytes);
+    const uint64_t blockBytes = call->count * call->element_bytes;
+    if (call->symmetric) {
+        all_gather_direct<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input,
+                                                                  call->output, blockBytes);
+    } else {
+        all_gather<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, call->window, call->window_bytes, blockBytes);
+    }
     return 0;
 }

@@ -80,10 +80,54 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_reduce(
                           windowBytes, totalBytes, static_cast<Reduction>(reduction));
 }
 
+// With symmetric buffers, the terms are loaded straight from the peers' inputs, and the result goes
+// straight into their outputs. Only a share's owner touches it on any rank, so it works in place.
+struct AllReduceDirect {
+    template <typename T, typename Wide>
+    static __aicore__ inline void Run(Team team, GM_ADDR input, GM_ADDR output, uint64_t totalBytes,
+                                      Reduction reduction) {
+        const int me = team.Me();
+        const int ranks = team.Size();
+        AscendC::TPipe pipe;
+        Sender sender(pipe, team);
+        Reducer<T, Wide> reducer(pipe, reduction, team.handle);
+        const Shares shares(totalBytes, ranks, totalBytes);
+        const uint64_t myStart = shares.Start(me, 0);
+        const uint64_t myBytes = shares.Length(me, 0);
+
+        team.Barrier();  // A peer's buffers may be used only once that peer has entered the call.
+        reducer.ReduceSymmetric(output + myStart, input + myStart, myBytes);
+        // All cores' tiles of the share must be complete before any core sends it.
+        AscendC::PipeBarrier<PIPE_ALL>();
+        team.Barrier();
+
+        for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
+            if (peer == me) continue;
+            sender.Put(output + myStart, output + myStart, myBytes, peer);
+            sender.Quiet(peer);
+        }
+        team.Barrier();  // Every share has arrived.
+    }
+};
+
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_reduce_direct(
+    Team team, GM_ADDR input, GM_ADDR output, uint64_t totalBytes, int32_t dtype,
+    int32_t reduction) {
+    RunForType<AllReduceDirect>(static_cast<shmemtest::DType>(dtype), team, input, output,
+                                totalBytes, static_cast<Reduction>(reduction));
+}
+
 int shmemtest_launch(const shmemtest::Call* call) {
-    all_reduce<<<call->cores, nullptr, call->stream>>>(
-        TeamOf(call), call->input, call->output, call->window, call->window_bytes,
-        call->count * call->element_bytes, static_cast<int32_t>(call->dtype),
-        static_cast<int32_t>(call->reduction));
+    const uint64_t totalBytes = call->count * call->element_bytes;
+    const auto dtype = static_cast<int32_t>(call->dtype);
+    const auto reduction = static_cast<int32_t>(call->reduction);
+    if (call->symmetric) {
+        all_reduce_direct<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, totalBytes, dtype, reduction);
+    } else {
+        all_reduce<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
+                                                           call->window, call->window_bytes,
+                                                           totalBytes, dtype, reduction);
+    }
     return 0;
 }

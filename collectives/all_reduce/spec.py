@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from shmemtest.spec import REDUCTIONS, Array, Block, Case, Reducing, Region, Slots, round_up
+from shmemtest.spec import (
+    REDUCTIONS,
+    Array,
+    Block,
+    Case,
+    Gap,
+    Put,
+    Reducing,
+    Region,
+    Slots,
+    round_up,
+)
 
 
 def share_bytes(case: Case) -> int:
@@ -12,7 +23,7 @@ def share_bytes(case: Case) -> int:
 
 class AllReduce(Reducing):
     reductions = REDUCTIONS
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
     same_on_every_rank = True
 
     def input_count(self, case: Case, rank: int) -> int:
@@ -25,6 +36,8 @@ class AllReduce(Reducing):
         return Slots(case, share_bytes(case)).window_bytes
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric:
+            return 0
         return 2 * Slots(case, share_bytes(case)).rounds
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
@@ -39,6 +52,17 @@ class AllReduce(Reducing):
         if gathering:
             return slots.fill(piece, rank, share, buffer="output")
         return slots.fill(piece, rank, lambda source: share(rank))
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        size = share_bytes(case)
+        regions: list[Region] = []
+        for owner, start in enumerate(range(0, case.bytes, size or 1)):
+            length = min(size, case.bytes - start)
+            if owner == rank:
+                regions.append(Gap(start, length, "own share, reduced here"))
+            else:
+                regions.append(Put(start, length, owner, start, "output", "share"))
+        return regions
 
     def bus_factor(self, ranks: int) -> float:
         return 2 * (ranks - 1) / ranks

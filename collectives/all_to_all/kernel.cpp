@@ -33,9 +33,34 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all(
     }
 }
 
+// With symmetric buffers, each block goes straight into the peer's output.
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all_direct(
+    Team team, GM_ADDR input, GM_ADDR output, uint64_t blockBytes) {
+    const int me = team.Me();
+    const int ranks = team.Size();
+    AscendC::TPipe pipe;
+    Sender sender(pipe, team);
+    Copier copier(pipe);
+
+    copier.Copy(output + me * blockBytes, input + me * blockBytes, blockBytes);
+    team.Barrier();  // A peer's output may be written only once that peer has entered the call.
+    for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
+        if (peer == me) continue;
+        sender.Put(output + me * blockBytes, input + peer * blockBytes, blockBytes, peer);
+        sender.Quiet(peer);
+    }
+    team.Barrier();  // Every block has arrived.
+}
+
 int shmemtest_launch(const shmemtest::Call* call) {
-    all_to_all<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
-                                                       call->window, call->window_bytes,
-                                                       call->count * call->element_bytes);
+    const uint64_t blockBytes = call->count * call->element_bytes;
+    // In place, a direct put would overwrite a block that the peer has yet to send.
+    if (call->symmetric && !call->in_place) {
+        all_to_all_direct<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input,
+                                                                  call->output, blockBytes);
+    } else {
+        all_to_all<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, call->window, call->window_bytes, blockBytes);
+    }
     return 0;
 }

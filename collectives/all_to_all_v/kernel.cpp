@@ -49,6 +49,27 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all_v
     }
 }
 
+// With symmetric buffers, the block for peer p goes straight to `landing.start[p]` of its output.
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void all_to_all_v_direct(
+    Team team, GM_ADDR input, GM_ADDR output, Blocks sent, Blocks landing) {
+    const int me = team.Me();
+    const int ranks = team.Size();
+    AscendC::TPipe pipe;
+    Sender sender(pipe, team);
+    Copier copier(pipe);
+
+    copier.Copy(output + landing.start[me], input + sent.start[me],
+                sent.start[me + 1] - sent.start[me]);
+    team.Barrier();  // A peer's output may be written only once that peer has entered the call.
+    for (int peer = FirstPeer(); peer < ranks; peer = NextPeer(peer)) {
+        const uint64_t bytes = sent.start[peer + 1] - sent.start[peer];
+        if (peer == me || bytes == 0) continue;
+        sender.Put(output + landing.start[peer], input + sent.start[peer], bytes, peer);
+        sender.Quiet(peer);
+    }
+    team.Barrier();  // Every block has arrived.
+}
+
 // parameters() in spec.py gives the bytes of the largest block, and then of each block by source
 // and target.
 int shmemtest_launch(const shmemtest::Call* call) {
@@ -58,12 +79,20 @@ int shmemtest_launch(const shmemtest::Call* call) {
     const uint64_t* bytes = call->parameters + 1;
     Blocks sent = {};
     Blocks received = {};
+    Blocks landing = {};
     for (int peer = 0; peer < ranks; ++peer) {
         sent.start[peer + 1] = sent.start[peer] + bytes[me * ranks + peer];
         received.start[peer + 1] = received.start[peer] + bytes[peer * ranks + me];
+        for (int source = 0; source < me; ++source)
+            landing.start[peer] += bytes[source * ranks + peer];
     }
-    all_to_all_v<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
-                                                         call->window, call->window_bytes, sent,
-                                                         received, call->parameters[0]);
+    if (call->symmetric) {
+        all_to_all_v_direct<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input,
+                                                                    call->output, sent, landing);
+    } else {
+        all_to_all_v<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, call->window, call->window_bytes, sent,
+            received, call->parameters[0]);
+    }
     return 0;
 }

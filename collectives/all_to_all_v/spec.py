@@ -61,7 +61,7 @@ class AllToAllV(Collective):
     dtypes = tuple(DTYPES)
     axes = ("count", "traffic")
     # In place, MPI needs each pair of ranks to swap equal amounts, which MoE traffic does not.
-    supports = ("teams",)
+    supports = ("teams", "symmetric")
 
     def input_count(self, case: Case, rank: int) -> int:
         return block_start(case, rank, case.ranks)
@@ -89,6 +89,8 @@ class AllToAllV(Collective):
         return slots(case).window_bytes
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric:
+            return 0
         return slots(case).rounds
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
@@ -97,6 +99,9 @@ class AllToAllV(Collective):
             return block_start(case, source, rank) * size, counts(case)[source][rank] * size
 
         return slots(case).fill(round_index, rank, block)
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        return self.blocks_put_directly(case, rank)
 
     def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
         size = case.element.size

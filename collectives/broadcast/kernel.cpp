@@ -28,9 +28,34 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void broadcast(
     }
 }
 
+// With symmetric buffers, the root puts straight into the peers' outputs.
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void broadcast_direct(
+    Team team, GM_ADDR input, GM_ADDR output, uint64_t totalBytes, int32_t root) {
+    const int me = team.Me();
+    const int ranks = team.Size();
+    AscendC::TPipe pipe;
+    Sender sender(pipe, team);
+    Copier copier(pipe);
+
+    if (me == root && output != input) copier.Copy(output, input, totalBytes);
+    team.Barrier();  // A peer's output may be written only once that peer has entered the call.
+    for (int peer = FirstPeer(); me == root && peer < ranks; peer = NextPeer(peer)) {
+        if (peer == me) continue;
+        sender.Put(output, input, totalBytes, peer);
+        sender.Quiet(peer);
+    }
+    team.Barrier();  // The root's input has arrived.
+}
+
 int shmemtest_launch(const shmemtest::Call* call) {
-    broadcast<<<call->cores, nullptr, call->stream>>>(
-        TeamOf(call), call->input, call->output, call->window, call->window_bytes,
-        call->count * call->element_bytes, RootOf(call));
+    const uint64_t totalBytes = call->count * call->element_bytes;
+    if (call->symmetric) {
+        broadcast_direct<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, totalBytes, RootOf(call));
+    } else {
+        broadcast<<<call->cores, nullptr, call->stream>>>(TeamOf(call), call->input, call->output,
+                                                          call->window, call->window_bytes,
+                                                          totalBytes, RootOf(call));
+    }
     return 0;
 }

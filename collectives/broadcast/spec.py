@@ -8,7 +8,7 @@ from shmemtest.spec import DTYPES, Array, Block, Case, Collective, Gap, Put, Reg
 class Broadcast(Collective):
     dtypes = tuple(DTYPES)
     axes = ("count", "root")
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
     same_on_every_rank = True
 
     def input_count(self, case: Case, rank: int) -> int:
@@ -18,6 +18,8 @@ class Broadcast(Collective):
         return [Block(f"rank {root_of(case)}'s input", case.count, {root_of(case): 0})]
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric:
+            return 0
         return -(-case.bytes // self.window_bytes(case))
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
@@ -27,6 +29,9 @@ class Broadcast(Collective):
         done = round_index * window
         sent = min(window, case.bytes - done)
         return [Put(0, sent, root_of(case), done), Gap(sent, window - sent, "not needed")]
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        return self.blocks_put_directly(case, rank)
 
     def bus_factor(self, ranks: int) -> float:
         return 1

@@ -1,4 +1,4 @@
-// Moving bytes between ranks, for kernels whose window has one slot per source rank.
+// Moving bytes between ranks: into their windows, or into their symmetric outputs.
 #pragma once
 
 #include "kernel_operator.h"

@@ -37,7 +37,8 @@ public:
             AscendC::LocalTensor<T> result = out_.template AllocTensor<T>();
             for (int rank = 0; rank < ranks; ++rank) {
                 AscendC::LocalTensor<T> term = in_.template AllocTensor<T>();
-                LoadTile(term, (rank == me ? own : window + rank * slotBytes) + done, length);
+                LoadTile(term, (rank == me ? own : BlockOf(rank, own, window, slotBytes)) + done,
+                         length);
                 in_.EnQue(term);
                 term = in_.template DeQue<T>();
                 Accumulate(result, term, length / sizeof(T), rank == 0);
@@ -56,9 +57,22 @@ public:
         }
     }
 
+    // The same, but every rank's block is at the symmetric address `blocks` on that rank. Whatever
+    // the engine, MTE2 loads them, since UDMA cannot write to UB.
+    __aicore__ inline void ReduceSymmetric(GM_ADDR to, GM_ADDR blocks, uint64_t bytes) {
+        Reduce(to, blocks, nullptr, 0, bytes);
+    }
+
 private:
     static constexpr bool kWidens = !std::is_same<T, Wide>::value;
     static constexpr uint32_t kTileElements = (16 << 10) / sizeof(Wide);
+
+    __aicore__ inline GM_ADDR BlockOf(int peer, GM_ADDR own, GM_ADDR window,
+                                      uint64_t slotBytes) const {
+        if (window != nullptr) return window + peer * slotBytes;
+        return (GM_ADDR)aclshmem_ptr(own,
+                                     aclshmem_team_translate_pe(team_, peer, ACLSHMEM_TEAM_WORLD));
+    }
 
     __aicore__ inline void Accumulate(const AscendC::LocalTensor<T>& result,
                                       const AscendC::LocalTensor<T>& term, int32_t count,

@@ -31,9 +31,33 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void gather_to_ro
     }
 }
 
+// With symmetric buffers, each block goes straight into the root's output.
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void gather_direct(
+    Team team, GM_ADDR input, GM_ADDR output, uint64_t blockBytes, int32_t root) {
+    const int me = team.Me();
+    GM_ADDR myBlock = output + me * blockBytes;
+    AscendC::TPipe pipe;
+    Sender sender(pipe, team);
+    Copier copier(pipe);
+
+    if (me == root && myBlock != input) copier.Copy(myBlock, input, blockBytes);
+    team.Barrier();  // The root's output may be written only once the root has entered the call.
+    if (me != root && OwnsPeer(root)) {
+        sender.Put(myBlock, input, blockBytes, root);
+        sender.Quiet(root);
+    }
+    team.Barrier();  // Every block has arrived.
+}
+
 int shmemtest_launch(const shmemtest::Call* call) {
-    gather_to_root<<<call->cores, nullptr, call->stream>>>(
-        TeamOf(call), call->input, call->output, call->window, call->window_bytes,
-        call->count * call->element_bytes, RootOf(call));
+    const uint64_t blockBytes = call->count * call->element_bytes;
+    if (call->symmetric) {
+        gather_direct<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, blockBytes, RootOf(call));
+    } else {
+        gather_to_root<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, call->window, call->window_bytes, blockBytes,
+            RootOf(call));
+    }
     return 0;
 }

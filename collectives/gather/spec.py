@@ -8,7 +8,7 @@ from shmemtest.spec import DTYPES, Array, Block, Case, Collective, Region, Slots
 class Gather(Collective):
     dtypes = tuple(DTYPES)
     axes = ("count", "root")
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
 
     def input_count(self, case: Case, rank: int) -> int:
         return case.count
@@ -24,11 +24,16 @@ class Gather(Collective):
         return Slots(case).window_bytes
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric:
+            return 0
         return Slots(case).rounds
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
         sent = case.bytes * (rank == root_of(case))
         return Slots(case).fill(round_index, rank, lambda source: (0, sent))
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        return self.blocks_put_directly(case, rank)
 
     def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
         world.Gather(send, receive if world.rank == root_of(case) else None, root_of(case))

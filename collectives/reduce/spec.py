@@ -8,7 +8,7 @@ from shmemtest.spec import REDUCTIONS, Array, Block, Case, Reducing, Region, Slo
 class Reduce(Reducing):
     reductions = REDUCTIONS
     axes = ("count", "root")
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
 
     def input_count(self, case: Case, rank: int) -> int:
         return case.count
@@ -21,6 +21,8 @@ class Reduce(Reducing):
         return Slots(case).window_bytes
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric:
+            return 0
         return Slots(case).rounds
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:

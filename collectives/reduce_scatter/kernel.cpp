@@ -39,10 +39,42 @@ extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void reduce_scatt
                               windowBytes, blockBytes, static_cast<Reduction>(reduction));
 }
 
+// With symmetric buffers, the terms are loaded straight from the peers' inputs.
+struct ReduceScatterDirect {
+    template <typename T, typename Wide>
+    static __aicore__ inline void Run(Team team, GM_ADDR input, GM_ADDR output, uint64_t blockBytes,
+                                      Reduction reduction) {
+        util_set_ffts_config(team.fftsConfig);
+        AscendC::TPipe pipe;
+        Reducer<T, Wide> reducer(pipe, reduction, team.handle);
+
+        team.Barrier();  // A peer's input may be read only once that peer has entered the call.
+        reducer.ReduceSymmetric(output, input + team.Me() * blockBytes, blockBytes);
+        // No peer may return, and then change its input, while that is being read.
+        AscendC::PipeBarrier<PIPE_ALL>();
+        team.Barrier();
+    }
+};
+
+extern "C" [[bisheng::core_ratio(0, 1)]] __global__ __aicore__ void reduce_scatter_direct(
+    Team team, GM_ADDR input, GM_ADDR output, uint64_t blockBytes, int32_t dtype,
+    int32_t reduction) {
+    RunForType<ReduceScatterDirect>(static_cast<shmemtest::DType>(dtype), team, input, output,
+                                    blockBytes, static_cast<Reduction>(reduction));
+}
+
 int shmemtest_launch(const shmemtest::Call* call) {
-    reduce_scatter<<<call->cores, nullptr, call->stream>>>(
-        TeamOf(call), call->input, call->output, call->window, call->window_bytes,
-        call->count * call->element_bytes, static_cast<int32_t>(call->dtype),
-        static_cast<int32_t>(call->reduction));
+    const uint64_t blockBytes = call->count * call->element_bytes;
+    const auto dtype = static_cast<int32_t>(call->dtype);
+    const auto reduction = static_cast<int32_t>(call->reduction);
+    // In place, the result would overwrite the block that rank 0 has yet to read.
+    if (call->symmetric && !call->in_place) {
+        reduce_scatter_direct<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, blockBytes, dtype, reduction);
+    } else {
+        reduce_scatter<<<call->cores, nullptr, call->stream>>>(
+            TeamOf(call), call->input, call->output, call->window, call->window_bytes, blockBytes,
+            dtype, reduction);
+    }
     return 0;
 }

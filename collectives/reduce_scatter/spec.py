@@ -7,7 +7,7 @@ from shmemtest.spec import REDUCTIONS, Array, Block, Case, Reducing, Region, Slo
 
 class ReduceScatter(Reducing):
     reductions = REDUCTIONS
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
 
     def input_count(self, case: Case, rank: int) -> int:
         return case.ranks * case.count
@@ -20,6 +20,8 @@ class ReduceScatter(Reducing):
         return Slots(case).window_bytes
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric and not case.in_place:
+            return 0
         return Slots(case).rounds
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:

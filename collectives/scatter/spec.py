@@ -8,7 +8,7 @@ from shmemtest.spec import DTYPES, Array, Block, Case, Collective, Gap, Put, Reg
 class Scatter(Collective):
     dtypes = tuple(DTYPES)
     axes = ("count", "root")
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
 
     def input_count(self, case: Case, rank: int) -> int:
         return case.ranks * case.count * (rank == root_of(case))
@@ -20,6 +20,8 @@ class Scatter(Collective):
         return 0, rank * case.bytes * (rank == root_of(case))
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric:
+            return 0
         return -(-case.bytes // self.window_bytes(case))
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
@@ -30,6 +32,9 @@ class Scatter(Collective):
         sent = min(window, case.bytes - done)
         put = Put(0, sent, root_of(case), rank * case.bytes + done)
         return [put, Gap(sent, window - sent, "not needed")]
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        return self.blocks_put_directly(case, rank)
 
     def run_with_mpi(self, case: Case, world: Any, send: Array, receive: Array, op: Any) -> None:
         world.Scatter(send if world.rank == root_of(case) else None, receive, root_of(case))

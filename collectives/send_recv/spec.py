@@ -24,7 +24,7 @@ def source_of(case: Case, rank: int) -> int:
 class SendRecv(Collective):
     dtypes = tuple(DTYPES)
     axes = ("count", Axis("shift", whole_number(0, 16383), default=1))
-    supports = ("in_place", "teams")
+    supports = ("in_place", "teams", "symmetric")
 
     def input_count(self, case: Case, rank: int) -> int:
         return case.count
@@ -34,6 +34,8 @@ class SendRecv(Collective):
         return [Block(f"rank {source}'s input", case.count, {source: 0})]
 
     def rounds(self, case: Case) -> int:
+        if case.symmetric and not case.in_place:
+            return 0
         return -(-case.bytes // self.window_bytes(case))
 
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
@@ -43,6 +45,9 @@ class SendRecv(Collective):
         done = round_index * window
         sent = min(window, case.bytes - done)
         return [Put(0, sent, source, done), Gap(sent, window - sent, "not needed")]
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        return None if case.in_place else self.blocks_put_directly(case, rank)
 
     def bus_factor(self, ranks: int) -> float:
         return 1

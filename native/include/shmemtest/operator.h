@@ -48,6 +48,10 @@ struct Call {
     uint32_t delay_us;  // With skew: how long this rank may idle at any point of this call.
     uint32_t axis_count;
     const AxisValue* axes;  // On the host.
+    // The input and the output are on the symmetric heap. A peer's may be used only while that peer
+    // is in this call.
+    bool symmetric;
+    bool in_place;
 
     // Null if the case leaves that axis to the operator.
     const AxisValue* Find(const char* name) const {

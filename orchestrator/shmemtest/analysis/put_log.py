@@ -1,11 +1,13 @@
 """Feeds the model's record of each put to the audit, in terms of the harness's buffers."""
 
+from collections.abc import Iterable
+
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.core.cases import Case
 from shmemtest.core.results import Finding
 from shmemtest.operators.loader import layout_check, load_operator
 from shmemtest.protocol.journal import Put
-from shmemtest.protocol.orders import Allocated
+from shmemtest.protocol.orders import Allocated, Buffer
 from shmemtest.verify.puts import PutAudit, SeenPut
 
 # What else the model finds when a put goes to the wrong place.
@@ -13,12 +15,18 @@ _SIGNS_OF_A_STRAY_PUT = {"overlapping-writes", "never-written", "global-bounds",
 _OWN_LAYOUT = 'if the kernel has a window layout of its own, set LAYOUT_CHECK = "off" in spec.py'
 
 
+def _nearest(buffers: Iterable[Buffer], address: int) -> Buffer:
+    return min(
+        buffers, key=lambda b: max(b.address - address, address - b.address - b.bytes + 1, 0)
+    )
+
+
 class PutLog:
     def __init__(self, case: Case, evidence: Evidence) -> None:
         operator = load_operator(case.folder)
         rounds = operator.rounds(case)
         self._audit = None if rounds is None else PutAudit(operator, case, rounds)
-        self._op = case.op
+        self._op, self._is_symmetric = case.op, case.symmetric
         self._is_hint = layout_check(case.folder) == "hint"
         self._calls = case.iteration_count
         self._evidence = evidence
@@ -41,13 +49,11 @@ class PutLog:
         if buffers is None:
             self._early.append(record)
         elif self._audit:
-            source = record.source
-            nearest = min(
-                (buffers.window, *buffers.others),
-                key=lambda b: max(b.address - source, source - b.address - b.bytes + 1, 0),
-            )
-            offset = record.target - buffers.window.address
-            # An address far from the window is not an offset into it; the model reports those.
+            every = (buffers.window, *buffers.others)
+            source = _nearest(every, record.source)
+            target = _nearest(every, record.target) if self._is_symmetric else buffers.window
+            offset = record.target - target.address
+            # An address far from the buffer is not an offset into it; the model reports those.
             if abs(offset) < 1 << 35:
                 self._audit.see(
                     SeenPut(
@@ -55,9 +61,10 @@ class PutLog:
                         record.peer,
                         offset,
                         record.bytes,
-                        nearest.name,
-                        source - nearest.address,
+                        source.name,
+                        record.source - source.address,
                         record.place,
+                        target.name,
                     )
                 )
 

@@ -35,6 +35,10 @@ def run_bench(
     whole_axes = {k: v for k, v in everything.items() if as_list(axes.get(k)) == ["all"]}
     if "in_place" in axes:
         raise UsageError("bench times each case both out of place and in place; leave out in_place")
+    if sweep.local_register is not None:
+        if "symmetric" in axes:
+            raise UsageError("give -R or --symmetric, not both; -R 2 is --symmetric")
+        axes["symmetric"] = sweep.local_register == 2
     wanted: dict[str, Values] = {"op": "all_reduce", **axes, **whole_axes}
     # Scripts pass -o and -r to every collective, and those without a use for one ignore it.
     plain, _ = load_cases(None, {k: v for k, v in wanted.items() if k not in ("reduce", "root")})

@@ -104,6 +104,8 @@ class Bench:
         outcome.figures = {"count": case.count, **best.figures}
         root = root_of(case.team_of(0)[0]) if operator.takes("root") else -1
         outcome.labels = {"type": case.dtype, "redop": case.reduce or "none", "root": str(root)}
+        if case.symmetric:
+            outcome.labels["buffers"] = "symmetric"
         measured = [rank.measured for rank in best.ranks]
         outcome.rank_times_us = tuple(round(float(np.mean(m.times_us)), 2) for m in measured)
         outcome.own_put_us = tuple(round(m.own_put_us, 2) for m in measured if m.own_put_us)

@@ -84,6 +84,18 @@ class Sweep:
         help="Threads of a rank.",
         group=_SCRIPTS,
     )
+    # A rerun line has --symmetric in its place.
+    local_register: int | None = option(
+        None,
+        "-R",
+        "--local_register",
+        read=whole(0, 2),
+        metavar="0|1|2",
+        help="2 is --symmetric. 0 and 1 keep the buffers private, and stage through the window.",
+        default_text="0",
+        group=_TIMING,
+        in_rerun=False,
+    )
     iters: int = option(
         20,
         "-n",

@@ -37,6 +37,7 @@ class Case:
     heap: int | None = None
     iterations: int | None = None
     in_place: bool = False
+    symmetric: bool = False
     misalign: int = 0
     teams: int = 1
     skew: int = 0

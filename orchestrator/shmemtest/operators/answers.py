@@ -57,6 +57,10 @@ _ANSWERS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "window_bytes": _SIZE,
     "rounds": ("a whole number or None", lambda value: value is None or _is_size(value)),
     "layout": ("a list of Put and Gap", lambda value: isinstance(value, Iterable)),
+    "output_layout": (
+        "a list of Put and Gap, or None",
+        lambda value: value is None or isinstance(value, Iterable),
+    ),
     "lacks": ("a reason or None", lambda value: value is None or isinstance(value, str)),
     "parameters": (
         "a list of unsigned 64-bit numbers",
@@ -102,7 +106,8 @@ def _checked(name: str, method: Callable[..., Any], folder: str) -> Callable[...
     def call(*arguments: Any, **keywords: Any) -> Any:
         with _ONE_CALL_AT_A_TIME:
             answer = method(*arguments, **keywords)
-            answer = list(answer) if name == "layout" and isinstance(answer, Iterator) else answer
+            if name.endswith("layout") and isinstance(answer, Iterator):
+                answer = list(answer)
         if is_right(answer):
             return _plain(answer)
         shown = repr(answer) if isinstance(answer, Mismatch) else reprlib.repr(answer)

@@ -32,10 +32,12 @@ def _of_any_team(method: Method, case: Case, *arguments: Any) -> Any:
     return method(case.team_of(0)[0], *arguments)
 
 
-def _layout_in_the_world(method: Method, case: Case, round_index: int, rank: int) -> list[Region]:
+def _layout_in_the_world(method: Method, case: Case, *arguments: int) -> list[Region] | None:
+    """The last argument is the rank."""
+    *others, rank = arguments
     team, member = case.team_of(rank)
-    regions: list[Region] = method(team, round_index, member)
-    if case.teams == 1:
+    regions: list[Region] | None = method(team, *others, member)
+    if case.teams == 1 or regions is None:
         return regions
     # This keeps a source that is outside the team outside the world.
     return [
@@ -51,7 +53,8 @@ def answer_for_teams(operator: Operator) -> None:
         _wrap(operator, name, _of_a_member)
     for name in ("window_bytes", "rounds", "lacks", "flops"):
         _wrap(operator, name, _of_any_team)
-    _wrap(operator, "layout", _layout_in_the_world)
+    for name in ("layout", "output_layout"):
+        _wrap(operator, name, _layout_in_the_world)
 
 
 def answer_for_sequences(operator: Operator, steps_of: Steps) -> None:

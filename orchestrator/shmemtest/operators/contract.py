@@ -14,6 +14,7 @@ from shmemtest.core.results import Kind
 # What an operator may list in `supports`, and how a message names a case that needs it.
 FEATURES = {
     "in_place": "running in place",
+    "symmetric": "symmetric buffers",
     "teams": "teams",
     "special": "special inputs",
     "data": "input files without a golden",
@@ -23,7 +24,7 @@ FEATURES = {
 
 @dataclass(frozen=True)
 class Put:
-    """Bytes that another rank sends into this rank's window."""
+    """Bytes that another rank sends into this rank's window, or into its symmetric output."""
 
     offset: int
     bytes: int
@@ -36,7 +37,7 @@ class Put:
 
 @dataclass(frozen=True)
 class Gap:
-    """Bytes of the window that a round leaves alone, on purpose."""
+    """Bytes of the window or the output that no peer writes, on purpose."""
 
     offset: int
     bytes: int
@@ -100,6 +101,10 @@ class Operator(ABC):
     def layout(self, case: Case, round_index: int, rank: int) -> list[Region]:
         """Account for every byte of the rank's window in one round."""
         raise NotImplementedError("an operator that has rounds() needs layout() too")
+
+    def output_layout(self, case: Case, rank: int) -> list[Region] | None:
+        """With symmetric buffers, account for every byte of the output. None: no put goes there."""
+        return None
 
     def lacks(self, case: Case, chip: Chip) -> str | None:
         """Why the chip cannot run the case, if it cannot."""

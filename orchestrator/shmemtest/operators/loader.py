@@ -95,7 +95,7 @@ def _load_spec(folder: str) -> tuple[Operator, LayoutCheck]:
         if check not in get_args(LayoutCheck):
             raise ValueError(unknown_name("LAYOUT_CHECK", str(check), get_args(LayoutCheck)))
         if check == "off":
-            for default in (Operator.window_bytes, Operator.rounds):
+            for default in (Operator.window_bytes, Operator.rounds, Operator.output_layout):
                 setattr(operator, default.__name__, MethodType(default, operator))
         hold_to_contract(operator, folder)
     answer_for_teams(operator)

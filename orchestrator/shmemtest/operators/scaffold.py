@@ -7,6 +7,8 @@ from shmemtest.core.errors import UsageError
 from shmemtest.core.targets import SOURCE_SUFFIXES
 from shmemtest.operators.loader import find_operator, shipped_operators
 
+# Ends the name of a shipped kernel for symmetric buffers.
+_DIRECT = "_direct"
 _LAYOUT_CHECK = """
 # What happens when the kernel's puts depart from layout():
 #   "hint"    they are reported only where they explain a failure, so any layout that works passes
@@ -33,8 +35,10 @@ def _adapted(original: Path, name: str) -> str:
         return re.sub(r"\bSlots\b", "WideSlots", text) + _LAYOUT_CHECK
     # Two operators in one process must not register the same kernel name.
     kernel = re.sub(r"[^A-Za-z0-9]+", "_", f"{name}_kernel").lstrip("0123456789_")
-    launched = re.search(r"(\w+)<<<", text)
-    return re.sub(rf"\b{launched[1]}(?=\(|<<<)", kernel, text) if launched else text
+    for launched in set(re.findall(r"(\w+)<<<", text)):
+        suffix = _DIRECT if launched.endswith(_DIRECT) else ""
+        text = re.sub(rf"\b{launched}(?=\(|<<<)", kernel + suffix, text)
+    return text
 
 
 def create_operator(folder: Path, like: str) -> list[Path]:

@@ -1,86 +1,83 @@
 """The device memory of one call: an input, and an output between guards."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from shmemtest.core.cases import Case
 from shmemtest.core.dtypes import Array
-from shmemtest.operators.contract import Operator
+from shmemtest.operators.arrangement import GUARD_BYTES, Arrangement, Room
+from shmemtest.protocol.orders import Buffer
 from shmemtest.rank.session import Session
 from shmemtest.verify.inputs import POISON
 
-GUARD_BYTES = 512
 _GUARD = 0xA5
 
 
-@dataclass(frozen=True)
-class Arrangement:
-    """Where a rank's input and output lie. In place, the guarded buffer holds both."""
-
-    input_bytes: int
-    output_bytes: int
-    in_place: bool
-    # The bytes by which the buffers are misaligned.
-    shift: int
-    input_offset: int
-    output_offset: int
-
-    @classmethod
-    def of(cls, operator: Operator, case: Case, rank: int) -> "Arrangement":
-        return cls(
-            operator.input_bytes(case, rank),
-            operator.output_bytes(case, rank),
-            case.in_place,
-            case.misalign * max(case.element.size, operator.output_type(case).size),
-            *(operator.in_place_offsets(case, rank) if case.in_place else (0, 0)),
-        )
-
-    @property
-    def guarded_bytes(self) -> int:
-        input_end = self.input_offset + self.input_bytes if self.in_place else 0
-        return max(input_end, self.output_offset + self.output_bytes)
-
-
 class CallBuffers:
-    def __init__(self, session: Session, arrangement: Arrangement, tell_model: bool) -> None:
-        self._session, self._at = session, arrangement
+    def __init__(
+        self,
+        session: Session,
+        arrangement: Arrangement,
+        room: Room,
+        tell_model: bool,
+        is_symmetric: bool = False,
+    ) -> None:
+        """Whatever the output leaves of the `room` is a part of the guard after it."""
+        self._session, self._at, self._room = session, arrangement, room
+        self._is_symmetric = is_symmetric
         self._before = GUARD_BYTES + arrangement.shift
-        self._size = arrangement.guarded_bytes
-        self._start = session.allocate(self._before + self._size + GUARD_BYTES)
-        self._allocations = [self._start]
+        self._size = arrangement.room.guarded
+        self._whole = self._before + room.guarded + GUARD_BYTES
+        self._allocations = [
+            session.allocate(size, self._is_symmetric) for size in arrangement.allocations(room)
+        ]
+        self._start = self._allocations[0]
         self._guarded = self._start + self._before
         self.output = self._guarded + arrangement.output_offset
         self.input = self._guarded + arrangement.input_offset
         if tell_model:
-            session.tell_model_of_guards(self._start, self._before, self._size)
+            session.tell_model_of_guards(self._start, self._before, room.guarded)
         if not arrangement.in_place:
-            self._allocations.append(session.allocate(arrangement.shift + arrangement.input_bytes))
             self.input = self._allocations[-1] + arrangement.shift
             if tell_model and arrangement.shift:
-                session.tell_model_of_guards(
-                    self._allocations[-1], arrangement.shift, arrangement.input_bytes
-                )
+                session.tell_model_of_guards(self._allocations[-1], arrangement.shift, room.input)
 
     def release(self) -> None:
         for address in self._allocations:
-            self._session.call("free", address)
+            self._session.call("free_window" if self._is_symmetric else "free", address)
+
+    def named(self) -> list[Buffer]:
+        """A symmetric buffer is as long as the longest rank's, since a put may name any of that."""
+        at, room = self._at, self._room
+        output = room.guarded - at.output_offset if self._is_symmetric else at.output_bytes
+        return [
+            Buffer(name="input", address=self.input, bytes=max(at.input_bytes, room.input)),
+            Buffer(name="output", address=self.output, bytes=output),
+        ]
 
     def fill(self, data: Array) -> None:
         self._session.call("fill", self._start, _GUARD, self._before)
-        self._session.call("fill", self._guarded + self._size, _GUARD, GUARD_BYTES)
+        end = self._guarded + self._size
+        self._session.call("fill", end, _GUARD, self._start + self._whole - end)
         if self._size:
             self._session.call("fill", self._guarded, POISON, self._size)
         self._session.upload(self.input, data)
+
+    def enqueue_copy_of(self, other: "CallBuffers") -> None:
+        """Have the stream fill these buffers, and their guards, from others of the same call."""
+        self._session.call("enqueue_copy", self._start, other._start, self._whole)
+        if not self._at.in_place and self._at.input_bytes:
+            self._session.call("enqueue_copy", self.input, other.input, self._at.input_bytes)
 
     def read_input(self) -> Array:
         return self._session.download(self.input, self._at.input_bytes)
 
     def read_output(self) -> tuple[Array, str | None]:
         """Return the output and, if a guard was written to, how."""
-        whole = self._session.download(self._start, self._before + self._size + GUARD_BYTES)
+        whole = self._session.download(self._start, self._whole)
         output = whole[self.output - self._start :][: self._at.output_bytes]
-        guards = {"before the start": whole[: self._before], "past the end": whole[-GUARD_BYTES:]}
+        guards = {
+            "before the start": whole[: self._before],
+            "past the end": whole[self._before + self._size :],
+        }
         for where, guard in guards.items():
             if changed := int(np.count_nonzero(guard != _GUARD)):
                 return output, f"{changed} bytes were written {where}"

@@ -31,6 +31,8 @@ class Call(ctypes.Structure):
         ("delay_us", c_uint32),
         ("axis_count", c_uint32),
         ("axes", POINTER(_AxisValue)),
+        ("symmetric", ctypes.c_bool),
+        ("in_place", ctypes.c_bool),
     )
 
 
@@ -53,4 +55,6 @@ def describe_call(case: Case, parameters: Sequence[int]) -> Call:
         parameter_count=len(parameters),
         axis_count=len(axes),
         axes=(_AxisValue * len(axes))(*axes),
+        symmetric=case.symmetric,
+        in_place=case.in_place,
     )

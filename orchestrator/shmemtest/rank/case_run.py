@@ -56,6 +56,11 @@ class Buffers:
 
 
 class CaseRun:
+    # With symmetric buffers, whether all calls share one set, which the stream fills just before
+    # each call and empties just after it. That is what a program's own kernels would do, and it
+    # exposes a kernel that uses a peer's buffers while the peer is outside the call.
+    shares_symmetric_buffers = True
+
     def __init__(self, session: Session, world: World, channel: Channel, order: RunCase) -> None:
         self.session, self.world, self.channel, self.order = session, world, channel, order
         self.case = order.case.relocated(local_copy)
@@ -67,6 +72,7 @@ class CaseRun:
         ]
         self.output_bytes = self.steps[0].arrangement.output_bytes
         self.window = 0
+        self._shared: Buffers | None = None
         self.mismatch: Mismatch | None = None
         self._team = ctypes.c_int(_WORLD_TEAM)
         self._idle_word = 0
@@ -110,25 +116,23 @@ class CaseRun:
         window_bytes = self.operator.window_bytes(case)
         self.window = session.allocate(window_bytes, symmetric=True)
         checks = self.order.model_checks
-        slots = [
-            Buffers([CallBuffers(session, step.arrangement, checks) for step in self.steps])
-            for _ in range(count)
-        ]
-        named = []
-        for slot in slots:
-            for step, buffers in zip(self.steps, slot.of_steps, strict=True):
-                sizes = step.arrangement
-                named += [
-                    Buffer(name="input", address=buffers.input, bytes=sizes.input_bytes),
-                    Buffer(name="output", address=buffers.output, bytes=sizes.output_bytes),
-                ]
+        needs = [(step.arrangement, step.agree_on_room()) for step in self.steps]
+
+        def new_buffers(is_symmetric: bool) -> Buffers:
+            return Buffers([CallBuffers(session, *need, checks, is_symmetric) for need in needs])
+
+        if case.symmetric and self.shares_symmetric_buffers:
+            self._shared = new_buffers(True)
+        slots = [new_buffers(case.symmetric and not self._shared) for _ in range(count)]
+        given_to_kernels = [self._shared] if self._shared else slots
+        named = [name for slot in given_to_kernels for own in slot.of_steps for name in own.named()]
         window = Buffer(name="window", address=self.window, bytes=window_bytes)
         self.channel.send(Allocated(window=window, others=named))
         return slots
 
     def release(self, slots: list[Buffers]) -> None:
         self.session.call("free_window", self.window)
-        for slot in slots:
+        for slot in [*slots, self._shared] if self._shared else slots:
             for buffers in slot.of_steps:
                 buffers.release()
         if self.case.skew:
@@ -155,8 +159,8 @@ class CaseRun:
         session.barrier(self.world.barrier, self.order.timeout)
         session.call("mark")
         for slot in calls:
-            for step, library, buffers in zip(self.steps, libraries, slot.of_steps, strict=True):
-                self._launch(step, library, buffers)
+            for index, library in enumerate(libraries):
+                self._launch(index, library, slot.of_steps[index])
             session.call("mark")
         self.report_stage(Stage.IN_KERNEL)
         microseconds = session.synchronise(self.order.timeout, len(calls))
@@ -164,8 +168,9 @@ class CaseRun:
         session.barrier(self.world.barrier, self.order.timeout)
         return microseconds
 
-    def _launch(self, step: Step, library: str, buffers: CallBuffers) -> None:
-        session, call, case = self.session, step.call, self.case
+    def _launch(self, index: int, library: str, own: CallBuffers) -> None:
+        session, call, case = self.session, self.steps[index].call, self.case
+        buffers = self._shared.of_steps[index] if self._shared else own
         call.stream, call.team = session.stream, self._team.value
         call.input, call.output = session.pointer(buffers.input), session.pointer(buffers.output)
         call.window = session.pointer(self.window)
@@ -175,7 +180,11 @@ class CaseRun:
             )
             be_late(session, self._idle_word, call.delay_us)
         self._launches += 1
+        if self._shared:
+            buffers.enqueue_copy_of(own)
         session.launch(library, call)
+        if self._shared:
+            own.enqueue_copy_of(buffers)
 
     def verify(self, iteration: int, slot: Buffers, digests: Digests) -> None:
         for index, step in enumerate(self.steps):

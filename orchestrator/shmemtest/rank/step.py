@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import struct
 from dataclasses import replace
 
 import numpy as np
@@ -12,9 +13,10 @@ from shmemtest.core.dtypes import Array
 from shmemtest.core.errors import UsageError
 from shmemtest.core.units import numbered
 from shmemtest.operators.answers import defined_at
+from shmemtest.operators.arrangement import Arrangement, Room
 from shmemtest.operators.contract import Mismatch, Operator
 from shmemtest.operators.loader import spec_errors
-from shmemtest.rank.buffers import Arrangement, CallBuffers
+from shmemtest.rank.buffers import CallBuffers
 from shmemtest.rank.call import describe_call
 from shmemtest.rank.world import World
 from shmemtest.verify.collective import Collective
@@ -37,6 +39,14 @@ class Step:
             self.arrangement = Arrangement.of(operator, self.case, self.rank)
             self.call = describe_call(self.case, operator.parameters(self.case, chip))
             self.call.window_bytes = operator.window_bytes(self.case)
+
+    def agree_on_room(self) -> Room:
+        """For symmetric buffers, every rank must call this."""
+        own = self.arrangement.room
+        if not self.case.symmetric:
+            return own
+        everyone = self._world.gather(struct.pack("2Q", *own))
+        return Room.for_all(Room(*struct.unpack("2Q", each)) for each in everyone)
 
     def make_input(self, iteration: int) -> Array:
         if self.case.input_files:

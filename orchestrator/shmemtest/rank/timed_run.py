@@ -19,6 +19,9 @@ _OWN_PUT_TRIES = 10
 
 
 class TimedRun(CaseRun):
+    # Nothing but the calls may be on the stream while it is timed.
+    shares_symmetric_buffers = False
+
     def exercise(self, slots: list[Buffers]) -> Measured:
         timing, buffers = self.order.timing, slots[0]
         assert timing

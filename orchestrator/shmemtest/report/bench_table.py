@@ -81,10 +81,13 @@ class BenchReporter(TerminalReporter):
         ]
         places = {"out-of-place": _placed(figures, ""), "in-place": _placed(figures, _IN_PLACE)}
         columns = [*what, *places["out-of-place"], *places["in-place"], *_further(figures)]
-        if (heading := (case.op, case.ranks, len(columns))) != self._heading:
+        title = f"{case.op}, {case.ranks} ranks"
+        if "buffers" in case.labels:
+            title += f", {case.labels['buffers']} buffers"
+        if (heading := (title, len(columns))) != self._heading:
             self._end_table()
             self._heading = heading
-            self.line(f"#\n# {case.op}, {case.ranks} ranks, {backend_words(self._result)}")
+            self.line(f"#\n# {title}, {backend_words(self._result)}")
             spans = (name.center(_width(own)) for name, own in places.items())
             self.line(f"#{' ' * _width(what)}{''.join(spans)}".rstrip())
             self.line("#" + " ".join(column.name.rjust(column.width) for column in columns))

@@ -4,6 +4,7 @@ from shmemtest.core.cases import Case
 from shmemtest.core.errors import UsageError
 from shmemtest.core.results import CaseResult, CaseStatus, Finding
 from shmemtest.core.units import format_bytes, numbered, plural
+from shmemtest.operators.contract import Region
 from shmemtest.operators.loader import load_operator, spec_errors
 from shmemtest.runner.vetting import MAX_PLANNED_PUTS
 from shmemtest.verify.layout import check_heap, check_layout, describe, heap_needed
@@ -15,6 +16,11 @@ _ROUNDS_AT_EACH_END = 2
 
 def _ends(rounds: int, each: int) -> list[int]:
     return sorted({*range(min(each, rounds)), *range(max(0, rounds - each), rounds)})
+
+
+def _rows(title: str, regions: list[Region]) -> list[str]:
+    rows = (f"  {each.offset:#012x}  {each.bytes:>11}  {describe(each)}" for each in regions)
+    return [title, f"  {'offset':>12}  {'bytes':>11}  holds", *rows]
 
 
 def plan_layout(case: Case, rank: int) -> tuple[list[str], CaseResult, list[Finding]]:
@@ -38,14 +44,11 @@ def plan_layout(case: Case, rank: int) -> tuple[list[str], CaseResult, list[Find
         for index in shown:
             if index and index - 1 not in shown:
                 table.append("...")
-            table += [
-                f"rank {rank}'s window in round {index}",
-                f"  {'offset':>12}  {'bytes':>11}  holds",
-            ]
-            table += [
-                f"  {region.offset:#012x}  {region.bytes:>11}  {describe(region)}"
-                for region in operator.layout(case, index, rank)
-            ]
+            table += _rows(
+                f"rank {rank}'s window in round {index}", operator.layout(case, index, rank)
+            )
+        if case.symmetric and (regions := operator.output_layout(case, rank)) is not None:
+            table += _rows(f"rank {rank}'s output", regions)
         checked = _ends(rounds, max(_ROUNDS_AT_EACH_END, _CHECKED_REGIONS // case.ranks**2 // 2))
         if len(checked) < rounds:
             table.append(

@@ -9,7 +9,7 @@ from shmemtest.launch.memory import RANK_OVERHEAD_BYTES
 from shmemtest.operators.loader import load_operator
 from shmemtest.rank.case_run import batch_size
 from shmemtest.runner.ranks import bytes_per_call
-from shmemtest.verify.layout import check_heap, check_layout
+from shmemtest.verify.layout import buffers_on_heap, check_heap, check_layout
 
 # Two rounds among 1,024 ranks, which is what bring-up's AllReduce takes at its largest.
 MAX_PLANNED_PUTS = 2 * 1024**2
@@ -19,6 +19,7 @@ def memory_needed(case: Case, options: Options) -> int:
     """Of host memory: the copies that a rank checks and, on the model, its device's memory too."""
     per_call = bytes_per_call(case)
     device = batch_size(case, per_call) * per_call + load_operator(case.folder).window_bytes(case)
+    device += buffers_on_heap(case)
     placement = options.placement
     # The model's ranks all share one machine. A card's host is taken to be like this one.
     apart = placement.spans_hosts and options.backend == "ascend"

@@ -89,6 +89,8 @@ GENERAL_AXES = {axis.name: axis for axis in (
     Axis("iterations", whole_number(1, 1_000_000), metavar="N", help="Calls per case.",
          default_help="3"),
     Axis("in_place", yes_or_no, help="Put the input and the output in one buffer, as MPI does."),
+    Axis("symmetric", yes_or_no,
+         help="Put both buffers on the symmetric heap, so that peers can use them directly."),
     Axis("misalign", whole_number(0, 1 << 20), metavar="N",
          help="Start both buffers N elements past an aligned address."),
     Axis("teams", _RANKS, metavar="N", help="Split the ranks into N strided teams."),

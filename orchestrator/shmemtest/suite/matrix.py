@@ -56,6 +56,7 @@ class Entry:
 def _needs(case: Case) -> set[str]:
     needs = {
         "in_place": case.in_place,
+        "symmetric": case.symmetric,
         "teams": case.teams > 1,
         "special": case.inputs == SPECIAL_INPUTS,
         "data": case.input_files and not case.golden,

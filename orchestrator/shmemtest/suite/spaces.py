@@ -71,8 +71,7 @@ class Space:
             axes["count"] = st.integers(0, MAX_COUNT)
         if operator.reductions:
             axes["reduce"] = st.sampled_from(operator.reductions)
-        if "in_place" in features:
-            axes["in_place"] = st.booleans()
+        axes |= {name: st.booleans() for name in ("in_place", "symmetric") if name in features}
         if "special" in features:
             axes["inputs"] = st.sampled_from([None, None, SPECIAL_INPUTS])
         if "teams" in features:

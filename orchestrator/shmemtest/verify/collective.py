@@ -7,7 +7,7 @@ import numpy as np
 from shmemtest.core.cases import SPECIAL_INPUTS, Case
 from shmemtest.core.chips import Chip
 from shmemtest.core.dtypes import MOVE_ONLY_DTYPES, Array
-from shmemtest.operators.contract import Mismatch, Operator
+from shmemtest.operators.contract import Gap, Mismatch, Operator, Put, Region
 from shmemtest.verify.data_files import read_input
 from shmemtest.verify.inputs import MAX_EXACT_RANKS, GivenInputs, Inputs
 from shmemtest.verify.provenance import Tracer
@@ -51,6 +51,19 @@ class Collective(Operator):
             if fault := _fault_in(block, case):
                 raise ValueError(f"output_blocks: {block.label} {fault}")
         return sum(block.count for block in blocks) * case.element.size
+
+    def blocks_put_directly(self, case: Case, rank: int) -> list[Region]:
+        """The `output_layout` in which each block that copies a peer's input is one put."""
+        size, offset = case.element.size, 0
+        regions: list[Region] = []
+        for block in self.output_blocks(case, rank):
+            if len(block.sources) == 1 and rank not in block.sources:
+                ((source, start),) = block.sources.items()
+                regions.append(Put(offset, block.count * size, source, start * size))
+            else:
+                regions.append(Gap(offset, block.count * size, "written by this rank"))
+            offset += block.count * size
+        return regions
 
     def features(self) -> set[str]:
         if type(self).check_output is not Collective.check_output:

@@ -9,6 +9,7 @@ from shmemtest.core.cases import Case
 from shmemtest.core.results import WindowPicture
 from shmemtest.operators.contract import Operator, Put
 from shmemtest.protocol.journal import Place
+from shmemtest.verify.layout import declared_layouts
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class SeenPut:
     source_buffer: str
     source_offset: int
     place: Place
+    # What `offset` is counted from: a buffer of the rank that puts.
+    target: str = "window"
 
 
 _AnyPut = TypeVar("_AnyPut", Put, SeenPut)
@@ -39,15 +42,19 @@ class PutFault:
 class _Planned:
     put: Put
     round_index: int
+    target: str
     bytes_seen: int = 0
     last_seen: SeenPut | None = None
 
     def target_of(self, seen: SeenPut) -> int:
         return self.put.offset + seen.source_offset - self.put.source_offset
 
+    def expects_start_of(self, seen: SeenPut) -> bool:
+        return (self.target, self.target_of(seen)) == (seen.target, seen.offset)
+
     def covers(self, seen: SeenPut) -> bool:
         end = self.put.offset + self.put.bytes
-        return self.target_of(seen) == seen.offset and seen.offset + seen.bytes <= end
+        return self.expects_start_of(seen) and seen.offset + seen.bytes <= end
 
 
 @dataclass
@@ -86,17 +93,17 @@ class PutAudit:
         self._links: dict[tuple[int, int], _Link] = defaultdict(_Link)
         self._faults: dict[int, PutFault] = {}
         # In place, a byte of the output is also one of the input, and is known by that name.
-        offsets = (operator.in_place_offsets(case, r) for r in range(case.ranks * case.in_place))
+        offsets = [operator.in_place_offsets(case, r) for r in range(case.ranks * case.in_place)]
+        self._in_place_offsets = offsets
         self._output_starts = [output - start for start, output in offsets]
-        for index in range(rounds):
-            for peer in range(case.ranks):
-                for put in operator.layout(case, index, peer):
-                    if isinstance(put, Put) and put.bytes:
-                        put = self._one_name(put, put.source_rank)
-                        link, planned = self._links[put.source_rank, peer], _Planned(put, index)
-                        link.in_order.append(planned)
-                        start = (put.source_buffer, put.source_offset)
-                        link.by_source.setdefault(start, []).append(planned)
+        for index, target, peer, regions in declared_layouts(operator, case, range(rounds)):
+            for put in regions:
+                if isinstance(put, Put) and put.bytes:
+                    put = self._one_name(put, put.source_rank)
+                    link, planned = self._links[put.source_rank, peer], _Planned(put, index, target)
+                    link.in_order.append(planned)
+                    start = (put.source_buffer, put.source_offset)
+                    link.by_source.setdefault(start, []).append(planned)
         for link in self._links.values():
             link.source_starts = sorted(link.by_source)
 
@@ -106,8 +113,16 @@ class PutAudit:
         offset = put.source_offset + self._output_starts[source]
         return replace(put, source_buffer="input", source_offset=offset)
 
+    def _as_the_peer_sees(self, seen: SeenPut) -> SeenPut:
+        """In place, the shared buffer is symmetric, but the output may start anywhere in it."""
+        offsets = self._in_place_offsets
+        if not offsets or seen.target == "window":
+            return seen
+        in_buffer = seen.offset + offsets[seen.rank][seen.target == "output"]
+        return replace(seen, target="output", offset=in_buffer - offsets[seen.peer][1])
+
     def see(self, seen: SeenPut) -> None:
-        seen = self._one_name(seen, seen.rank)
+        seen = self._as_the_peer_sees(self._one_name(seen, seen.rank))
         link = self._links[seen.rank, seen.peer]
         matches = [planned for planned in link.reading(seen) if planned.covers(seen)]
         if matches:
@@ -138,22 +153,26 @@ class PutAudit:
             return []
         pair, planned = short[0]
         put, sent = planned.put, planned.bytes_seen // completed_calls
-        what = f"{_block(put, pair[1])} has {put.bytes} bytes in round {planned.round_index}"
+        what = f"{_block(put, pair[1])} has {put.bytes} bytes"
+        if planned.target == "window":
+            what += f" in round {planned.round_index}"
         if planned.last_seen:
             message = f"{what}, but only {sent} are put; {put.bytes - sent} are dropped"
             fix, place = "send the tail too", planned.last_seen.place
         else:
-            message = f"{what}, for window+{put.offset:#06x}, but they are never put"
+            message = f"{what}, for {planned.target}+{put.offset:#06x}, but they are never put"
             fix, place = "check that some core owns each peer, and every round is run", None
         return [PutFault("put-missing", message, fix, place, len(short))]
 
-    def _picture(self, round_index: int, stray: SeenPut) -> WindowPicture:
+    def _picture(self, round_index: int, stray: SeenPut) -> WindowPicture | None:
         """The window that the put went to: what it should hold, and what was seen to reach it."""
+        if stray.target != "window":
+            return None
         planned = [
             planned
             for rank in range(self._ranks)
             for planned in self._links[rank, stray.peer].in_order
-            if planned.round_index == round_index
+            if (planned.target, planned.round_index) == ("window", round_index)
         ]
         expected = [(p.put.source_rank, p.put.offset, p.put.bytes) for p in planned]
         arrived = [block for block, p in zip(expected, planned, strict=True) if p.bytes_seen]
@@ -165,15 +184,15 @@ class PutAudit:
         due = link.next_due()
         reading = link.reading(seen)
         planned = due if due in reading else next(iter(reading), None)
-        if planned and planned.target_of(seen) == seen.offset:
+        if planned and planned.expects_start_of(seen):
             room = planned.put.offset + planned.put.bytes - seen.offset
             block = _block(planned.put, seen.peer)
             message = f"{block} is put with {seen.bytes} bytes; the layout has {room}"
-            trampled = self._owner(seen.peer, planned.round_index, seen.offset + room)
+            trampled = self._owner(seen, planned.round_index, seen.offset + room)
             if trampled is not None:
                 message += f"\nit runs on into rank {trampled.source_rank}'s {trampled.label}"
             return "put-length", message, "correct the length"
-        if due and due.put.offset == seen.offset:
+        if due and (due.target, due.put.offset) == (seen.target, seen.offset):
             wanted = f"{due.put.source_buffer}+{due.put.source_offset:#06x}"
             message = f"{_block(due.put, seen.peer)} was read from {source}; it lies at {wanted}"
             others = [p for p in range(self._ranks) if self._links[seen.rank, p].reading(seen)]
@@ -183,10 +202,10 @@ class PutAudit:
             return "put-source", message, "correct the source offset"
         if planned:
             message = (
-                f"{_block(planned.put, seen.peer)} landed at window{seen.offset:+#07x}; "
-                f"it belongs at window+{planned.target_of(seen):#06x}"
+                f"{_block(planned.put, seen.peer)} landed at {seen.target}{seen.offset:+#07x}; "
+                f"it belongs at {planned.target}+{planned.target_of(seen):#06x}"
             )
-            owner = self._owner(seen.peer, planned.round_index, seen.offset)
+            owner = self._owner(seen, planned.round_index, seen.offset)
             if owner and owner != planned.put:
                 message += f"\nit overwrote rank {owner.source_rank}'s {owner.label}"
             if owner and owner.source_rank != seen.rank:
@@ -194,17 +213,18 @@ class PutAudit:
             return "put-destination", message, "correct the destination offset"
         message = (
             f"rank {seen.rank} puts {seen.bytes} bytes from {source} to rank {seen.peer}'s "
-            f"window{seen.offset:+#07x}, which the layout does not have"
+            f"{seen.target}{seen.offset:+#07x}, which the layout does not have"
         )
-        return "put-unplanned", message, "correct the put, or layout() in spec.py"
+        method = "layout" if seen.target == "window" else "output_layout"
+        return "put-unplanned", message, f"correct the put, or {method}() in spec.py"
 
-    def _owner(self, peer: int, round_index: int, offset: int) -> Put | None:
-        """The put that belongs at this offset of the peer's window."""
+    def _owner(self, seen: SeenPut, round_index: int, offset: int) -> Put | None:
+        """The put that belongs at this offset of the buffer that `seen` went to."""
         for rank in range(self._ranks):
-            for planned in self._links[rank, peer].in_order:
-                if (
-                    planned.round_index == round_index
-                    and 0 <= offset - planned.put.offset < planned.put.bytes
-                ):
+            for planned in self._links[rank, seen.peer].in_order:
+                if (planned.target, planned.round_index) == (
+                    seen.target,
+                    round_index,
+                ) and 0 <= offset - planned.put.offset < planned.put.bytes:
                     return planned.put
         return None

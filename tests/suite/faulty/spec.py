@@ -24,6 +24,7 @@ Reduce = runpy.run_path(str(COLLECTIVES / "reduce" / "spec.py"))["Reduce"]
 
 class Faulty(Reduce):
     dtypes = ("fp32",)
+    supports = ("in_place", "teams")
     axes = (*Reduce.axes, Axis("fault", one_of(*FAULTS), default="none"))
 
 

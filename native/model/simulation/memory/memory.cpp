@@ -283,7 +283,7 @@ extern "C" MODEL_API uint64_t shmemtest_model_pointer_offset() { return layout::
 // For the rank's harness, so that a write into its guard bytes is reported with its line.
 extern "C" MODEL_API void shmemtest_model_guard(uint64_t begin, uint64_t offset, uint64_t bytes) {
     std::lock_guard guard(mutex);
-    Allocation& allocation = space(Pool::kPrivate).live.at(begin);
+    Allocation& allocation = space_of(begin).live.at(begin);
     allocation.inner_offset = offset;
     allocation.inner_bytes = bytes;
 }
