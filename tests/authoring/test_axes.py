@@ -93,7 +93,10 @@ def test_the_call_has_the_axes_and_the_fields_of_the_header(folder):
     ]
     header = (NATIVE / "include/shmemtest/operator.h").read_text().partition("struct Call {")[2]
     declared = re.findall(r"^    (?:const )?(\w+\*?) (\w+);", header, re.MULTILINE)
-    sizes = [(name, 8 if "*" in kind or "64" in kind else 4) for kind, name in declared]
+    sizes = [
+        (name, 8 if "*" in kind or "64" in kind else 1 if kind == "bool" else 4)
+        for kind, name in declared
+    ]
     assert sizes == [(name, ctypes.sizeof(kind)) for name, kind in Call._fields_]
 
 

@@ -151,6 +151,15 @@ def test_a_straggler_is_named():
     assert "straggler: of 4 ranks, rank 2 took" in outcome.text
 
 
+def test_registering_symmetric_buffers_times_both_placements():
+    words = ("--op", "all_to_all", "--ranks", 2, "-n", 2, "-w", 0, "-b", "4M", "-R", 2)
+    outcome = shmemtest("bench", *words)
+    (case,) = outcome.report["cases"]
+    assert (outcome.code, case["id"]) == (0, "all_to_all[ranks=2,fp32,count=524288,symmetric]")
+    assert (case["figures"]["wrong"], case["figures"]["in_place_wrong"]) == (0, 0)
+    assert "# all_to_all, 2 ranks, symmetric buffers," in outcome.text
+
+
 def test_mpi_is_timed_with_no_heartbeat_between_its_calls():
     events = []
     run = object.__new__(TimedRun)
@@ -167,7 +176,15 @@ def test_mpi_is_timed_with_no_heartbeat_between_its_calls():
 
 @pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
-    "words", [("-b", "2M", "-e", "1M"), ("-b", "1", "-e", "1G", "-i", "1"), ("-b", "x"), ("-g", 8)]
+    "words",
+    [
+        ("-b", "2M", "-e", "1M"),
+        ("-b", "1", "-e", "1G", "-i", "1"),
+        ("-b", "x"),
+        ("-g", 8),
+        ("-R", 3),
+        ("-R", 0, "--symmetric"),
+    ],
 )
 def test_impossible_sweep(words):
     assert shmemtest("bench", *words).code == 2

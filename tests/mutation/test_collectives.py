@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from mutation.mutants import hunt
@@ -10,6 +12,8 @@ from shmemtest.suite.matrix import make_case
 ON_950 = Options(auto_sync=False)
 # Its vector pipe needs the barriers that a 950's does not.
 ON_910B = Options(chip=CHIPS["910b"], engine="mte", auto_sync=False)
+# The others' kernels for symmetric buffers have the barriers and the quiet of all_to_all's.
+DIRECT = ("all_to_all", "all_reduce", "reduce_scatter", "reduce")
 
 
 @pytest.mark.sweep
@@ -37,6 +41,8 @@ def test_every_synchronisation_call_is_needed_and_its_loss_is_caught(name):
         make_case(folder, point | {"dtype": dtype})
         for dtype in (["bf16", "fp32"] if reduction else ["fp16"])
     ]
+    if name in DIRECT:
+        cases += [replace(case, symmetric=True) for case in cases]
     caught = hunt([(case, options) for options in (ON_950, ON_910B) for case in cases])
 
     assert {"barrier", "quiet", "PipeBarrier", "EnQue", "FreeTensor"} <= {m.call for m in caught}

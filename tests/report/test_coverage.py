@@ -46,7 +46,7 @@ def test_a_program(tmp_path):
 def test_a_suite_sums_its_cases(tmp_path):
     lcov = tmp_path / "lcov.info"
     words = ["--op", "all_to_all", "--ranks", "1,2", "--count", 8, "--dtype", "fp32"]
-    run = shmemtest("run", *words, "--coverage", lcov)
+    run = shmemtest("run", *words, "--set", "symmetric=false,true", "--coverage", lcov)
     assert run.code == 0, run.text
     ((kernel, counts),) = [item for item in read_lcov(lcov).items() if "all_to_all/" in item[0]]
     entered, put = (counts[line_of(Path(kernel), text)] for text in ("team.Me()", "sender.Put"))

@@ -177,8 +177,8 @@ def test_launcher_that_returns_an_error(copy_operator):
 
 @pytest.mark.sweep
 def test_kernel_that_writes_its_input(copy_operator):
-    scribble = "copier.Copy(input, output, 64);\n}\n\nint shmemtest_launch"
-    outcome = run(copy_operator("all_to_all", {"}\n\nint shmemtest_launch": scribble}))
+    scribble = "    }\ncopier.Copy(input, output, 64);\n}\n"
+    outcome = run(copy_operator("all_to_all", {"    }\n}\n": scribble}))
     assert outcome.rules == ["input-changed"]
 
 

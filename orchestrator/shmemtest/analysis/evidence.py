@@ -30,6 +30,8 @@ class Evidence:
     on_finding: "Callable[[Evidence], None]" = lambda _: None
     # For whoever waits for the ranks to call often: findings are printed from it.
     tick: Callable[[], None] = lambda: None
+    # For a caller that knows the cause of a model's finding better than the model does.
+    reword: Callable[[Finding, Found], Finding] = lambda finding, _: finding
 
     def __post_init__(self) -> None:
         self.spelling = Spelling(self.sites)
@@ -152,7 +154,7 @@ class Evidence:
         return record.rule, *_sites(record)[:2]
 
     def _finding(self, record: Found) -> Finding:
-        return Finding(
+        finding = Finding(
             record.kind,
             record.rule,
             self.spelling.spell_out(record.message, _sites(record)),
@@ -161,6 +163,7 @@ class Evidence:
             fix=self.spelling.spell_out(record.fix, _sites(record)) or None,
             count=self._counts[self._cause(record)] or 1,
         )
+        return self.reword(finding, record)
 
 
 def _sites(record: Found) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from shmemtest.analysis.evidence import Evidence
+from shmemtest.analysis.outside_call import blame_the_kernel
 from shmemtest.core.cases import Case
 from shmemtest.core.results import Finding
 from shmemtest.operators.loader import layout_check, load_operator
@@ -12,7 +13,7 @@ from shmemtest.verify.puts import PutAudit, SeenPut
 
 # What else the model finds when a put goes to the wrong place.
 _SIGNS_OF_A_STRAY_PUT = {"overlapping-writes", "never-written", "global-bounds", "not-symmetric"}
-_OWN_LAYOUT = 'if the kernel has a window layout of its own, set LAYOUT_CHECK = "off" in spec.py'
+_OWN_LAYOUT = 'if the kernel has a layout of its own, set LAYOUT_CHECK = "off" in spec.py'
 
 
 def _nearest(buffers: Iterable[Buffer], address: int) -> Buffer:
@@ -34,6 +35,8 @@ class PutLog:
         # The journal and the ranks' messages come by different ways, in no fixed order.
         self._early: list[Put] = []
         evidence.listen(Put, self._see)
+        if case.symmetric:
+            evidence.reword = blame_the_kernel
 
     def name_buffers(self, rank: int, buffers: Allocated) -> None:
         self._buffers[rank] = buffers

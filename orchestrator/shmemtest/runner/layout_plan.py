@@ -36,9 +36,10 @@ def plan_layout(case: Case, rank: int) -> tuple[list[str], CaseResult, list[Find
                 f"{case.op} declares no layout; see rounds() and layout() in its spec.py"
             )
         window = operator.window_bytes(case)
+        use = f"filled in {plural(rounds, 'round')}" if rounds else "not filled"
         table = [
             f"{case.id}: a window of {format_bytes(window)} in a heap of "
-            f"{format_bytes(heap_needed(operator, case))}, filled in {plural(rounds, 'round')}"
+            f"{format_bytes(heap_needed(operator, case))}, {use}"
         ]
         shown = _ends(rounds, _ROUNDS_AT_EACH_END)
         for index in shown:

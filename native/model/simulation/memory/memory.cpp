@@ -272,9 +272,9 @@ std::string describe_bytes(uint64_t address, uint64_t bytes) {
     auto allocation = freed_allocation_holding(address);
     if (!allocation) allocation = allocation_near(address);
     if (!allocation) return format("%lu bytes at address 0x%lx", bytes, address);
+    const uint64_t begin = allocation->begin + allocation->inner_offset;
     return format("%lu bytes at rank %d's <buffer %lu %ld %lu>", bytes,
-                  rank_of(layout::slot_of(address)), allocation->begin, address - allocation->begin,
-                  allocation->site);
+                  rank_of(layout::slot_of(address)), begin, address - begin, allocation->site);
 }
 
 // For the rank's harness, which knows buffers by the addresses that the model reports.

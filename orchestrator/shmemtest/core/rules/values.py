@@ -30,7 +30,7 @@ _LAYOUTS = (
     Rule(
         "heap-too-small",
         "capacity",
-        "The window does not fit the symmetric heap.",
+        "The window, with any symmetric buffers, does not fit the symmetric heap.",
         "Raise `--heap`, or use a smaller `--window`.",
     ),
 )
@@ -87,6 +87,22 @@ _PUTS = (
         "wrong-offset",
         "A put is not in the layout.",
         "Correct the put, or `layout()` in `spec.py`.",
+    ),
+    Rule(
+        "peer-outside-call",
+        "race",
+        "A kernel uses a peer's symmetric input or output while that peer may be outside the call.",
+        "Meet the peer before the first access. After the last, wait until it is complete, and "
+        "meet the peer again.",
+        detail="Before the call, the peer may still be writing its input or reading its last "
+        "output. After the call, it may read its output and change its input.",
+        example=Sample(
+            "sender.Put(output + me * bytes, input, bytes, peer);\nsender.Quiet(peer);\n"
+            "team.Barrier();",
+            "team.Barrier();\nsender.Put(output + me * bytes, input, bytes, peer);\n"
+            "sender.Quiet(peer);\nteam.Barrier();",
+        ),
+        page="operators.md#symmetric-buffers",
     ),
 )
 
