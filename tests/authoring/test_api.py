@@ -44,7 +44,7 @@ def test_the_guides_examples_run(capsys):
     ("arguments", "complaint"),
     [
         ({"op": "all_gather", "rank": 2}, "did you mean 'ranks'"),
-        ({"op": "all_gather", "ranks": 65}, "not between 1 and 64"),
+        ({"op": "all_gather", "ranks": 385}, "not between 1 and 384"),
         ({"op": []}, "op is empty"),
         ({"op": "all_gater"}, "did you mean 'all_gather'"),
         ({"suite": "smoke", "keyword": "nothing"}, "matches none"),

@@ -206,7 +206,7 @@ def test_fault_that_could_not_happen_is_refused(fault, complaint):
 
 @pytest.mark.sweep_after_first
 @pytest.mark.parametrize(
-    ("backend", "ranks", "limit"), [("cpu", 65, "64"), ("ascend", 1025, "1024")]
+    ("backend", "ranks", "limit"), [("cpu", 385, "384"), ("ascend", 1025, "1024")]
 )
 def test_too_many_ranks_are_refused_before_any_stage(backend, ranks, limit):
     outcome = shmemtest("bringup", "--backend", backend, "--ranks", ranks)

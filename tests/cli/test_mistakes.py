@@ -37,9 +37,9 @@ def test_an_empty_name_is_no_suite_and_no_command_but_an_empty_filter_takes_all(
     assert api.run(op="broadcast", settings=api.Settings(keyword="", list_only=True)).cases
 
 
-@pytest.mark.parametrize("ranks", [0, -1, 65])
+@pytest.mark.parametrize("ranks", [0, -1, 385])
 def test_a_program_with_an_impossible_number_of_ranks(ranks):
-    with pytest.raises(api.UsageError, match=f"{ranks} is not between 1 and 64"):
+    with pytest.raises(api.UsageError, match=f"{ranks} is not between 1 and 384"):
         api.run_program("a.cpp", ranks=ranks)
 
 

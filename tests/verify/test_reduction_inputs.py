@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from shmemtest.core.cases import Case
-from shmemtest.core.options import MAX_MODEL_RANKS
-from shmemtest.verify.inputs import POISON, Inputs
+from shmemtest.verify.inputs import MAX_EXACT_RANKS, POISON, Inputs
 from shmemtest.verify.reference import reduce_terms
 
 COMBINE = {"sum": np.add, "prod": np.multiply, "min": np.minimum, "max": np.maximum}
@@ -24,7 +23,7 @@ NARROWER = {
 EVERY_KIND = pytest.mark.parametrize(
     ("dtype", "reduction"), list(itertools.product(NARROWER, COMBINE))
 )
-RANK_COUNTS = [1, 2, 3, 4, 5, 8, 16, 33, MAX_MODEL_RANKS]
+RANK_COUNTS = [1, 2, 3, 4, 5, 8, 16, 33, MAX_EXACT_RANKS]
 
 
 def terms_for(dtype, reduction, ranks, count=320):

@@ -126,7 +126,7 @@ aclError allocate_private(const char* name, void** pointer, size_t size, uint64_
         note_failed_allocation(call, 0, "the size is 0", "ask for at least a byte");
         return ACL_ERROR_INVALID_PARAM;
     }
-    const uint64_t usable = (std::min(size, layout::kHeapSpan) + 31) / 32 * 32 + slack;
+    const uint64_t usable = (std::min(size, layout::kWideSlotSpan) + 31) / 32 * 32 + slack;
     *pointer = user_pointer(allocate(Pool::kPrivate, usable, kAlignment, call.site()));
     if (*pointer == nullptr) {
         note_failed_allocation(call, size, describe_shortage(Pool::kPrivate, size), "ask for less");

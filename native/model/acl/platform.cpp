@@ -22,7 +22,7 @@ uint64_t hbm_bytes() { return (chip().is_950() ? 128 : 64) * layout::kGiB; }
 
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value) {
     if (value == nullptr) return ACL_ERROR_INVALID_PARAM;
-    if (device >= layout::kSlots) return ACL_ERROR_RT_INVALID_DEVICEID;
+    if (device >= static_cast<uint32_t>(device_count())) return ACL_ERROR_RT_INVALID_DEVICEID;
     const auto answer = [value](int64_t number) { return *value = number, ACL_SUCCESS; };
     switch (attribute) {
         case ACL_DEV_ATTR_AICPU_CORE_NUM:

@@ -52,12 +52,12 @@ const char* aclrtGetSocName() { return chip().soc.c_str(); }
 
 aclError aclrtGetDeviceCount(uint32_t* count) {
     if (count == nullptr) return refused(ACL_ERROR_INVALID_PARAM);
-    *count = layout::kSlots;
+    *count = device_count();
     return ACL_SUCCESS;
 }
 
 aclError aclrtSetDevice(int32_t device) {
-    if (device < 0 || device >= layout::kSlots)
+    if (device < 0 || device >= device_count())
         return refused(ACL_ERROR_RT_INVALID_DEVICEID, &process);
     note_success(&process);
     if (process.device >= 0 && process.device != device)
@@ -68,7 +68,7 @@ aclError aclrtSetDevice(int32_t device) {
     std::lock_guard guard(mutex);
     if (process.slot < 0) {
         attach(device);
-        open_pool(Pool::kPrivate, layout::kHeapSpan);
+        open_pool(Pool::kPrivate, layout::private_bytes_of(process.slot));
         catch_memory_faults();
         start_device();
     }

@@ -117,8 +117,7 @@ public:
         gathering.all.join(clock);
         if (has_everyone()) {
             gathering.all.settle();
-            for (uint64_t slots = gathering.slots; slots != 0; slots &= slots - 1)
-                release_host(__builtin_ctzll(slots));
+            for (const int slot : gathering.waiting_slots) release_host(slot);
         }
     }
 
@@ -130,7 +129,7 @@ public:
         {
             Locked locked;
             if (!has_everyone()) {
-                post()->collectives[key_].slots |= uint64_t{1} << process.slot;
+                post()->collectives[key_].waiting_slots.push_back(process.slot);
                 waiting.emplace(
                     [this] { return has_everyone(); },
                     WaitFor{Awaited::kHostCollective, format("the other ranks in %s", name)},

@@ -17,7 +17,7 @@ struct MpiPost {
     struct Gathering {
         SharedMap<int, Clock> by_member;
         Clock all;
-        uint64_t slots = 0;
+        SharedVector<int> waiting_slots;
         int departed = 0;
     };
 

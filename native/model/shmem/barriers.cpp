@@ -53,7 +53,7 @@ void compare_collective_calls() {
 Rendezvous& rendezvous_of(aclshmem_team_t handle, const Team& team) {
     if (handle == ACLSHMEM_TEAM_WORLD) return job().device_barrier;
     Locked locked;
-    return job().team_barriers[{team.world_pes(), handle}];
+    return job().team_barriers[{team.start, team.stride, team.size, handle}];
 }
 
 // Orders what each core's scalar unit has seen finish. Only a mixed kernel's drains the pipes.

@@ -25,12 +25,13 @@ uint64_t heap_bytes = 0;
 // Ranks find each other by naming one address, as in the real library. No port is opened.
 int check_against_earlier_ranks(HostCall& call, int pe) {
     const CollectiveCall& mine = own_slot().collective;
-    const uint64_t arrived = job().init.arrived_pes;
-    if (arrived == 0) return ACLSHMEM_SUCCESS;
-    const int other_pe = __builtin_ctzll(arrived);
+    const auto& arrived = job().init.arrived_pes;
+    if (arrived.none()) return ACLSHMEM_SUCCESS;
+    int other_pe = 0;
+    while (!arrived[other_pe]) ++other_pe;
     const CollectiveCall& other = simulation().slots[job().slot_of_pe[other_pe]].collective;
     std::string problem;
-    if (arrived >> pe & 1) {
+    if (arrived[pe]) {
         problem = format("two processes both claim to be rank %d", pe);
     } else if (std::strcmp(mine.ip_port, other.ip_port) != 0) {
         problem = format("rank %d bootstraps at '%s' and rank %d at '%s'", pe, mine.ip_port,

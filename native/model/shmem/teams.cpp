@@ -18,12 +18,6 @@ int Team::member(int pe) const {
                                                                                : -1;
 }
 
-uint64_t Team::world_pes() const {
-    uint64_t pes = 0;
-    for (int index = 0; index < size; ++index) pes |= uint64_t{1} << world_pe(index);
-    return pes;
-}
-
 std::optional<Team> find_team(int handle) {
     if (process.pe < 0 || handle < 0 || handle >= kMaxTeams) return std::nullopt;
     return handle == ACLSHMEM_TEAM_WORLD ? Team{0, 1, process.pe_count} : teams[handle];

@@ -13,7 +13,6 @@ struct Team {
     int world_pe(int member) const { return start + member * stride; }
     // Returns -1 for a rank outside the team.
     int member(int pe) const;
-    uint64_t world_pes() const;
 
     int start;
     int stride;

@@ -16,12 +16,10 @@ namespace {
 class Watch {
 public:
     explicit Watch(uint64_t address) : slot_(layout::slot_of(address)) {
-        if (counts()[slot_]++ == 0)
-            simulation().slots[slot_].watchers |= uint64_t{1} << process.slot;
+        if (counts()[slot_]++ == 0) simulation().slots[slot_].watchers.add(process.slot);
     }
     ~Watch() {
-        if (--counts()[slot_] == 0)
-            simulation().slots[slot_].watchers &= ~(uint64_t{1} << process.slot);
+        if (--counts()[slot_] == 0) simulation().slots[slot_].watchers.remove(process.slot);
     }
 
 private:

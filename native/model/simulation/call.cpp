@@ -239,10 +239,10 @@ void wake_watchers(uint64_t address) {
     if (!layout::is_heap(address)) return;
     // Pairs with a waiter's registering itself and then reading its word again.
     std::atomic_thread_fence(std::memory_order_seq_cst);
-    uint64_t watchers = simulation().slots[layout::slot_of(address)].watchers;
-    if (watchers == 0) return;
+    const Watchers& watchers = simulation().slots[layout::slot_of(address)].watchers;
+    if (watchers.empty()) return;
     Locked locked;
-    for (; watchers != 0; watchers &= watchers - 1) nudge_device(__builtin_ctzll(watchers));
+    watchers.for_each(nudge_device);
     dispatch();
 }
 

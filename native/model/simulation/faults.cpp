@@ -48,16 +48,17 @@ void dawdle(uint64_t bytes) {
 // Load is what one kernel moves, since whether two ranks' kernels overlap depends on the machine.
 bool is_slowed_by_load(int from, int to) {
     if (current_core == nullptr) return false;
-    static uint64_t launch = 0, sent_to = 0, fetched_from = 0;  // A bit for each peer.
+    static uint64_t launch = 0;
+    static std::bitset<layout::kSlots> sent_to, fetched_from;
     const uint64_t serial = current_core->launch().serial;
     if (std::exchange(launch, serial) != serial) sent_to = fetched_from = 0;
     const bool sends = from == process.pe;
-    const uint64_t peer = uint64_t{1} << (sends ? to : from);
-    (sends ? sent_to : fetched_from) |= peer;
-    if ((sent_to & fetched_from & peer) != 0 &&
+    const int peer = sends ? to : from;
+    (sends ? sent_to : fetched_from).set(peer);
+    if (sent_to[peer] && fetched_from[peer] &&
         (has_link_fault("congested-link", from, to) || has_link_fault("congested-link", to, from)))
         return true;
-    return (sent_to & (sent_to - 1)) != 0 && has_rank_fault("overloaded-rank", process.pe);
+    return sent_to.count() > 1 && has_rank_fault("overloaded-rank", process.pe);
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 namespace shmemtest::model {
 
 namespace layout {
-constexpr int kSlots = 64;
+constexpr int kSlots = 384;
 constexpr uint64_t kStatusTableOffset = 1048576;
 constexpr uint64_t kStatusBytes = 1024;
 constexpr uint64_t kStatusesPerSlot = 2048;
@@ -21,7 +21,7 @@ constexpr const char* kLaunchCall = "launch";
 struct Control {
     std::atomic<uint64_t> case_number;
     std::atomic<uint64_t> seed;
-    std::atomic<uint64_t> departed_slots;
+    std::atomic<uint64_t> has_departed[384];
     std::atomic<uint64_t> removed_sites[64];
     std::atomic<uint64_t> progress;
 };

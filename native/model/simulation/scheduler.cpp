@@ -16,21 +16,32 @@ namespace {
 
 // Every so many turns, busy devices stand back, so that an endless exchange starves nobody.
 constexpr uint64_t kFairnessPeriod = 1024;
-constexpr int64_t kLivenessPeriodMs = 100;
+// Each look at a process reads a file, so many of them are looked at less often.
+constexpr int kLivenessPeriodMs = 100;
+constexpr int kLivenessMsPerSlot = 2;
+
+struct UsedSlots {
+    Slot* begin() const { return simulation().slots; }
+    Slot* end() const { return begin() + simulation().slots_used; }
+};
 
 template <class Test>
-uint64_t slots_where(Test test) {
-    uint64_t found = 0;
-    for (int slot = 0; slot < simulation().slots_used; ++slot) {
-        if (test(simulation().slots[slot])) found |= uint64_t{1} << slot;
-    }
-    return found;
+bool any_slot(Test test) {
+    return std::any_of(UsedSlots().begin(), UsedSlots().end(), test);
 }
 
-template <class Act>
-void for_each_slot(uint64_t slots, Act act) {
-    for (; slots != 0; slots &= slots - 1) act(simulation().slots[__builtin_ctzll(slots)]);
+template <class Test, class Act>
+void for_each_slot(Test test, Act act) {
+    for (Slot& slot : UsedSlots()) {
+        if (test(slot)) act(slot);
+    }
 }
+
+bool is_working(const Slot& slot) { return slot.has_work; }
+bool is_ready(const Slot& slot) { return slot.host == HostState::kReady; }
+bool is_sending(const Slot& slot) { return slot.pending_requests > 0; }
+bool is_polling(const Slot& slot) { return slot.polling; }
+bool is_paused(const Slot& slot) { return slot.pause != Pause::kNone; }
 
 bool is_outside(const Slot& slot) {
     return slot.host == HostState::kOutside || slot.host == HostState::kExpected;
@@ -42,11 +53,13 @@ void give_turn(Slot& slot, Turn turn) {
     Locked::ring(slot.device_bell);
 }
 
-void give_turn_to_one(uint64_t slots, Turn turn) {
-    for (uint64_t skip = simulation().random(__builtin_popcountll(slots)); skip > 0; --skip)
-        slots &= slots - 1;
+template <class Test>
+void give_turn_to_one(Test test, Turn turn) {
+    Slot* candidates[layout::kSlots];
+    size_t count = 0;
+    for_each_slot(test, [&](Slot& slot) { candidates[count++] = &slot; });
     ++simulation().turns;
-    give_turn(simulation().slots[__builtin_ctzll(slots)], turn);
+    give_turn(*candidates[simulation().random(count)], turn);
 }
 
 void wake_host(Slot& slot) {
@@ -58,8 +71,8 @@ void wake_host(Slot& slot) {
 
 // Call only when no device has anything to do.
 void declare_deadlock_if_proved() {
-    if (slots_where([](const Slot& slot) { return is_outside(slot) || slot.threaded; })) return;
-    if (!slots_where([](const Slot& slot) { return slot.host == HostState::kWaiting; })) return;
+    if (any_slot([](const Slot& slot) { return is_outside(slot) || slot.threaded; })) return;
+    if (!any_slot([](const Slot& slot) { return slot.host == HostState::kWaiting; })) return;
     // A program that forks its own ranks may yet fork the one that the others wait for.
     if (may_gain_ranks()) return;
     settle_all_reads();
@@ -70,12 +83,11 @@ void declare_deadlock_if_proved() {
 // A host may be waiting outside the model, in MPI say, for a kernel that is waiting for it.
 bool hold_back_for_hosts() {
     Simulation& m = simulation();
-    const uint64_t busy =
-        slots_where([](const Slot& slot) { return is_outside(slot) && !slot.passed_over; });
-    if (busy != 0) {
+    const auto is_busy = [](const Slot& slot) { return is_outside(slot) && !slot.passed_over; };
+    if (any_slot(is_busy)) {
         if (m.held_back_since_ms == 0) m.held_back_since_ms = now_ms();
         if (now_ms() - m.held_back_since_ms < settings().patience_ms) return true;
-        for_each_slot(busy, [](Slot& slot) { slot.passed_over = true; });
+        for_each_slot(is_busy, [](Slot& slot) { slot.passed_over = true; });
     }
     m.held_back_since_ms = 0;
     return false;
@@ -83,15 +95,15 @@ bool hold_back_for_hosts() {
 
 void dispatch_one_at_a_time() {
     Simulation& m = simulation();
-    if (slots_where([](const Slot& slot) { return slot.turn != Turn::kNone; })) return;
-    const uint64_t working = slots_where([](const Slot& slot) { return slot.has_work; });
-    const uint64_t ready =
-        slots_where([](const Slot& slot) { return slot.host == HostState::kReady; });
-    const uint64_t sending =
-        slots_where([](const Slot& slot) { return slot.pending_requests > 0; });
-    const uint64_t polling = slots_where([](const Slot& slot) { return slot.polling; });
-    const uint64_t paused =
-        slots_where([](const Slot& slot) { return slot.pause != Pause::kNone; });
+    bool working = false, ready = false, sending = false, polling = false, paused = false;
+    for (const Slot& slot : UsedSlots()) {
+        if (slot.turn != Turn::kNone) return;
+        working |= is_working(slot);
+        ready |= is_ready(slot);
+        sending |= is_sending(slot);
+        polling |= is_polling(slot);
+        paused |= is_paused(slot);
+    }
     if (!(working | ready | sending | polling | paused)) {
         m.held_back_since_ms = 0;
         return declare_deadlock_if_proved();
@@ -104,28 +116,26 @@ void dispatch_one_at_a_time() {
         m.turns = 0;
     }
     const bool stand_back = (m.turns + 1) % kFairnessPeriod == 0 && (ready | polling | paused);
-    const bool pollers_are_owed = polling && slots_where([](const Slot& slot) {
-                                      return slot.pause == Pause::kBeforePollers;
-                                  });
+    const bool pollers_are_owed =
+        polling && any_slot([](const Slot& slot) { return slot.pause == Pause::kBeforePollers; });
     if (working && !stand_back) {
-        give_turn_to_one(working, Turn::kRun);
+        give_turn_to_one(is_working, Turn::kRun);
     } else if (ready) {
-        for_each_slot(ready, wake_host);
+        for_each_slot(is_ready, wake_host);
     } else if (paused && !pollers_are_owed && (stand_back || !sending)) {
         ++m.turns;
-        for_each_slot(paused, wake_host);
+        for_each_slot(is_paused, wake_host);
     } else if (sending && !(stand_back && paused)) {
-        give_turn_to_one(sending, Turn::kDeliver);
+        give_turn_to_one(is_sending, Turn::kDeliver);
     } else {
-        for_each_slot(paused, [](Slot& slot) { slot.pause = Pause::kAfterPollers; });
-        give_turn_to_one(polling, Turn::kPoll);
+        for_each_slot(is_paused, [](Slot& slot) { slot.pause = Pause::kAfterPollers; });
+        give_turn_to_one(is_polling, Turn::kPoll);
     }
 }
 
 void dispatch_freely() {
     bool active = false;
-    for (int index = 0; index < simulation().slots_used; ++index) {
-        Slot& slot = simulation().slots[index];
+    for (Slot& slot : UsedSlots()) {
         if (slot.host == HostState::kReady) wake_host(slot);
         if (slot.turn == Turn::kNone && (slot.has_work || slot.polling)) {
             give_turn(slot, slot.has_work ? Turn::kRun : Turn::kPoll);
@@ -145,13 +155,13 @@ bool is_alive(pid_t pid) {
 // A process that is killed, or ends before it takes a device, cannot say so itself.
 void notice_departures() {
     Simulation& m = simulation();
-    if (now_ms() - m.liveness_checked_ms < kLivenessPeriodMs) return;
+    const int period = std::max(kLivenessPeriodMs, kLivenessMsPerSlot * m.slots_used);
+    if (now_ms() - m.liveness_checked_ms < period) return;
     m.liveness_checked_ms = now_ms();
     for (int index = 0; index < m.slots_used; ++index) {
         const Slot& slot = m.slots[index];
         if (slot.host == HostState::kAbsent || slot.host == HostState::kGone) continue;
-        const bool gone =
-            slot.pid == 0 ? control().departed_slots >> index & 1 : !is_alive(slot.pid);
+        const bool gone = slot.pid == 0 ? control().has_departed[index] != 0 : !is_alive(slot.pid);
         if (gone) mark_gone(index);
     }
 }
@@ -168,7 +178,7 @@ void examine_threads() {
     const auto may_move = [](const Slot& slot) {
         return is_outside(slot) || slot.has_work || slot.polling || slot.turn != Turn::kNone;
     };
-    if (!own_slot().threaded || slots_where(may_move)) return;
+    if (!own_slot().threaded || any_slot(may_move)) return;
     ThreadIds in_the_model;
     for (const Waiting* waiting : waiting_threads()) {
         if (waiting->done()) return;
@@ -302,12 +312,12 @@ void pass_over_host(bool passed_over) {
 }
 
 bool arrive(Rendezvous& rendezvous, int pe, int pe_count, const Clock& clock) {
-    rendezvous.arrived_pes |= uint64_t{1} << pe;
+    rendezvous.arrived_pes.set(pe);
     rendezvous.gathered.join(clock);
-    if (__builtin_popcountll(rendezvous.arrived_pes) < pe_count) return false;
+    if (static_cast<int>(rendezvous.arrived_pes.count()) < pe_count) return false;
     rendezvous.gathered.settle();
     rendezvous.result = std::exchange(rendezvous.gathered, {});
-    rendezvous.arrived_pes = 0;
+    rendezvous.arrived_pes.reset();
     ++rendezvous.generation;
     return true;
 }

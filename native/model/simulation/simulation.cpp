@@ -79,6 +79,12 @@ uint64_t Simulation::random(uint64_t bound) {
     return (bits ^ bits >> 31) % bound;
 }
 
+int device_count() {
+    // Programs ask about every device, so a small run is not shown all that there could be.
+    if (!is_launched() || settings().launched_ranks == 0 || process.forked) return layout::kSlots;
+    return std::max<int>(settings().launched_ranks, layout::kWideSlots);
+}
+
 void attach(int device) {
     if (is_simulation_open()) {
         give_up("a process forked after aclrtSetDevice uses a device",

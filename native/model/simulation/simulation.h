@@ -4,12 +4,14 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <bitset>
 #include <optional>
 
 #include "checker/core_clock.h"
 #include "checker/readers.h"
 #include "simulation/layout.h"
 #include "simulation/settings.h"
+#include "simulation/watchers.h"
 
 namespace shmemtest::model {
 
@@ -48,13 +50,13 @@ struct Slot {
     bool polling = false;
     uint64_t pending_requests = 0;
     std::atomic<uint32_t> device_bell = 0;
-    std::atomic<uint64_t> watchers = 0;  // Slots with a core waiting on a word of this heap.
+    Watchers watchers;
 
     Shadow shadow;
 };
 
 struct Rendezvous {
-    uint64_t arrived_pes = 0;
+    std::bitset<layout::kSlots> arrived_pes;
     std::atomic<uint64_t> generation = 0;
     Clock gathered;
     Clock result;
@@ -70,7 +72,8 @@ struct Job {
     Rendezvous host_barrier;
     Rendezvous device_barrier;
     // Ranks meet only if they agree on the members and on the team's number, as they really must.
-    SharedMap<std::pair<uint64_t, int>, Rendezvous> team_barriers;
+    // The key is the start, the stride, the size and that number.
+    SharedMap<std::array<int, 4>, Rendezvous> team_barriers;
     struct MpiPost* mpi_post = nullptr;
     SharedMap<uint64_t, Clock> shared_objects;
 };
@@ -84,6 +87,7 @@ struct Simulation {
     pthread_mutex_t lock;
     Arena arena;
     bool halted = false;
+    bool has_rung_for_halt = false;
     // The lock's owner is doing more than scheduling, so its death would leave things half-changed.
     bool mid_change = false;
 
@@ -127,6 +131,8 @@ inline int rank_of(int slot) {
     return simulation().slots[slot].pe < 0 ? slot : simulation().slots[slot].pe;
 }
 
+// How many devices the model's machine has.
+int device_count();
 // Maps the simulation and takes a slot in it.
 void attach(int device);
 // Notes the status with which the program is ending.

@@ -18,7 +18,7 @@ from shmemtest.core.cases import Case
 from shmemtest.core.cluster import MAX_BRINGUP_RANKS
 from shmemtest.core.errors import UsageError
 from shmemtest.core.flags import rerun_words
-from shmemtest.core.options import MAX_MODEL_RANKS, Options
+from shmemtest.core.options import Options
 from shmemtest.core.reporter import Reporter
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.results import Result
@@ -36,6 +36,7 @@ _BUS_OPERATORS = ["all_reduce", "all_to_all"]
 # Many ranks get a window that takes a whole message, since each round's layout grows with the
 # square of their number.
 _WIDE_WINDOW_BYTES = 2 << 30
+_MOST_RANKS_IN_A_USUAL_WINDOW = 64
 
 
 class Bringup:
@@ -135,7 +136,9 @@ class Bringup:
         self._pipeline.run(Cases([Entry(case)]))
 
     def _entries(self, suite: Suite, **axes: list[int] | list[str]) -> list[Entry]:
-        wide = {"window": [_WIDE_WINDOW_BYTES]} if self._ranks > MAX_MODEL_RANKS else {}
+        wide = (
+            {"window": [_WIDE_WINDOW_BYTES]} if self._ranks > _MOST_RANKS_IN_A_USUAL_WINDOW else {}
+        )
         cores = {"cores": [self._cores]} if self._cores else {}
         return expand(suite, Matrix({"ranks": [self._ranks], **wide, **cores, **axes}))
 

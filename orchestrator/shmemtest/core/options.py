@@ -19,7 +19,7 @@ from shmemtest.core.settings import (
 )
 
 MAX_RANKS = 16384
-MAX_MODEL_RANKS = 64
+MAX_MODEL_RANKS = 384
 
 
 def plain_part(settings: PlainSettings) -> dict[str, Any]:

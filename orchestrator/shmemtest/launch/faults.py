@@ -20,9 +20,9 @@ def parse_faults(texts: Sequence[str]) -> tuple[str, ...]:
         if kind not in LINK_FAULTS + RANK_FAULTS:
             raise UsageError(unknown_name("fault", kind, LINK_FAULTS + RANK_FAULTS))
         form, pattern = (
-            ("FROM:TO", r"(\d\d?|\*):(?!\1$)(\d\d?|\*)")
+            ("FROM:TO", r"(\d{1,3}|\*):(?!\1$)(\d{1,3}|\*)")
             if kind in LINK_FAULTS
-            else ("RANK", r"\d\d?")
+            else ("RANK", r"\d{1,3}")
         )
         if not re.fullmatch(pattern, ":".join(ranks), re.ASCII):
             raise UsageError(f"--inject {text}: write it as {kind}:{form}")

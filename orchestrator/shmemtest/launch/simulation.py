@@ -22,6 +22,7 @@ from shmemtest.protocol.wire import Lines, decode
 # A program's host may wait outside the model for a peer's kernel, as ours never does.
 PROGRAM_PATIENCE_SECONDS = 0.5
 
+_WORD_BYTES = 8
 _DEFAULT_CHECKER_BYTES = 4 << 30
 _MAX_CHECKER_BYTES = 512 << 30
 
@@ -56,7 +57,6 @@ class Simulation:
         with suppress(OSError):
             fcntl.fcntl(self.journal, fcntl.F_SETPIPE_SZ, 1 << 20)
         self._lines = Lines(Record)
-        self._departed = 0
         self._cases = 0
         facts = {k: v for k, v in asdict(options.chip).items() if not isinstance(v, tuple)}
         self._settings: dict[str, str | int] = facts | {
@@ -91,8 +91,7 @@ class Simulation:
         self._write(Control.case_number.offset, self._cases)
 
     def note_departure(self, rank: int) -> None:
-        self._departed |= 1 << rank
-        self._write(Control.departed_slots.offset, self._departed)
+        self._write(Control.has_departed.offset + rank * _WORD_BYTES, 1)
 
     def _write(self, offset: int, *words: int) -> None:
         os.pwrite(self._memory, struct.pack(f"={len(words)}Q", *words), offset)

@@ -25,8 +25,8 @@ class Control(Structure):
         # Written by the launcher.
         ("case_number", c_uint64),
         ("seed", c_uint64),
-        # A bit for each.
-        ("departed_slots", c_uint64),
+        # By slot.
+        ("has_departed", c_uint64 * SLOTS),
         # Synchronisation calls to leave out, for mutation tests. Ends at the first zero.
         ("removed_sites", c_uint64 * MAX_REMOVED_SITES),
         # Written by the ranks: rises whenever one of them gets further.

@@ -74,7 +74,7 @@ _STRICT = "strict"
 # fmt: off
 GENERAL_AXES = {axis.name: axis for axis in (
     Axis("op", NearFile(_operator), metavar="NAME|FOLDER", help="Operator."),
-    Axis("ranks", _RANKS, 4, metavar="N", help="Ranks; at most 64 on the model."),
+    Axis("ranks", _RANKS, 4, metavar="N", help="Ranks; at most 384 on the model."),
     Axis("dtype", _type, metavar="T", help="Element type, such as fp16.",
          default_help="the operator's first"),
     Axis("count", _AMOUNT, 1024, metavar="N", help="Elements per peer (all_reduce: in all)."),

@@ -126,7 +126,7 @@ uint64_t span_of_pool(uint64_t capacity) {
 void open_pool(Pool pool, uint64_t capacity) {
     const uint64_t begin =
         layout::heap_of(process.slot) + (pool == Pool::kPrivate ? layout::kHeapSpan : 0);
-    const uint64_t span = span_of_pool(capacity);
+    const uint64_t span = pool == Pool::kPrivate ? capacity : span_of_pool(capacity);
     if (pool == Pool::kPrivate) {
         map_private(begin, span);
         madvise(pointer_to(begin), span, MADV_HUGEPAGE);

@@ -26,7 +26,7 @@ struct Allocation {
     SiteId freed_at = 0;
 };
 
-// How many addresses the blocks of a pool of this capacity are spread over.
+// How many addresses the blocks of a heap of this capacity are spread over.
 uint64_t span_of_pool(uint64_t capacity);
 void open_pool(Pool pool, uint64_t capacity);
 // Returns 0 when there is no room.

@@ -56,7 +56,7 @@ void enter_job(const std::string& meeting_point, int pe, int pe_count) {
 
 bool may_gain_ranks() {
     return settings().launched_ranks == 0 && find_job([](const Slot& slot) {
-               return is_live(slot) && slot.job->init.arrived_pes != 0;
+               return is_live(slot) && slot.job->init.arrived_pes.any();
            });
 }
 
