@@ -23,7 +23,8 @@ STOPS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 def test_stopping_the_command_leaves_nothing_but_complete_reports(tmp_path, stop):
     run = MarkedRun(*ENDLESS, "--json", tmp_path / "r.json", "--junit", tmp_path / "r.xml")
     run.await_line("PASSED")
-    assert len(run.processes()) == 10
+    # The launcher, the fork server and mpiexec; and each rank with its stub and its supervisor.
+    assert len(run.processes()) == 3 + 4 * 3
     run.cli.send_signal(stop)
     assert "Traceback" not in run.cli.communicate()[0]
     assert run.leftovers() == []

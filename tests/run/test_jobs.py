@@ -24,7 +24,17 @@ class Log(api.Reporter):
 
 
 def launchers():
-    return [child for child in psutil.Process().children() if name_of(child).startswith("mpiexec")]
+    started = psutil.Process().children(recursive=True)
+    found = {process.pid: process for process in started if name_of(process).startswith("mpiexec")}
+    # A child of mpiexec has its name until it runs its own program.
+    return [pid for pid, process in found.items() if parent_of(process) not in (*found, None)]
+
+
+def parent_of(process):
+    try:
+        return process.ppid()
+    except psutil.NoSuchProcess:
+        return None
 
 
 def name_of(process):

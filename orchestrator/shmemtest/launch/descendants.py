@@ -4,6 +4,7 @@ import ctypes
 import os
 import resource
 import signal
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
@@ -15,12 +16,25 @@ if TYPE_CHECKING:
 
 _PR_SET_PDEATHSIG = 1
 _PR_SET_CHILD_SUBREAPER = 36
+_STOPS = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 
 _prctl = ctypes.CDLL(None).prctl
 
 
 def adopt_orphans() -> None:
     _prctl(_PR_SET_CHILD_SUBREAPER, 1)
+
+
+def exit_when_stopped() -> None:
+    """So that the clean-up runs."""
+    for number in _STOPS:
+        signal.signal(number, lambda *_: sys.exit(0))
+
+
+def ignore_stops() -> None:
+    """So that the clean-up is finished."""
+    for number in _STOPS:
+        signal.signal(number, signal.SIG_IGN)
 
 
 def prepare_child() -> None:
@@ -52,11 +66,20 @@ def kill_all(processes: Iterable["psutil.Process"]) -> None:
             process.kill()
 
 
-def kill_descendants() -> None:
-    import psutil
+def _has_living_children() -> bool:
+    """Reaps the others."""
+    try:
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+    except ChildProcessError:
+        return False
+    return True
 
+
+def kill_descendants() -> None:
     # Orphans come to us, so each round finds what the last one's victims had started.
-    while descendants := psutil.Process().children(recursive=True):
-        kill_all(descendants)
-        with suppress(ChildProcessError):
-            os.wait()
+    while _has_living_children():
+        import psutil
+
+        kill_all(psutil.Process().children(recursive=True))
+        os.wait()

@@ -18,12 +18,14 @@ from typing import NamedTuple
 from shmemtest.core.errors import SetupError
 from shmemtest.core.options import Options
 from shmemtest.launch.mpi import find_mpi, mismatch
+from shmemtest.launch.open_files import allow_open_files
 from shmemtest.protocol.channel import ADDRESS_VARIABLE, SECRET_VARIABLE, keep_alive
 from shmemtest.protocol.supervision import Disconnected, Hello, Order, Reply, Role
 from shmemtest.protocol.wire import Lines, encode
 
 _HELLO_BYTES = 4096
 _GRACE_SECONDS = 10
+_MOMENT_SECONDS = 0.02
 _RANK_ENVIRONMENT = {
     # The user's working folder must not shadow the ranks' imports.
     "PYTHONSAFEPATH": "1",
@@ -42,6 +44,15 @@ class Received(NamedTuple):
     message: Reply
 
 
+class PythonRank(NamedTuple):
+    """What every rank will run. On one machine they can then be forked from one process."""
+
+    # It has `preload()`, which is called before the forks, and `main()`.
+    module: str
+    # What must be set when the process starts, such as the loader's search path.
+    environment: dict[str, str]
+
+
 @dataclass
 class _Peer:
     socket: socket.socket
@@ -51,12 +62,19 @@ class _Peer:
 
 
 class Job:
-    def __init__(self, options: Options, ranks: int, mpi_payload: bool = False) -> None:
+    def __init__(
+        self,
+        options: Options,
+        ranks: int,
+        mpi_payload: bool = False,
+        python: PythonRank | None = None,
+    ) -> None:
         self.ranks = ranks
         self.spans_hosts = options.placement.spans_hosts
         # Each rank's host and memory domain, as its supervisor gave them.
         self.hellos: dict[int, Hello] = {}
         mpi = self._mpi = find_mpi(options, ranks, mpi_payload)
+        allow_open_files(ranks, per_rank=3 if mpi.is_gforker else 2)
         self.rank_environment = _RANK_ENVIRONMENT | mpi.environment
         self._secret = secrets.token_hex(16)
         self._peers: dict[tuple[Role, int], _Peer] = {}
@@ -74,11 +92,19 @@ class Job:
             self._listener.bind("\0" + address)
         self._listener.listen(4 * ranks)
         self.watch(self._listener.fileno(), self._accept)
-        channel = {ADDRESS_VARIABLE: address, SECRET_VARIABLE: self._secret}
+        environment = os.environ | self.rank_environment
+        environment |= {ADDRESS_VARIABLE: address, SECRET_VARIABLE: self._secret}
+        command = [*mpi.command, "-n", str(ranks)]
+        self._has_fork_server = bool(python) and mpi.is_gforker
+        if python and self._has_fork_server:
+            command[:0] = [sys.executable, "-m", "shmemtest.launch.fork_server", python.module]
+            environment |= python.environment
+        else:
+            command += [sys.executable, "-m", "shmemtest.launch.supervisor"]
         # In a session of its own, so that Ctrl-C reaches only us and we end the ranks in order.
         self._mpiexec = subprocess.Popen(
-            [*mpi.command, "-n", str(ranks), sys.executable, "-m", "shmemtest.launch.supervisor"],
-            env=os.environ | self.rank_environment | channel,
+            command,
+            env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -190,10 +216,13 @@ class Job:
         for connection in self._sockets:
             connection.close()
         # Other launchers have files and daemons of their own to clear. gforker has none, and would
-        # spin for seconds over ranks that never finalised.
-        for stop, seconds in ((signal.SIGTERM, 2), (signal.SIGKILL, _GRACE_SECONDS)):
+        # spin for seconds over ranks that never finalised. A fork server reaps what is left.
+        to_leave = _MOMENT_SECONDS if self._mpi.is_gforker else 2
+        cleans_up = self._has_fork_server or not self._mpi.is_gforker
+        to_clean_up = _GRACE_SECONDS if cleans_up else _MOMENT_SECONDS
+        for stop, seconds in ((signal.SIGTERM, to_leave), (signal.SIGKILL, to_clean_up)):
             with suppress(subprocess.TimeoutExpired):
-                self._mpiexec.communicate(timeout=seconds if self._mpi.cleans_up else 0.02)
+                self._mpiexec.communicate(timeout=seconds)
             if self._mpiexec.returncode is None:
                 os.killpg(self._mpiexec.pid, stop)
         self._mpiexec.wait()

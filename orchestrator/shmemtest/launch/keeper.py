@@ -2,7 +2,6 @@
 
 import os
 import select
-import signal
 import socket
 import subprocess
 import sys
@@ -11,6 +10,8 @@ from contextlib import suppress
 from shmemtest.launch.descendants import (
     adopt_orphans,
     child_signals,
+    exit_when_stopped,
+    ignore_stops,
     kill_descendants,
     prepare_child,
 )
@@ -44,16 +45,13 @@ def _keep(launcher: socket.socket) -> None:
 
 def main() -> None:
     adopt_orphans()
-    stops = (signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
-    for number in stops:
-        signal.signal(number, lambda *_: sys.exit(0))
+    exit_when_stopped()
     with socket.socket(fileno=int(sys.argv[1])) as launcher:
         try:
             with suppress(ConnectionError, ValueError):
                 _keep(launcher)
         finally:
-            for number in stops:
-                signal.signal(number, signal.SIG_IGN)
+            ignore_stops()
             kill_descendants()
 
 

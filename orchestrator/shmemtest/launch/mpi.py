@@ -29,7 +29,8 @@ class Mpi:
     command: list[str]
     # For the launcher, and so for the ranks.
     environment: dict[str, str]
-    cleans_up: bool = True
+    # The embedded launcher for one machine, which only forks.
+    is_gforker: bool = False
 
 
 def _host_list(placement: Placement, ranks: int) -> str:
@@ -82,7 +83,7 @@ def _embedded(placement: Placement, ranks: int, carries_payload: bool) -> Mpi:
         )
     environment = {"UCX_TLS": "self,sysv", "MPIR_CVAR_CH4_SHM_POSIX_IQUEUE_NUM_CELLS": str(cells)}
     if not placement.spans_hosts:
-        return Mpi([launcher], environment, cleans_up=False)
+        return Mpi([launcher], environment, is_gforker=True)
     # Hosts that meet over loopback are all this machine, and keep to shared memory. UCX cannot
     # use loopback between what MPI takes for different hosts: it garbles the address.
     if not placement.address().startswith("127."):

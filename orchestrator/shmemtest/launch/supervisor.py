@@ -1,4 +1,4 @@
-"""What mpiexec starts for each rank: runs the rank's real process, and reports on it.
+"""Runs one rank's real process, and reports on it. mpiexec starts it, or a fork server does.
 
 It outlives a crash, so it can name the signal. When the launcher goes, for whatever reason, it
 kills all that the rank started. It imports little, because there is one for every rank.
@@ -9,7 +9,6 @@ import os
 import select
 import signal
 import subprocess
-import sys
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -17,9 +16,12 @@ from shmemtest.core.startup import collect_garbage_rarely
 from shmemtest.launch.descendants import (
     adopt_orphans,
     child_signals,
+    exit_when_stopped,
+    ignore_stops,
     kill_descendants,
     prepare_child,
 )
+from shmemtest.launch.forking import fork
 from shmemtest.launch.ports import free_bootstrap_address
 from shmemtest.protocol.channel import Channel
 from shmemtest.protocol.shipping import ROOT_NAME, ROOT_VARIABLE, unpack
@@ -31,8 +33,8 @@ _PIPE_BYTES = 1 << 20
 
 
 class _Supervisor:
-    def __init__(self, channel: Channel) -> None:
-        self._channel = channel
+    def __init__(self, channel: Channel, rank_main: Callable[[], None] | None) -> None:
+        self._channel, self._rank_main = channel, rank_main
         self.busy = False
         self.cleanup = ExitStack()
         self._signals = child_signals()
@@ -49,7 +51,7 @@ class _Supervisor:
             self._channel.send(Pong(bootstrap=free_bootstrap_address(self._channel.own_address)))
         elif isinstance(order, Interrupt):
             if self.busy:
-                os.kill(self._child.pid, signal.SIGINT)
+                os.kill(self._child, signal.SIGINT)
         elif isinstance(order, Start):
             self._run(order)
 
@@ -68,28 +70,51 @@ class _Supervisor:
             command = [root + word if word in files else word for word in command]
         return command, environment
 
+    def _execute(self, order: Start, output: int) -> int:
+        command, environment = self._prepare(order)
+        # A debugger gets the launcher's own three streams.
+        terminal = self._channel.take_descriptors()
+        streams = terminal or [subprocess.DEVNULL, output, output]
+        child = subprocess.Popen(
+            command,
+            env=environment,
+            stdin=streams[0],
+            stdout=streams[1],
+            stderr=streams[2],
+            close_fds=False,  # MPI's launcher speaks to the rank over an inherited socket.
+            preexec_fn=prepare_child,
+        )
+        for descriptor in terminal:
+            os.close(descriptor)
+        # We reap it ourselves, with the orphans.
+        child.returncode = 0
+        return child.pid
+
+    def _fork(self, order: Start, output: int, rank_main: Callable[[], None]) -> int:
+        def become_the_rank() -> None:
+            prepare_child()
+            # The launcher learns of a supervisor's death when this socket closes.
+            self._channel.socket.close()
+            os.dup2(output, 1)
+            os.dup2(output, 2)
+            os.close(output)
+            os.environ.update(order.environment)
+            with suppress(OSError):
+                os.chdir(order.folder)
+            rank_main()
+
+        return fork(become_the_rank, finalise=True)
+
     def _run(self, order: Start) -> None:
         """Run the command until it, and all that it started, has ended."""
-        command, environment = self._prepare(order)
         self.busy = True
         output, writer = os.pipe2(os.O_CLOEXEC)
         os.set_blocking(output, False)
-        # A debugger gets the launcher's own three streams.
-        streams = self._channel.take_descriptors() or [subprocess.DEVNULL, writer, writer]
-        try:
-            child = subprocess.Popen(
-                command,
-                env=environment,
-                stdin=streams[0],
-                stdout=streams[1],
-                stderr=streams[2],
-                close_fds=False,  # MPI's launcher speaks to the rank over an inherited socket.
-                preexec_fn=prepare_child,
-            )
-        finally:
-            for descriptor in {*streams, writer} - {subprocess.DEVNULL}:
-                os.close(descriptor)
-        self._child = child
+        if self._rank_main:
+            self._child = self._fork(order, writer, self._rank_main)
+        else:
+            self._child = self._execute(order, writer)
+        os.close(writer)
         decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
         watched = [self._channel.socket.fileno(), self._signals, output]
 
@@ -116,7 +141,6 @@ class _Supervisor:
                     kill_descendants()
                     self.busy = False
         os.close(output)
-        child.returncode = status
         self._channel.send(Exit(code=status))
 
     def _reap(self, status: int) -> int:
@@ -129,25 +153,24 @@ class _Supervisor:
         return status
 
 
-def main() -> None:
-    collect_garbage_rarely()
+def supervise(rank_main: Callable[[], None] | None = None) -> None:
+    """`rank_main` does what the launcher's command would, and is forked in its place."""
     adopt_orphans()
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: sys.exit(0))
+    exit_when_stopped()
     rank = next((int(os.environ[name]) for name in _RANK_VARIABLES if name in os.environ), None)
     # The launcher hanging up, or going silent, is the normal way out.
     with suppress(ConnectionError, TimeoutError):
         channel = Channel(Role.SUPERVISOR, rank)
-        supervisor = _Supervisor(channel)
+        supervisor = _Supervisor(channel, rank_main)
         try:
             supervisor.serve()
         finally:
-            for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-                signal.signal(number, signal.SIG_IGN)
+            ignore_stops()
             if supervisor.busy:
                 kill_descendants()
             supervisor.cleanup.close()
 
 
 if __name__ == "__main__":
-    main()
+    collect_garbage_rarely()
+    supervise()

@@ -87,6 +87,12 @@ def _readers(cls: type) -> dict[str, _Reader]:
     return {name: _reader(hint) for name, hint in hints if get_origin(hint) is not ClassVar}
 
 
+def prepare_readers() -> None:
+    """Read every message's type hints now, and not at its first use."""
+    for cls in _TAGS:
+        _declared(cls)
+
+
 def _read_fields(cls: Any, fields: dict[str, Any]) -> Any:
     readers = _readers(cls)
     return cls(**{name: readers[name](value) for name, value in fields.items() if name != "type"})

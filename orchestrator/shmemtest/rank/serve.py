@@ -6,6 +6,8 @@ import socket
 import sys
 from contextlib import suppress
 
+import numpy as np
+
 from shmemtest.core.errors import CommandError, ExitCode, SetupError
 from shmemtest.protocol.channel import Channel, memory_domain
 from shmemtest.protocol.links import BeginProbes
@@ -24,11 +26,12 @@ from shmemtest.protocol.orders import (
 )
 from shmemtest.protocol.shipping import local_copy
 from shmemtest.protocol.supervision import Abandoned, Role
+from shmemtest.protocol.wire import prepare_readers
 from shmemtest.rank.case_run import CaseRun
 from shmemtest.rank.link_probe import serve_probes
 from shmemtest.rank.session import NativeError, Session
 from shmemtest.rank.timed_run import TimedRun
-from shmemtest.rank.world import World
+from shmemtest.rank.world import World, load_mpi
 
 
 def _start(session: Session, world: World, channel: Channel) -> None:
@@ -77,6 +80,16 @@ def _serve(world: World, channel: Channel) -> None:
         channel.send(Abandoned())
         channel.receive()
     channel.send(Closed())
+
+
+def preload() -> None:
+    """For a process that will fork the ranks: do once what each of them would."""
+    prepare_readers()
+    # Or every rank would draw the same numbers from NumPy's global generator.
+    os.register_at_fork(after_in_child=np.random.seed)
+    # Each rank tries again, and reports the failure.
+    with suppress(ImportError, RuntimeError):
+        load_mpi()
 
 
 def main() -> None:

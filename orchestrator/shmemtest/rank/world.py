@@ -10,21 +10,35 @@ from shmemtest.core.dtypes import Array
 from shmemtest.protocol.mpi_files import mpi_files
 
 _NAP_SECONDS = 0.0002
+# A long wait is noticed to have ended at most this part of its length late.
+_NAP_SHARE = 1 / 16
+_LONGEST_NAP_SECONDS = 0.05
+
+
+def load_mpi() -> Any:
+    """Without starting it, so the process may still fork."""
+    import mpi4py
+
+    mpi4py.rc(initialize=False, finalize=True)
+    from mpi4py import MPI
+
+    return MPI
 
 
 class World:
     def __init__(self) -> None:
-        from mpi4py import MPI  # Importing it starts MPI.
-
-        self.mpi: Any = MPI
-        self.communicator: Any = MPI.COMM_WORLD
+        self.mpi: Any = load_mpi()
+        self.mpi.Init_thread()
+        self.communicator: Any = self.mpi.COMM_WORLD
         self.rank: int = self.communicator.rank
         self.size: int = self.communicator.size
 
     def _sleep_until(self, request: Any) -> None:
         # MPI's own waits spin, and would starve the ranks that are working.
+        began = time.monotonic()
         while not request.Test():
-            time.sleep(_NAP_SECONDS)
+            nap = _NAP_SHARE * (time.monotonic() - began)
+            time.sleep(min(max(nap, _NAP_SECONDS), _LONGEST_NAP_SECONDS))
 
     def barrier(self) -> None:
         self._sleep_until(self.communicator.Ibarrier())

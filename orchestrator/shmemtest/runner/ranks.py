@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +18,7 @@ from shmemtest.core.settings import MAX_TIMEOUT
 from shmemtest.launch.deadline import Deadline
 from shmemtest.launch.devices import assign_devices
 from shmemtest.launch.faults import check_fault_ranks
-from shmemtest.launch.job import Job, Received
+from shmemtest.launch.job import Job, PythonRank, Received
 from shmemtest.launch.mpi import mismatch
 from shmemtest.launch.simulation import Simulation
 from shmemtest.launch.watchdog import Aborted, Watchdog, start_seconds
@@ -72,7 +73,9 @@ class Ranks:
         self._evidence = evidence
         # What the cases read besides their operators. Set it before the ranks are started.
         self.data_files: Sequence[Path] = ()
-        self._watchdog = Watchdog(Job(options, count, mpi_payload), evidence)
+        self._mpi_payload = mpi_payload
+        self._cleanup = ExitStack()
+        self._watchdog: Watchdog
         self.seats: list[Seat] = []
         # The ranks that owe a reply, and those whose call of ACL or SHMEM failed.
         self._owing: dict[int, Stage] = {}
@@ -94,7 +97,11 @@ class Ranks:
 
         `operators` gives the library of each folder that will be run.
         """
-        options, watchdog = self._options, self._watchdog
+        options, environment = self._options, rank_environment(builder)
+        python = PythonRank("shmemtest.rank.serve", environment)
+        job = Job(options, self._count, self._mpi_payload, python)
+        watchdog = self._watchdog = Watchdog(job, self._evidence)
+        self._cleanup.callback(watchdog.close)
         watchdog.connect(options)
         self._address = watchdog.bootstrap_address()
         simulation = None
@@ -107,7 +114,7 @@ class Ranks:
         for folder, library in self._libraries.items():
             files += [library, *Path(folder).glob("*.py")]
         command = [sys.executable, "-m", "shmemtest.rank"]
-        watchdog.start(lambda _: command, rank_environment(builder), files, simulation)
+        watchdog.start(lambda _: command, environment, files, simulation)
         try:
             self._replies(None, Hello, Stage.STARTING_MPI, "the launch")
         except Aborted:
@@ -206,7 +213,7 @@ class Ranks:
         list(self._watchdog.messages(seconds, "teardown", self._still_alive))
 
     def close(self) -> None:
-        self._watchdog.close()
+        self._cleanup.close()
 
     def _still_alive(self) -> dict[int, str]:
         alive = set(range(self._count)) - self._watchdog.exited
