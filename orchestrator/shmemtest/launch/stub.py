@@ -16,6 +16,8 @@ def main() -> None:
     reader, writer = os.pipe()
     files = b"".join(n.to_bytes(4, sys.byteorder) for n in (int(os.environ["PMI_FD"]), writer))
     server.sendmsg([b"\0".join(from_mpiexec)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, files)])
+    # The server takes the end of this socket for the end of mpiexec.
+    server.close()
     os.close(writer)
     os.read(reader, 1)
 
