@@ -37,10 +37,10 @@ VECTOR_KERNEL self_signalled(GM_ADDR heap, GM_ADDR input) {
     STORE(input, 256);
 }
 
-VECTOR_KERNEL held_call() {
+VECTOR_KERNEL held_call(int count) {
     Duplicate(Tile<half>(), half(1), 128);
     WaitFlag<HardEvent::MTE2_V>(EVENT_ID0);
-    WholeReduceSum(Tile<half>(512), Tile<half>(), 128, 1, 1, 1, 8);
+    for (int call = 0; call < count; ++call) WholeReduceSum(Tile<half>(512), Tile<half>(), 128, 1, 1, 1, 8);
     SetFlag<HardEvent::MTE2_V>(EVENT_ID0);
 }
 
@@ -68,7 +68,7 @@ int main(int, char** arguments) {
 
     if (name == "zeroed") zeroed<<<1, nullptr, nullptr>>>(heap);
     if (name == "self-signalled") self_signalled<<<1, nullptr, nullptr>>>(heap, input);
-    if (name == "held-call") held_call<<<1, nullptr, nullptr>>>();
+    if (name == "held-call") held_call<<<1, nullptr, nullptr>>>(size);
     if (name == "rounds") rounds<<<1, nullptr, nullptr>>>(heap, input, size);
     if (name == "run-ahead") {
         run_ahead<<<1, nullptr, nullptr>>>(heap, 100);

@@ -43,7 +43,9 @@ def test_a_wait_for_a_cores_own_signal_is_not_blamed():
 
 
 def test_a_deadlock_says_so_if_the_model_could_not_queue_a_call():
-    outcome = run("held-call", "--ranks", 1)
+    outcome = run("held-call", "--ranks", 1, size=256)
+    assert (outcome.code, outcome.findings) == (0, []), outcome.text
+    outcome = run("held-call", "--ranks", 1, size=257)
     assert outcome.rules == ["unset-flag"], outcome.text
     assert "a card goes on" in outcome.findings[0]["message"]
 

@@ -4,9 +4,12 @@
 
 #include "ascendc/formulas.h"
 #include "ascendc/numbers.h"
+#include "ascendc/pipe_turn.h"
 
 namespace shmemtest::model {
 namespace {
+
+const KeptForQueuedCalls kKept(KeptForQueuedCalls::whole<AtomicCopies>);
 
 Arithmetic arithmetic_of(Update update) {
     return update == Update::kAdd   ? Arithmetic::kAdd

@@ -19,7 +19,8 @@ struct PipeMutex {
     std::optional<Pipe> holder;
     SiteId locked_at = 0;
     Pipe released_by = kScalar;
-    PipeClock released;
+    // Empty while the Unlock is queued behind a wait.
+    std::shared_ptr<std::optional<PipeClock>> released;
 };
 
 struct Controls : CorePart {
@@ -80,7 +81,14 @@ void lock_mutex(pipe_t named, int id) {
     }
     mutex->holder = pipe;
     mutex->locked_at = call.site();
-    if (checking() && mutex->released_by != pipe) call.clock().wait(pipe, mutex->released);
+    if (!mutex->released || mutex->released_by == pipe) return;
+    Core& core = call.core();
+    const auto try_pass = [&core, pipe, released = mutex->released] {
+        if (*released && checking()) core.clock.wait(pipe, **released);
+        return released->has_value();
+    };
+    if (core.is_stalled(pipe) || !try_pass())
+        core.stall(pipe, {try_pass, {Awaited::kPipeFlag, format("mutex %d", id)}, call.site(), true});
 }
 
 void unlock_mutex(pipe_t named, int id) {
@@ -93,9 +101,11 @@ void unlock_mutex(pipe_t named, int id) {
                   format("%s unlocks mutex %d, which it does not hold", pipe_name(pipe), id),
                   "follow each Lock with an Unlock on the same pipe");
     }
-    call.core().await_pipe(pipe, call.name);
     mutex->released_by = pipe;
-    if (checking()) mutex->released = call.clock().once_finished(pipe);
+    mutex->released = std::make_shared<std::optional<PipeClock>>();
+    on_pipe(call, pipe, [pipe, released = mutex->released](Call& call) {
+        *released = checking() ? call.clock().once_finished(pipe) : PipeClock{};
+    });
 }
 
 int allocate_mutex() {

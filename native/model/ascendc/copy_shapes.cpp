@@ -87,6 +87,8 @@ void copy_dimensions(uint32_t width, const TBuffAddr& tensor, const void* source
         return;
     check_pieces_apart(call, width, strides);
 
+    const PipeTurn turn(kMte2);
+    if (!turn) return;
     std::vector<Stretch> stretches;
     for (uint64_t element = 0; element < elements; ++element) {
         Stretch next{target, address_of(source), width};

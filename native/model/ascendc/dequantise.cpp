@@ -29,7 +29,8 @@ uint8_t dequantised(int16_t value, uint64_t word) {
 
 void vector_dequantise(const Step& step, bool by_table, bool to_high_half, Extent extent,
                        const Strided& to, const Strided& from) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     if (step.source_element == Element::kInt32 && step.element == Element::kHalf) {
         return extent.mask ? vector_by_mask(step, *extent.mask, extent.repeats, to, from)
                            : vector_by_count(step, extent.repeats, *to.tensor, from.tensor);

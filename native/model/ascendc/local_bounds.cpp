@@ -1,4 +1,5 @@
 // Whether a call may use some bytes of its core's own memories.
+#include "ascendc/pipe_turn.h"
 #include "ascendc/queues.h"
 #include "simulation/call.h"
 
@@ -6,6 +7,18 @@ namespace shmemtest::model {
 namespace {
 
 constexpr uint32_t kUbReserveOf950 = 8 << 10;
+
+// FreeTensor may give a buffer back, and the TPipe may end, while a call on them is still queued.
+const KeptForQueuedCalls kKept([](Core& core) -> std::function<void()> {
+    Buffers& buffers = core.part<Buffers>();
+    std::vector<uint32_t> leases;
+    for (const Buffer& buffer : buffers.all) leases.push_back(buffer.lease);
+    return [&buffers, ledger = buffers.ledger, leases]() mutable {
+        std::swap(buffers.ledger, ledger);
+        for (size_t index = 0; index < leases.size(); ++index)
+            std::swap(buffers.all[index].lease, leases[index]);
+    };
+});
 
 }  // namespace
 

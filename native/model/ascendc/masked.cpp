@@ -43,9 +43,15 @@ MaskRegister& mask_register() {
     return current_core->part<Held>().mask;
 }
 
-void set_mask_mode(bool is_counter) { mask_register().is_counter = is_counter; }
+// Calls change the mask too, so these two take their turn among them.
+void set_mask_mode(bool is_counter) {
+    const PipeTurn turn(kVector);
+    if (turn) mask_register().is_counter = is_counter;
+}
 
 void set_mask_words(uint64_t high, uint64_t low) {
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     uint64_t* words = mask_register().words;
     words[0] = low;
     words[1] = high;
@@ -185,7 +191,8 @@ Data TensorCall::scalars(const Step& step, uint32_t lanes) {
 
 // A 950 has no use for the register in such a call.
 void reset_mask() {
-    if (!chip().is_950()) mask_register() = {};
+    const PipeTurn turn(kVector);
+    if (turn && !chip().is_950()) mask_register() = {};
 }
 
 }  // namespace shmemtest::model

@@ -22,6 +22,8 @@ struct Modes : CorePart {
     uint64_t scale = kHalfOne;
 };
 
+const KeptForQueuedCalls kKept(KeptForQueuedCalls::whole<Modes>);
+
 Modes& modes() { return current_core->part<Modes>(); }
 
 int64_t field_of(uint64_t word, int first, int last) {

@@ -41,7 +41,8 @@ bool pattern_has(uint8_t pattern, uint64_t index) {
 
 void vector_broadcast_to_blocks(Element element, const Strided& to, const TBuffAddr& from,
                                 uint32_t repeats) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("Brcb");
     require_movable(call, element);
     const uint32_t width = size_of(element);
@@ -58,7 +59,8 @@ void vector_broadcast_to_blocks(Element element, const Strided& to, const TBuffA
 
 void vector_by_offsets(bool scatters, Element element, Extent extent, const Strided& in_order,
                        const TBuffAddr& scattered, const TBuffAddr& offsets, uint32_t base) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call(scatters ? "Scatter" : "Gather");
     scatters ? void(require_950(call)) : require_movable(call, element);
     const uint32_t width = size_of(element);
@@ -85,7 +87,8 @@ void vector_by_offsets(bool scatters, Element element, Extent extent, const Stri
 
 void vector_gather_blocks(Element element, Strided to, const TBuffAddr& from,
                           const TBuffAddr& offsets, uint32_t repeats) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("Gatherb");
     require_movable(call, element);
     to.block_stride = std::max(to.block_stride, 1u);
@@ -100,11 +103,12 @@ void vector_gather_blocks(Element element, Strided to, const TBuffAddr& from,
     }
 }
 
-// Only the elements that are kept count as read.
+// Only the elements that are kept count as read. The scalar unit waits for their number.
 uint64_t vector_gather_by_bits(Element element, const TBuffAddr& to, const TBuffAddr& from,
                                const TBuffAddr* bits, uint8_t pattern, bool is_counter,
                                uint32_t count, const AscendC::GatherMaskParams& params) {
     if (!current_core->is_vector()) return 0;
+    current_core->await_pipe(kVector);
     TensorCall call("GatherMask");
     const uint32_t width = size_of(element);
     require_type(call, element, width == 2 || width == 4 || (width == 1 && chip().is_950()));
@@ -137,7 +141,8 @@ uint64_t vector_gather_by_bits(Element element, const TBuffAddr& to, const TBuff
 
 void vector_weave(bool apart, Element element, const TBuffAddr& to_low, const TBuffAddr& to_high,
                   const TBuffAddr& left, const TBuffAddr* right, uint32_t count) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call(apart ? "DeInterleave" : "Interleave");
     require_950(call);
     if (count % 2 != 0) {
@@ -158,7 +163,8 @@ void vector_weave(bool apart, Element element, const TBuffAddr& to_low, const TB
 
 void vector_multiply_wide(Element element, const TBuffAddr& to_low, const TBuffAddr& to_high,
                           const TBuffAddr& left, const TBuffAddr& right, uint32_t count) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("Mull");
     if (!require_950(call) || !check_step(call, {call.name, Formula::kMulHigh, element})) return;
     const uint64_t width = size_of(element);
@@ -177,7 +183,8 @@ void vector_multiply_wide(Element element, const TBuffAddr& to_low, const TBuffA
 }
 
 void count_up(Element element, Extent extent, const Strided& to, const void* first) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("CreateVecIndex");
     const uint32_t width = size_of(element);
     require_type(call, element,

@@ -117,7 +117,8 @@ TBuffAddr find_work_space(Call& call, const TBuffAddr* given, uint64_t needed) {
 
 void reduce(const Step& step, const TBuffAddr& to, const TBuffAddr& from, const TBuffAddr& work,
             uint32_t count, bool with_index) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call(step.name);
     if (!check_type(call, step.element, true)) return;
     const ReduceType type = step.formula == Formula::kAdd   ? ReduceType::SUM
@@ -138,7 +139,8 @@ void reduce(const Step& step, const TBuffAddr& to, const TBuffAddr& from, const 
 
 void reduce_all(const Reduction& reduction, const TBuffAddr& to, const TBuffAddr& work,
                 bool with_index) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     const auto& [name, type, element, source, mask, repeats] = reduction;
     TensorCall call(name);
     if (!check_type(call, element, true)) return;
@@ -150,7 +152,8 @@ void reduce_all(const Reduction& reduction, const TBuffAddr& to, const TBuffAddr
 
 void reduce_each(const Reduction& reduction, Span span, const TBuffAddr& to, uint32_t stride,
                  ReduceOrder order) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     const auto& [name, type, element, source, mask, repeats] = reduction;
     TensorCall call(name);
     if (!check_type(call, element, span == Span::kRepeat)) return;
@@ -186,6 +189,7 @@ void reduced_value(Element element, bool is_sum, void* value, void* index) {
         call.fail(rule::kApiMissing, format("the %s has no %s", chip().name.c_str(), call.name),
                   "read the reduction's result from its tensor");
     }
+    await_vector_results();
     const LastResults& last = call.core().part<LastResults>();
     write_number(element, value, (is_sum ? last.sum : last.extreme).value);
     if (index) std::memcpy(index, &last.extreme.index, size_of(element));
@@ -193,7 +197,8 @@ void reduced_value(Element element, bool is_sum, void* value, void* index) {
 
 void reduce_rows(Element element, const TBuffAddr& to, const TBuffAddr& from, const TBuffAddr* work,
                  const AscendC::SumParams& params) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("Sum");
     if (!check_type(call, element, false)) return;
     const uint32_t width = size_of(element);
@@ -222,7 +227,8 @@ void reduce_rows(Element element, const TBuffAddr& to, const TBuffAddr& from, co
 void vector_running_sums(Element element, const TBuffAddr& to, const TBuffAddr* last_row,
                          const TBuffAddr& from, const TBuffAddr* work,
                          const AscendC::CumSumInfo& shape, bool along_rows) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("CumSum");
     const uint64_t width = size_of(element), count = uint64_t{shape.outter} * shape.inner;
     if (!check_type(call, element, false) || count == 0) return;

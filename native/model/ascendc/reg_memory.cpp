@@ -80,6 +80,7 @@ std::vector<Pick> picked_blocks(RegisterCall& call, Vector mask) {
 
 void store_unaligned(RegisterCall& call, uint32_t offset, const Data& data, Vector source,
                      UnalignReg& rest) {
+    if (depth_in_queued_function() > 0) return;
     if (rest.end != rest.start && rest.end != offset) {
         call.fail(rule::kBadArgument,
                   format("%s starts at UB+%#x, while its UnalignReg holds bytes that end at UB+%#x",

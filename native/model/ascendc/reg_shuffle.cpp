@@ -25,7 +25,7 @@ void squeeze(RegisterCall& call, Data& result, const Data& source, uint32_t widt
         if (pick.is_on) result.copy(std::exchange(kept, kept + width), source, at, width);
         at += width;
     }
-    if (counts) call.core().part<Squeezed>().total += call.core().part<Squeezed>().last = kept;
+    if (counts && depth_in_queued_function() == 0) call.core().part<Squeezed>().total += call.core().part<Squeezed>().last = kept;
 }
 
 void count_picked(RegisterCall& call, Data& result, uint32_t width, Vector mask) {
@@ -42,8 +42,16 @@ void count_picked(RegisterCall& call, Data& result, uint32_t width, Vector mask)
 
 }  // namespace
 
-void clear_squeezed_bytes() { current_core->part<Squeezed>() = {}; }
-uint32_t squeezed_bytes() { return current_core->part<Squeezed>().total; }
+void clear_squeezed_bytes() {
+    const PipeTurn turn(kVector);
+    if (turn) current_core->part<Squeezed>() = {};
+}
+
+uint32_t squeezed_bytes() {
+    await_vector_results();
+    return current_core->part<Squeezed>().total;
+}
+
 uint32_t last_squeezed_bytes() { return current_core->part<Squeezed>().last; }
 
 void reg_shuffle(const char* name, Shuffle how, Vector to, Vector left, Vector right, Vector mask,

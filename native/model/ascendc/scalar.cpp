@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "ascendc/cache.h"
+#include "ascendc/pipe_turn.h"
 #include "ascendc/queues.h"
 #include "ascendc/vector_function.h"
 #include "simulation/call.h"
@@ -72,6 +73,7 @@ void* raw_element(Core& core, uint64_t address, uint64_t bytes, bool store) {
         core.count_step();
         return pointer_to(address);
     }
+    if (core.owns(address) && depth_in_queued_function() > 0) return nowhere(bytes);
     Call call(store ? "store" : "load");
     const bool usable = core.owns(address)
                             ? check_local(call, raw_ub(address), bytes, 1) != 0

@@ -58,7 +58,8 @@ std::pair<Data, Data> read_sources(TensorCall& call, const Step& step, const Sel
 
 void compare(const Step& step, AscendC::CMPMODE mode, Extent extent, const TBuffAddr* bits,
              const Strided& left, const Strided& right) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call(step.name);
     const Element element = step.element;
     if (!check_type(call, step, extent, element == Element::kInt32 && mode == AscendC::CMPMODE::EQ))
@@ -91,7 +92,8 @@ void compare(const Step& step, AscendC::CMPMODE mode, Extent extent, const TBuff
 // An element that is not chosen may be unwritten: that is how padding is replaced.
 void select(const Step& step, SELMODE mode, Extent extent, const Strided& to, const TBuffAddr* bits,
             const Strided& left, const Strided& right) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TBuffAddr addressed;
     TensorCall call(step.name);
     if (!check_type(call, step, extent, false)) return;
@@ -123,7 +125,8 @@ void select(const Step& step, SELMODE mode, Extent extent, const Strided& to, co
 }
 
 void vector_move_compare_mask(const TBuffAddr& tensor, bool to_register) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call(to_register ? "SetCmpMask" : "GetCmpMask");
     if (to_register) {
         compare_mask().set(call, call.read(tensor, 0, kCompareMaskBytes, kCompareMaskBytes));

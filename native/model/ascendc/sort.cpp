@@ -39,7 +39,8 @@ long double score_of(TensorCall& call, Element element, const Data& records, uin
 
 void vector_sort(const char* name, Element element, const TBuffAddr& to, const TBuffAddr& scores,
                  const TBuffAddr& indices, const TBuffAddr* work, uint32_t repeats) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call(name);
     if (!check(call, element, "a repeatTime", repeats, kMostRepeats)) return;
     const uint32_t width = size_of(element), count = repeats * kPerRepeat;
@@ -66,7 +67,8 @@ void vector_sort(const char* name, Element element, const TBuffAddr& to, const T
 
 void vector_merge(Element element, const TBuffAddr& to, const TBuffAddr (&queues)[4],
                   const AscendC::MrgSort4Info& info) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("MrgSort");
     if (info.validBit != 3 && info.validBit != 7 && info.validBit != 15) {
         return call.fail(rule::kBadArgument, format("MrgSort has a validBit of %d", info.validBit),
@@ -99,11 +101,15 @@ void vector_merge(Element element, const TBuffAddr& to, const TBuffAddr (&queues
     }
 }
 
-uint16_t records_merged(int queue) { return current_core->part<Merged>().taken[queue]; }
+uint16_t records_merged(int queue) {
+    await_vector_results();
+    return current_core->part<Merged>().taken[queue];
+}
 
 void vector_split_records(Element element, const TBuffAddr& scores, const TBuffAddr& indices,
                           const TBuffAddr& from, uint32_t repeats) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TensorCall call("Extract");
     if (!check(call, element, "a repeatTime", repeats, kMostRepeats)) return;
     const Data records = call.read(from, 0, repeats * kPerRepeat * kRecordBytes);

@@ -26,8 +26,8 @@ Data transposed(const Data& data, uint64_t rows, uint64_t columns, uint32_t widt
 
 void vector_transpose(Element element, const TBuffAddr& to, const TBuffAddr& from,
                       const TBuffAddr* work, const AscendC::TransposeParamsExt& shape) {
-    if (!current_core->is_vector() || shape.transposeType == TransposeType::TRANSPOSE_TYPE_NONE)
-        return;
+    const PipeTurn turn(kVector);
+    if (!turn || shape.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
     TensorCall call("Transpose");
     const uint32_t width = size_of(element);
     if (shape.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) {
@@ -57,7 +57,8 @@ void vector_transpose(Element element, const TBuffAddr& to, const TBuffAddr& fro
 
 void vector_transpose_blocks(Element element, const BlockList& to, const BlockList& from,
                              const AscendC::TransDataTo5HDParams& params) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     TBuffAddr source;
     TensorCall call("TransDataTo5HD");
     const uint32_t width = size_of(element);

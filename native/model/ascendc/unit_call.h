@@ -1,6 +1,7 @@
 // What calls of the cube unit and of the vector registers share: limits, and bytes never written.
 #pragma once
 
+#include "ascendc/pipe_turn.h"
 #include "ascendc/queues.h"
 #include "simulation/call.h"
 

@@ -48,6 +48,7 @@ struct RunningFunction : CorePart {
     }
 
     int depth = 0;
+    Turn turn = Turn::kNow;
     uint32_t number = 1;
     Marks marks;
     std::vector<Store> stores;
@@ -152,11 +153,20 @@ void check_store(RunningFunction& function, uint64_t address, uint64_t bytes,
 }  // namespace
 
 void enter_vector_function() {
-    if (running().depth++ == 0) start_afresh(running());
+    if (running().depth == 0) {
+        const Turn turn = begin_turn(kVector);
+        if (turn == Turn::kLater) return void(++depth_in_queued_function());
+        running().turn = turn;
+        start_afresh(running());
+    }
+    ++running().depth;
 }
 
 void leave_vector_function() {
-    if (--running().depth == 0) start_afresh(running());
+    if (depth_in_queued_function() > 0) return void(--depth_in_queued_function());
+    if (--running().depth > 0) return;
+    start_afresh(running());
+    end_turn(running().turn);
 }
 
 void reg_barrier(MemType earlier, MemType later) {
@@ -271,7 +281,7 @@ void RegisterCall::record_uses() {
 
 // Returns 0 if there is nothing to do. A cube core skips vector work.
 uint64_t RegisterCall::locate(uint64_t offset, uint64_t bytes, uint32_t alignment) {
-    if (!core().is_vector() || bytes == 0 ||
+    if (!core().is_vector() || bytes == 0 || depth_in_queued_function() > 0 ||
         !needs_950("vector registers", "use the calls that take tensors"))
         return 0;
     return check_local(*this, raw_ub(std::min<uint64_t>(offset, UINT32_MAX / 2 + 1)), bytes,
@@ -325,7 +335,7 @@ void RegisterCall::store(uint64_t start, uint32_t alignment, const Data& data,
             use(data.mark_at(at));
     }
     record_uses();
-    if (runs.empty() || (start % alignment != 0 && locate(start, runs[0].bytes, alignment) == 0))
+    if (runs.empty() || depth_in_queued_function() > 0 || (start % alignment != 0 && locate(start, runs[0].bytes, alignment) == 0))
         return;
     Operation operation(*this, kVector);
     if (checking())

@@ -124,8 +124,10 @@ void copy_by_counter(TensorCall& call, uint32_t width, const Selection& picked, 
 // A cube core runs the same source, and skips vector work.
 void vector_by_count(const Step& given, uint32_t count, const TBuffAddr& to, const TBuffAddr* left,
                      const TBuffAddr* right) {
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     UnitCall call(given.name);
-    if (!call.core().is_vector() || !check_step(call, given)) return;
+    if (!check_step(call, given)) return;
     reset_mask();
     uint64_t scalar;
     const Step step = with_scalar_read(given, scalar);
@@ -146,7 +148,8 @@ void vector_by_count(const Step& given, uint32_t count, const TBuffAddr& to, con
 // A repeat at a time, as the unit works, so that a stride of 0 accumulates.
 void vector_by_mask(const Step& given, Mask mask, uint32_t repeats, const Strided& to,
                     const Strided& left, const Strided& right) {
-    if (!current_core->is_vector()) return;
+    const PipeTurn turn(kVector);
+    if (!turn) return;
     uint64_t scalar;
     const Step step = with_scalar_read(given, scalar);
     TensorCall call(step.name);

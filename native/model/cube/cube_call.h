@@ -52,6 +52,11 @@ private:
     uint64_t locate_hidden(Store store, uint64_t offset, uint64_t bytes, const char* fix);
 };
 
+// An Mmad or a Fixpipe with a unitFlag also stays behind such calls in the other's queue.
+struct UnitFlagTurn : PipeTurn {
+    UnitFlagTurn(Call& call, Pipe pipe, uint8_t unit_flag);
+};
+
 // With a unitFlag, Mmad waits for its fractals of L0C to be empty and Fixpipe for them to be full.
 // Call the first before the operation, and the second after it: a unitFlag of 3 hands them over.
 void await_unit_flags(Call& call, Pipe pipe, const Runs& panels, uint8_t unit_flag);

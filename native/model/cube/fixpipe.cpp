@@ -245,14 +245,15 @@ void fixpipe(const char* name, const ResultMove& move) {
     if (call.is_skipped() || move.fields.mSize == 0 || move.fields.nSize == 0) return;
     const Quantisation* how = check_move(call, move);
     if (how == nullptr) return;
+    // Fixpipe sets the factor itself, and starts with a barrier on its pipe. The others do neither.
+    const bool is_fixpipe = move.form <= ResultMove::kArch3510;
+    if (is_fixpipe && how->has_factors() && !how->has_table(move.fields.quantPre))
+        set_cube_register(CubeRegister::kQuantScalar, move.fields.deqScalar);
+    const UnitFlagTurn turn(call, kFix, move.fields.unitFlag);
+    if (!turn) return;
     Mover mover(call, move, *how);
     if (!mover.locate()) return;
-    // Fixpipe sets the factor itself, and starts with a barrier on its pipe. The others do neither.
-    if (move.form <= ResultMove::kArch3510) {
-        if (how->has_factors() && !how->has_table(move.fields.quantPre))
-            set_cube_register(CubeRegister::kQuantScalar, move.fields.deqScalar);
-        if (checking()) call.clock().drain(kFix);
-    }
+    if (is_fixpipe && checking()) call.clock().drain(kFix);
     mover.run();
 }
 

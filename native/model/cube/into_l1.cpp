@@ -98,6 +98,8 @@ void copy_to_fractals(const char* name, const TBuffAddr& tensor, const void* sou
                         {"dstNzC0Stride", to.count, to.piece_pitch},
                         {"dstNzMatrixStride", targets.count, targets.pitch}});
 
+    const PipeTurn turn(kMte2);
+    if (!turn) return;
     Operation operation(call, kMte2);
     for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         from.address = sources.start(matrix);
@@ -127,7 +129,10 @@ void fill_blocks(const char* name, const TBuffAddr& tensor,
     Runs to{params.repeatTimes, params.blockNum * unit, (params.blockNum + params.dstGap) * unit};
     to.address = call.locate(tensor, in_l0 ? given : Store::kL1, to.extent(), unit);
     if (to.address == 0) return;
-    Operation operation(call, in_l0 ? kMte1 : kMte2);
+    const Pipe pipe = in_l0 ? kMte1 : kMte2;
+    const PipeTurn turn(pipe);
+    if (!turn) return;
+    Operation operation(call, pipe);
     to.write(operation);
     for (uint64_t index = 0; index < to.count; ++index)
         std::fill_n(pointer_to<uint32_t>(to.start(index)), to.bytes / 4, params.initValue);

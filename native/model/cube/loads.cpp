@@ -51,6 +51,8 @@ void load_from_global(CubeCall& call, Load& load, const TBuffAddr& target, const
     load.to.address = is_to_l1 ? call.locate(target, Store::kL1, load.to.extent(), kRowBytes)
                                : locate_operand(call, target, load.to.extent());
     if (load.to.address == 0 || !locate_source(call, load, source)) return;
+    const PipeTurn turn(kMte2);
+    if (!turn) return;
     Operation operation(call, kMte2);
     for (uint64_t index = 0; index < load.to.count; ++index) {
         operation.copy(load.to.start(index), load.from.start(index), load.to.bytes);
@@ -70,6 +72,8 @@ void perform(CubeCall& call, Load load, const TBuffAddr& target, const MoveEnd& 
     if (source.is_global) return load_from_global(call, load, target, source);
     load.to.address = locate_operand(call, target, load.to.extent());
     if (load.to.address == 0 || !locate_source(call, load, source)) return;
+    const PipeTurn turn(kMte1);
+    if (!turn) return;
     Operation operation(call, kMte1);
     if (transposed_rows == 0) return call.carry(operation, load.to, load.from);
     Staged staged(load.from.count * load.from.bytes);
@@ -125,6 +129,8 @@ void load_fractals(const char* name, const TBuffAddr& target, const MoveEnd& sou
         !call.is_multiple("kStep", params.kStep, units_for(kFractalRows, width)))
         return;
     load.to = {rows / width, params.kStep * width * kRowBytes, load.to.pitch};
+    const PipeTurn turn(kMte1);
+    if (!turn) return;
     perform(call, load, target, source, rows, element_bits);
     // Ascend C's manual drops a fractal of padding by letting the next load overwrite it, with no
     // barrier between the two.
@@ -158,6 +164,8 @@ void transpose_fractals(const TBuffAddr& target, const TBuffAddr& source,
     squares.to.address = locate_operand(call, target, squares.to.extent());
     if (squares.to.address == 0 || !locate_source(call, squares, {source})) return;
 
+    const PipeTurn turn(kMte1);
+    if (!turn) return;
     Operation operation(call, kMte1);
     for (uint64_t square = 0; square < params.repeatTimes; ++square) {
         to.address = squares.to.start(square);
@@ -177,6 +185,8 @@ void load_scale_fractals(const char* name, const TBuffAddr& operand, const TBuff
               uint64_t{params.xStartPosition} * params.srcStride + params.yStartPosition);
     load.to.address = call.locate_scales(operand, load.to.extent());
     if (load.to.address == 0 || !locate_source(call, load, {source})) return;
+    const PipeTurn turn(kMte1);
+    if (!turn) return;
     Operation operation(call, kMte1);
     call.carry(operation, load.to, load.from);
 }
@@ -192,6 +202,8 @@ void load_sparse_fractals(const TBuffAddr& target, const TBuffAddr& source,
     if (values.to.address == 0) return;
     places.to.address = call.locate_indices(target, places.to.bytes);
     if (!locate_source(call, values, {source}) || !locate_source(call, places, {indices})) return;
+    const PipeTurn turn(kMte1);
+    if (!turn) return;
     Operation operation(call, kMte1);
     call.carry(operation, values.to, values.from);
     call.carry(operation, places.to, places.from);

@@ -134,6 +134,8 @@ void mmad(const char* name, const Product& product) {
     if (!check_types(call, product) || !check_params(call, product)) return;
     refuse_if(m == 1 && !params.disableGemv && product.kind != Product::kPlain,
               "a scaled or sparse product in GEMV mode; set disableGemv, or raise m");
+    const UnitFlagTurn turn(call, kCube, params.unitFlag);
+    if (!turn) return;
     MatrixOperand a(call, product, Store::kL0A), b(call, product, Store::kL0B);
     const uint64_t panel_bytes = units_for(m, kFractalRows) * kFractalRows * kResultRowBytes;
     Runs result{units_for(n, kFractalRows), panel_bytes, panel_bytes};

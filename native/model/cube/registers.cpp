@@ -14,6 +14,8 @@ struct CubeRegisters : CorePart {
     uint64_t values[static_cast<int>(CubeRegister::kCount)] = {};
 };
 
+const KeptForQueuedCalls kKept(KeptForQueuedCalls::whole<CubeRegisters>);
+
 }  // namespace
 
 void set_cube_register(CubeRegister which, uint64_t value) {

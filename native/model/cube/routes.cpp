@@ -82,6 +82,8 @@ void copy_on_chip(const char* name, const TBuffAddr& target, const TBuffAddr& so
                      ? call.locate_in_partner(target, to.extent(), bursts.sub_block)
                      : call.locate(target, route->to, to.extent(), route->alignment);
     if (from.address == 0 || to.address == 0) return;
+    const PipeTurn turn(route->pipe);
+    if (!turn) return;
     Operation operation(call, route->pipe);
     if (!widens) return call.carry(operation, to, from);
     Staged staged(from.count * bytes);

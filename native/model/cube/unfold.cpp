@@ -187,6 +187,8 @@ void unfold_to_fractals(const char* name, const AscendC::TBuffAddr& target,
         return;
     to.address = call.locate(target, store, to.extent(), kFractalBytes);
 
+    const PipeTurn turn(kMte1);
+    if (!turn) return;
     const uint64_t rows = units_for(m, square) * square, columns = units_for(k, square) * square;
     Staged staged(rows * columns * element_bits / 8);
     const std::vector<Piece> pieces = unfolder.plan(staged, rows);

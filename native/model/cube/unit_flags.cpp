@@ -16,6 +16,8 @@ struct UnitFlag {
 
 struct UnitFlags : CorePart {
     std::map<uint64_t, UnitFlag> by_fractal;
+    // For each pipe, how many calls with a unitFlag were queued, and how many of those have run.
+    uint64_t queued[kPipes] = {}, run[kPipes] = {};
 };
 
 template <class Act>
@@ -28,7 +30,25 @@ void for_each_flag(Core& core, const Runs& panels, Act act) {
     }
 }
 
+Pipe behind_other_unit(Call& call, Pipe pipe, uint8_t unit_flag) {
+    if (unit_flag == 0) return pipe;
+    const Pipe other = pipe == kFix ? kCube : kFix;
+    const UnitFlags& flags = call.core().part<UnitFlags>();
+    const auto has_run = [&flags, other, count = flags.queued[other]] { return flags.run[other] >= count; };
+    if (!has_run())
+        call.core().stall(pipe, {has_run, {Awaited::kPipeFlag, "a unitFlag"}, call.site(), true});
+    return pipe;
+}
+
 }  // namespace
+
+UnitFlagTurn::UnitFlagTurn(Call& call, Pipe pipe, uint8_t unit_flag)
+    : PipeTurn(behind_other_unit(call, pipe, unit_flag)) {
+    if (*this || unit_flag == 0) return;
+    UnitFlags& flags = call.core().part<UnitFlags>();
+    ++flags.queued[pipe];
+    call.core().queue(pipe, [&flags, pipe] { ++flags.run[pipe]; });
+}
 
 void await_unit_flags(Call& call, Pipe pipe, const Runs& panels, uint8_t unit_flag) {
     if (unit_flag == 0) return;
