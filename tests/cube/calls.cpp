@@ -13,7 +13,7 @@ __aicore__ void WithBias(Steps& s, Input input, Input bias) {
     const uint16_t units = kSide * sizeof(Bias) / (kIs950 ? 32 : 64);
     DataCopy(At<SumOf<T>>(P::C2, 256), s.Row<Bias>(bias, kSide), DataCopyParams(1, units, 0, 0));
     const LocalTensor<T> left = s.Left<T>(input), right = s.Right<T>(input);
-    PipeBarrier<PIPE_ALL>();
+    s.Next();
     Mmad(At<SumOf<T>>(P::CO1), left, right, At<SumOf<T>>(P::C2, 256),
          {kM, kSide, kSide, 0, false, false});
     s.Store<SumOf<T>>();
@@ -33,6 +33,9 @@ __aicore__ void Products(Steps& s) {
     s.Product<float>(kFloats);
     SetHF32Mode(HF32Mode::ENABLE);
     s.Multiply<float>();
+    SetHF32TransMode(HF32TransMode::NEAREST_ZERO);
+    s.Multiply<float>();
+    SetHF32TransMode(HF32TransMode::NEAREST_EVEN);
     SetHF32Mode(HF32Mode::DISABLE);
     s.Product<int8_t>(kBytes);
     WithBias<half, float>(s, kHalves, kFloats);
@@ -49,7 +52,7 @@ __aicore__ void Products(Steps& s) {
     const auto indices = s.Row<uint8_t>(kIndices, 512);
     LoadDataWithSparse(At<int8_t>(P::B2), s.Staged<int8_t>(kBytes, kSide), indices,
                        {0, 4, 0, 0, 0, false, 0});
-    PipeBarrier<PIPE_ALL>();
+    s.Next();
     MmadWithSparse(At<int32_t>(P::CO1), At<int8_t>(P::A2), At<int8_t>(P::B2),
                    {kM, kSide, kSide, 0, false, true});
     s.Store<int32_t>();
@@ -128,10 +131,61 @@ __aicore__ void Convolution(Steps& s) {
     s.Multiply<half>({30, kSide, 60, 0, false, true});
 }
 
+// The input is taken for fractals. A 910B can load them straight to L0.
+__aicore__ void FromGlobalMemory(Steps& s) {
+    const LoadData2DParams all(0, 16, 1, 0, 0, false, 0);
+    s.Left<half>(kHalves);
+    s.Next();
+    if (kIs950) {
+        LoadData(At<half>(P::B1), s.In<half>(kHalves),
+                 LoadData2DParamsV2(0, 0, 4, 4, 4, 4, false, 0));
+        s.Next();
+        LoadData(At<half>(P::B2), At<half>(P::B1), all);
+    } else {
+        LoadData(At<half>(P::B2), s.In<half>(kHalves), all);
+    }
+    s.Multiply<half>();
+}
+
+// Each load takes two runs of 16 rows that lie 32 apart: from row 0, and then from row 16.
+__aicore__ void Repeats(Steps& s) {
+    s.Right<half>(kHalves);
+    s.Next();
+    LoadData3DParamsV2<half> rows = AsMatrix<half>(kSide, 16, kSide);
+    rows.enTranspose = false;
+    if (kIs950) {
+        SetLoadDataRepeatWithStride({2, 2, 0, 2});
+        LoadDataWithStride(At<half>(P::A2), At<half>(P::A1), rows);
+    } else {
+        SetLoadDataRepeat({2, 2, 0});
+        LoadData(At<half>(P::A2), At<half>(P::A1), rows);
+    }
+    s.Multiply<half>();
+    LoadData3DParamsV2Pro packed;
+    packed.channelSize = kSide;
+    packed.extConfig = uint64_t{16} << 48 | 16 << 16 | kSide;
+    LoadData(At<half>(P::A2), At<half>(P::A1), packed);
+    SetLoadDataRepeat({0, 1, 0});
+    s.Multiply<half>();
+}
+
+// B has 48 columns. Each load turns 64, and the next overwrites the last 16 with no barrier.
+__aicore__ void DroppedFractal(Steps& s) {
+    s.Left<int8_t>(kBytes);
+    const auto from = s.Staged<int8_t>(kBytes, kSide);
+    for (uint32_t part = 0; part < 2; ++part)
+        LoadData(At<int8_t>(P::B2, part * 3 * 512), from,
+                 LoadData2DParamsV2(2 * part, 0, 2, 2, 4, 3, true, 0));
+    s.Next();
+    Mmad(At<int32_t>(P::CO1), At<int8_t>(P::A2), At<int8_t>(P::B2),
+         {kM, 48, kSide, 0, false, true});
+    Fixpipe(s.Out<int32_t>(), At<int32_t>(P::CO1), FixpipeParamsV220(48, kM, kM, 48, false));
+}
+
 template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR>
 __aicore__ void Quantised(Steps& s, QuantMode_t mode, uint16_t columns = kSide,
-                          uint32_t stride = kSide) {
-    const FixpipeParamsV220 params(columns, kM, kM, stride, false, mode, kFactor, 1, 0, 0, 0,
+                          uint32_t stride = kSide, uint64_t factor = kFactor) {
+    const FixpipeParamsV220 params(columns, kM, kM, stride, false, mode, factor, 1, 0, 0, 0,
                                    mode == NoQuant);
     Fixpipe<T, U, kConfig>(s.Out<T>(), At<U>(P::CO1), params);
 }
@@ -139,6 +193,8 @@ __aicore__ void Quantised(Steps& s, QuantMode_t mode, uint16_t columns = kSide,
 __aicore__ void WaysOut(Steps& s) {
     s.Product<int8_t>(kBytes);
     Quantised<half, int32_t>(s, DEQF16);
+    // Bit 36 asks a 910B to shift the sums first, by one more than bits 32 to 35 say.
+    Quantised<half, int32_t>(s, DEQF16, kSide, kSide, kFactor | uint64_t{0x11} << 32);
     Quantised<int8_t, int32_t>(s, REQ8);
     Quantised<int8_t, int32_t, CFG_NZ>(s, REQ8, 48, kIs950 ? 32 * kM : kM);
     const auto factors = s.Row<uint64_t>(kFactors, kSide);
@@ -163,7 +219,7 @@ __aicore__ void WaysOut(Steps& s) {
     params = FixpipeParamsV220(kSide, kM, kM, kIs950 ? 16 * kM : kM, false);
     params.quantPre = F322F16;
     Fixpipe<half, float, CFG_NZ>(At<half>(P::A1), At<float>(P::CO1), params);
-    PipeBarrier<PIPE_ALL>();
+    s.Next();
     LoadData3DParamsV2<half> whole = AsMatrix<half>(kM, kM, kSide);
     whole.enTranspose = false;
     LoadData(At<half>(P::A2), At<half>(P::A1), whole);
@@ -171,6 +227,7 @@ __aicore__ void WaysOut(Steps& s) {
     if (!kIs950) return;
     s.Product<half>(kHalves);
     Quantised<fp8_e4m3fn_t, float>(s, QF322FP8_PRE);
+    Quantised<hifloat8_t, float>(s, QF322HIF8_PRE);
     FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR> columns(kSide, kM, kM, kM);
     columns.params.srcNzC0Stride = 1;
     Fixpipe<float, float, CFG_COLUMN_MAJOR>(s.Out<float>(), At<float>(P::CO1), columns);
@@ -181,7 +238,7 @@ __aicore__ void ByTheCInterface(Steps& s) {
     __cbuf__ half l1[kSide * kSide];
     __cbuf__ half bias[kSide];
     const auto input = (__gm__ half*)s.buffers.input;
-    asc_sync();
+    s.Next(false);
     asc_set_gm2l1_nz_para(uint64_t{kSide} << 32 | 1 << 16 | 1);
     asc_copy_gm2l1_nd2nz(l1, input, kSide * sizeof(half), 0, kSide, kSide, 0, false);
     asc_copy_gm2l1_align(bias, input, 1, 40 * sizeof(half), 0, 0, true, 0, 0, 0);
@@ -203,7 +260,7 @@ __aicore__ void ByTheCInterface(Steps& s) {
 
 // The vector cores bring A to L1, half of K each, and take half of the result's rows each.
 __aicore__ void BetweenCores(Steps& s) {
-    constexpr uint16_t kLoaded = 1, kMultiplied = 2;
+    constexpr uint16_t kLoaded = 1, kMultiplied = 2, kCopied = 3;
     if ASCEND_IS_AIV {
         const uint32_t part = GetSubBlockIdx();
         DataCopy(At<half>(P::VECIN), s.In<half>(kHalves)[part * 32],
@@ -216,9 +273,15 @@ __aicore__ void BetweenCores(Steps& s) {
             (__gm__ float*)(s.buffers.output + (kSlots - 1) * kSlot) + part * 16 * kSide,
             (__ubuf__ float*)0, 16, kSide * sizeof(float), 0, kSide * sizeof(float),
             kSide * sizeof(float));
+        CrossCoreWaitFlag(kCopied);
+        if (part == 1)
+            DataCopy(Global<half>(s.buffers.output + (kSlots - 2) * kSlot),
+                     At<half>(P::VECIN, kSlot), kSide);
         return;
     }
     CrossCoreWaitFlag(kLoaded);
+    DataCopyL1ToUB<half, 1>(At<half>(P::VECIN, kSlot), s.Row<half>(kHalves, kSide), kSide);
+    CrossCoreSetFlag<2, PIPE_MTE1>(kCopied);
     s.Right<half>(kHalves);
     LoadData(At<half>(P::A2), At<half>(P::A1, 8 * kSlot),
              LoadData2DParamsV2(0, 0, 2, 4, 2, 2, false, 0));
@@ -231,21 +294,29 @@ __aicore__ void BetweenCores(Steps& s) {
 
 // Libraries launch overloads of one template, so this program has two.
 template <bool kHasPartners>
-__global__ __mix__(1, 2) void kernel(Buffers, int) {}
+__global__ __mix__(1, 2) void kernel(Buffers) {}
 
 template <bool kHasPartners>
-__global__ __mix__(1, 2) void kernel(Buffers buffers) {
-    Steps s{buffers};
+__global__ __mix__(1, 2) void kernel(Buffers buffers, bool queues) {
+    Steps s{buffers, queues};
     if ASCEND_IS_AIC {
         Products(s);
         Transposes(s);
         Convolution(s);
+        FromGlobalMemory(s);
+        Repeats(s);
+        if (kIs950) DroppedFractal(s);
         WaysOut(s);
         if (kIs950) ByTheCInterface(s);
     }
     if (kHasPartners && kIs950) BetweenCores(s);
+    s.Next(false);
 }
 
 void Run(Rank& rank) {
-    RunOnFiles(rank, [&](Buffers buffers) { kernel<true><<<1, nullptr, rank.stream>>>(buffers); });
+    for (const bool queues : {false, true}) {
+        RunOnFiles(rank, queues ? "queued" : "outputs", [&](Buffers buffers) {
+            kernel<true><<<1, nullptr, rank.stream>>>(buffers, queues);
+        });
+    }
 }

@@ -1,5 +1,5 @@
-// The steps of calls.cpp. In the working folder, `inputs` and `outputs` are made
-// of slots of 16 KiB. Each input is a matrix of 64 by 64, or a row.
+// The steps of calls.cpp. In the working folder, `inputs`, `outputs` and `queued` are
+// made of slots of 16 KiB. Each input is a matrix of 64 by 64, or a row.
 #pragma once
 
 #include <fstream>
@@ -7,7 +7,7 @@
 
 #include "harness.h"
 
-constexpr uint32_t kSlot = 16 << 10, kSlots = 48;
+constexpr uint32_t kSlot = 16 << 10, kSlots = 56;
 constexpr uint16_t kM = 32, kSide = 64;
 #if __NPU_ARCH__ == 3510
 constexpr bool kIs950 = true;
@@ -29,30 +29,42 @@ __aicore__ LocalTensor<T> At(TPosition position, uint32_t offset = 0) {
 
 // Each step waits for the last: this tests values, and tests/faults/cube tests order.
 struct Steps {
+    // If `queues`, every pipe is held up until the step's calls have all been made.
+    __aicore__ void Next(bool holds = true) {
+        const pipe_t pipes[] = {PIPE_MTE2, PIPE_MTE1, PIPE_M, PIPE_FIX};
+        for (const pipe_t pipe : pipes) {
+            if (is_holding) set_flag(PIPE_S, pipe, EVENT_ID0);
+        }
+        PipeBarrier<PIPE_ALL>();
+        is_holding = queues && holds;
+        for (const pipe_t pipe : pipes) {
+            if (is_holding) wait_flag(PIPE_S, pipe, EVENT_ID0);
+        }
+    }
     template <class T>
     __aicore__ GlobalTensor<T> In(Input input) {
         return Global<T>(buffers.input + input * kSlot);
     }
     template <class T>
     __aicore__ GlobalTensor<T> Out() {
-        PipeBarrier<PIPE_ALL>();
+        Next();
         return Global<T>(buffers.output + outputs++ * kSlot);
     }
     // The first rows of a matrix, as Nz in L1.
     template <class T>
     __aicore__ LocalTensor<T> Staged(Input input, uint16_t rows) {
-        PipeBarrier<PIPE_ALL>();
+        Next();
         const uint32_t columns = kSide * SizeOfBits<T>::value / 8 / sizeof(T);
         DataCopy(At<T>(TPosition::A1), In<T>(input),
                  Nd2NzParams(1, rows, columns, 0, columns, rows, 1, 0));
-        PipeBarrier<PIPE_ALL>();
+        Next();
         return At<T>(TPosition::A1);
     }
     template <class T>
     __aicore__ LocalTensor<T> Row(Input input, uint32_t count) {
-        PipeBarrier<PIPE_ALL>();
+        Next();
         DataCopy(At<T>(TPosition::C1, 4 * kSlot), In<T>(input), count);
-        PipeBarrier<PIPE_ALL>();
+        Next();
         return At<T>(TPosition::C1, 4 * kSlot);
     }
     template <class T>
@@ -74,7 +86,7 @@ struct Steps {
     // Multiplies what lies in L0A and L0B, and stores the result.
     template <class T, class U = T>
     __aicore__ void Multiply(MmadParams params = {kM, kSide, kSide, 0, false, true}) {
-        PipeBarrier<PIPE_ALL>();
+        Next();
         Mmad(At<SumOf<T>>(TPosition::CO1), At<T>(TPosition::A2), At<U>(TPosition::B2), params);
         Store<SumOf<T>>(params.m);
     }
@@ -91,11 +103,13 @@ struct Steps {
     }
 
     Buffers buffers;
+    bool queues;
+    bool is_holding = false;
     int outputs = 0;
 };
 
 template <class Launch>
-void RunOnFiles(Rank& rank, Launch launch) {
+void RunOnFiles(Rank& rank, const char* outputs, Launch launch) {
     std::vector<char> bytes(kSlots * kSlot);
     Buffers buffers = {};
     for (GM_ADDR* buffer : {&buffers.output, &buffers.input}) {
@@ -108,5 +122,5 @@ void RunOnFiles(Rank& rank, Launch launch) {
     CHECK(aclrtSynchronizeStream(rank.stream));
     CHECK(aclrtMemcpy(bytes.data(), bytes.size(), buffers.output, bytes.size(),
                       ACL_MEMCPY_DEVICE_TO_HOST));
-    std::ofstream("outputs").write(bytes.data(), bytes.size());
+    std::ofstream(outputs).write(bytes.data(), bytes.size());
 }

@@ -37,9 +37,28 @@ def product(left, right, dtype=np.float32):
     return (left[:M].astype(float) @ right.astype(float)).astype(dtype)
 
 
-def shortened(values, bits):
+def shortened(values, bits, rounded=np.rint):
     fraction, exponent = np.frexp(values)
-    return np.ldexp(np.rint(fraction * 2 ** (bits + 1)), exponent - bits - 1)
+    return np.ldexp(rounded(fraction * 2 ** (bits + 1)), exponent - bits - 1)
+
+
+def ties_to_zero(values):
+    return np.sign(values) * np.ceil(abs(values) - 0.5)
+
+
+def as_hifloat8(values):
+    """The nearest code, with ties away from zero. A prefix says how long the exponent is."""
+    codes = {0.0: 0} | {2.0 ** (code - 23): code for code in range(1, 8)}
+    for prefix, length in {"0001": 0, "001": 1, "01": 2, "10": 3, "11": 4}.items():
+        kept = 7 - len(prefix) - length
+        for rest in range(1 << length + kept):
+            field, top = rest >> kept, 1 << length >> 1
+            exponent = (top | field) * (-1 if field & top else 1)
+            fraction = rest % (1 << kept) / (1 << kept)
+            codes[(1 + fraction) * 2.0**exponent] = int(prefix, 2) << length + kept | rest
+    numbers = np.array(sorted(codes))
+    nearest = np.searchsorted((numbers[1:] + numbers[:-1]) / 2, abs(values), side="right")
+    return np.uint8([codes[number] for number in numbers])[nearest] | np.uint8(values < 0) << 7
 
 
 def scaled(values):
@@ -64,6 +83,9 @@ def products(is_950):
     assert not np.allclose(product(short, short.T), product(FLOATS, FLOATS.T), rtol=1e-6)
     yield "float", product(FLOATS, FLOATS.T)
     yield "hf32", product(short, short.T)
+    lower = shortened(FLOATS, 10 if is_950 else 11, ties_to_zero)
+    assert not np.allclose(product(lower, lower.T), product(short, short.T), rtol=1e-5)
+    yield "hf32, ties to zero", product(lower, lower.T)
     yield "int8", product(BYTES, BYTES.T, np.int32)
     yield "float bias", product(HALVES, HALVES.T) + FLOATS[0]
     yield "half bias", product(HALVES, HALVES.T) + HALVES[0]
@@ -102,12 +124,23 @@ def convolution():
     yield "convolution", product(np.hstack(columns), HALVES[:, :60].T)
 
 
+def other_loads(is_950):
+    yield "from global memory", product(HALVES, np.hstack(HALVES.reshape(4, SIDE, 16)).T)
+    runs = HALVES.reshape(2, 2, 16, SIDE)
+    yield "repeats", product(np.vstack(runs[:, 0]), HALVES.T)
+    yield "packed parameters", product(np.vstack(runs[:, 1]), HALVES.T)
+    if is_950:
+        yield "a dropped fractal", product(BYTES, BYTES[:, :48], np.int32)
+
+
 def ways_out(is_950):
     sums = product(BYTES, BYTES.T, np.int32)
     requantised = np.clip(np.clip(np.rint(sums / 1024), -256, 255) - 3, -128, 127).astype(np.int8)
     by_column = sums.astype(np.float32) * FACTORS
     yield "int32", sums
     yield "DEQF16", (sums / 1024).astype(np.float16)
+    shifted = sums if is_950 else np.clip(sums >> 2, -32768, 32767)
+    yield "shifted first", (shifted / 1024).astype(np.float16)
     yield "REQ8", requantised
     yield "merged channels", in_fractals(requantised[:, :48], 32)
     yield "VDEQF16 and ReLU", np.maximum(by_column, 0).astype(np.float16)
@@ -120,6 +153,7 @@ def ways_out(is_950):
     if is_950:
         yield "half again", sums
         yield "QF322FP8_PRE", (sums / 1024).astype(ml_dtypes.float8_e4m3fn)
+        yield "QF322HIF8_PRE", as_hifloat8(sums / 1024)
         yield "columns", sums.T
         bias = np.concatenate([HALVES[0, :40], [0] * 8, [5] * 16]).astype(np.float32)
         yield "the C interface", product(HALVES, HALVES) + bias
@@ -135,16 +169,20 @@ def test_every_family(chip, tmp_path):
     assert (run.code, run.findings) == (0, []), run.text
 
     is_950 = chip == "950"
-    cases = [*products(is_950), *transposes(is_950), *convolution(), *ways_out(is_950)]
+    cases = [*products(is_950), *transposes(is_950), *convolution()]
+    cases += [*other_loads(is_950), *ways_out(is_950)]
     slots = {name: (slot, expected) for slot, (name, expected) in enumerate(cases)}
     if is_950:
         slots["to UB"] = (-1, product(HALVES, HALVES.T))
+        slots["L1 to UB"] = (-2, HALVES[0])
+    # Calls that were queued behind a wait give the same.
+    assert (tmp_path / "queued").read_bytes() == (tmp_path / "outputs").read_bytes()
     outputs = np.fromfile(tmp_path / "outputs", np.uint8).reshape(-1, SLOT)
     wrong = []
     for name, (slot, expected) in slots.items():
         found = outputs[slot, : expected.nbytes].view(expected.dtype).astype(float)
         # Only sums of the large floats are rounded, once for each term.
-        tolerance = SIDE * 2.0**-24 if "float" in name or name == "hf32" else 0
+        tolerance = SIDE * 2.0**-24 if "float" in name or "hf32" in name else 0
         if not np.allclose(found, expected.ravel().astype(float), rtol=tolerance, atol=0):
             wrong.append(name)
     assert wrong == []

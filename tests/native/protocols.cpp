@@ -40,7 +40,8 @@ VECTOR_KERNEL self_signalled(GM_ADDR heap, GM_ADDR input) {
 VECTOR_KERNEL held_call(int count) {
     Duplicate(Tile<half>(), half(1), 128);
     WaitFlag<HardEvent::MTE2_V>(EVENT_ID0);
-    for (int call = 0; call < count; ++call) WholeReduceSum(Tile<half>(512), Tile<half>(), 128, 1, 1, 1, 8);
+    for (int call = 0; call < count; ++call)
+        WholeReduceSum(Tile<half>(512), Tile<half>(), 128, 1, 1, 1, 8);
     SetFlag<HardEvent::MTE2_V>(EVENT_ID0);
 }
 

@@ -49,6 +49,10 @@ class Case:
     tolerance: float = 0
     only: str = field(default=None, kw_only=True)
 
+    def can_be_queued(self):
+        """Not if the scalar unit itself waits for the pipes."""
+        return "PIPE_ALL" not in self.code and "TPipe" not in self.code
+
     def slots(self):
         for array in (self.a, self.b, self.c, self.old):
             yield (b"" if array is None else array.tobytes()).ljust(SLOT, b"\x5a")
@@ -91,7 +95,7 @@ def in_registers(code, expected, *inputs, stores=True, **options):
 
 HOST = """
 void Run(Rank& rank) {
-    static char input[4 * kBytes], output[kBytes];
+    static char input[4 * kBytes], output[2 * kBytes];
     std::fread(input, 1, sizeof input, std::fopen(FOLDER "/input", "rb"));
     void *from, *to;
     CHECK(aclrtMalloc(&from, sizeof input, ACL_MEM_MALLOC_HUGE_FIRST));
@@ -108,9 +112,12 @@ void Run(Rank& rank) {
 
 
 def run_cases(folder, cases, chip):
-    """Return the run, and the bytes of each case's z."""
+    """Return the run, and the bytes of each case's z: first as it is, and then behind a wait."""
     functions = "".join(case.function(index) for index, case in enumerate(cases))
-    calls = "".join(f"Check<Case{index}>({index}, from, to);\n" for index in range(len(cases)))
+    calls = "".join(
+        f"Check<Case{index}>({index}, from, to, queues && {int(case.can_be_queued())});\n"
+        for index, case in enumerate(cases)
+    )
     (folder / "input").write_bytes(b"".join(slot for case in cases for slot in case.slots()))
     (folder / "calls.cpp").write_text(
         f"""#include "harness.h"
@@ -118,17 +125,21 @@ def run_cases(folder, cases, chip):
 constexpr size_t kBytes = {len(cases) * SLOT};
 {functions}
 template <auto call>
-__aicore__ void Check(int index, GM_ADDR from, GM_ADDR to) {{
+__aicore__ void Check(int index, GM_ADDR from, GM_ADDR to, bool queues) {{
     InitSocState();
     DataCopy(Tile(), Global(from + index * {4 * SLOT}), {4 * SLOT});
     PipeBarrier<PIPE_ALL>();
+    if (queues) WaitFlag<HardEvent::S_V>(0), WaitFlag<HardEvent::S_MTE2>(0);
     call(from + index * {4 * SLOT});
+    if (queues) SetFlag<HardEvent::S_V>(0), SetFlag<HardEvent::S_MTE2>(0);
     PipeBarrier<PIPE_ALL>();
     DataCopy(Global(to + index * {SLOT}), Tile({3 * SLOT}), {SLOT});
     PipeBarrier<PIPE_ALL>();
 }}
 VECTOR_KERNEL kernel(GM_ADDR from, GM_ADDR to) {{
+for (int queues = 0; queues < 2; ++queues, to += kBytes) {{
 {calls}}}
+}}
 {HOST}"""
     )
     run = run_program(folder / "calls.cpp", "--ranks", 1, "--chip", chip)

@@ -225,6 +225,35 @@ def copies():
         f,
         only="950",
     )
+    # These two store in their input, where a second run changes nothing more.
+    yield Case(
+        f"DataCopy(g[256], a, Nz2NdParamsFull(1, 4, 32, 1, 8, 48, 1)); {BARRIER};"
+        "DataCopy(z, g[256], 192)",
+        np.c_[np.hstack(h.reshape(2, 8, 16)[:, :4]), k[:192].reshape(4, 48)[:, 32:]],
+        np.r_[h, k],
+    )
+    yield Case(
+        "SetAtomicMax<half>(); SetAtomicType<T>(); DataCopy(g, b, 128); SetAtomicNone();"
+        f"{BARRIER}; DataCopy(z, g, 128)",
+        np.maximum(f, g),
+        f,
+        g,
+    )
 
 
-FAMILIES = [element_wise, conversions, choices, rearrangements, sorts_and_sums, copies]
+def addresses():
+    yield Case("auto r = z; r.SetAddrWithOffset(a, 8); Adds(z, r, 0.0f, 64)", f[8:72], f)
+    yield Case("auto r = z; r.InitBuffer(32, 16); Adds(z, r, 0.0f, r.GetSize())", f[8:24], f)
+    yield Case(
+        "SetSysWorkspaceForce(input); SetSysWorkspace(input + 64);"
+        "Duplicate(z, T(GetUserWorkspace(nullptr) - input + DT_INT32), 8)",
+        np.full(8, (16 << 20) + 3, int32),
+    )
+    yield Case(
+        "Async<EngineType::AIV, set_vector_mask>(0, 255); Async<EngineType::AIC, ResetMask>();"
+        "Duplicate<T, false>(z, 7, MASK_PLACEHOLDER, 1, 1, 8)",
+        np.full(8, 7, int32),
+    )
+
+
+FAMILIES = [element_wise, conversions, choices, rearrangements, sorts_and_sums, copies, addresses]

@@ -1,4 +1,4 @@
-"""Each family of vector calls gives what NumPy gives, and changes no other byte."""
+"""Each family of vector calls gives what NumPy gives, and changes no other byte, also when queued."""
 
 import pytest
 
@@ -16,7 +16,7 @@ def test_every_call_matches_numpy_and_nothing_is_found(chip, tmp_path):
     cases = [(name, case) for name in CASES for case in CASES[name] if case.only in (None, chip)]
     run, results = run_cases(tmp_path, [case for _, case in cases], chip)
     wrong = []
-    for (family, case), result in zip(cases, results, strict=True):
+    for (family, case), result in zip(cases * 2, results, strict=True):
         try:
             case.check(result)
         except AssertionError as error:

@@ -107,6 +107,12 @@ void begin_atomic_copies(Update update, Element element) {
     copies.site = checking() ? call.site() : 0;
 }
 
+// Each call that turns atomic copies on names a type too.
+void retype_atomic_copies(Element element) {
+    if (const auto kind = current_core->part<AtomicCopies>().kind)
+        begin_atomic_copies(kind->update, element);
+}
+
 void end_atomic_copies() { current_core->part<AtomicCopies>().kind.reset(); }
 
 void AtomicCopies::on_return(Core& core) {

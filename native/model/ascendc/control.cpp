@@ -26,6 +26,7 @@ struct PipeMutex {
 struct Controls : CorePart {
     std::map<int, PipeMutex> mutexes;
     uint32_t allocated_mutexes = 0;
+    uint64_t system_workspace = 0;
 };
 
 // Returns null when the call does nothing, as on a 910B and for a pipe that the core lacks.
@@ -67,6 +68,11 @@ void convert_scalar(Element to_element, void* to, Element from_element, const vo
     convert(to_element, to, from_element, from, 1, mode);
 }
 
+uint64_t system_workspace(uint64_t address) {
+    uint64_t& held = current_core->part<Controls>().system_workspace;
+    return held = address != 0 ? address : held;
+}
+
 // The pipe waits for what the last holder had issued. It does not wait for its own work.
 void lock_mutex(pipe_t named, int id) {
     Call call("Mutex::Lock");
@@ -88,7 +94,8 @@ void lock_mutex(pipe_t named, int id) {
         return released->has_value();
     };
     if (core.is_stalled(pipe) || !try_pass())
-        core.stall(pipe, {try_pass, {Awaited::kPipeFlag, format("mutex %d", id)}, call.site(), true});
+        core.stall(pipe,
+                   {try_pass, {Awaited::kPipeFlag, format("mutex %d", id)}, call.site(), true});
 }
 
 void unlock_mutex(pipe_t named, int id) {

@@ -117,6 +117,35 @@ void copy_dimensions(uint32_t width, const TBuffAddr& tensor, const void* source
     }
 }
 
+// The vendor's library makes it of padded copies, one for each 16 columns.
+void copy_fractals_out(void* target, const TBuffAddr& source, uint32_t width,
+                       const AscendC::Nz2NdParamsFull& params) {
+    constexpr uint32_t kSide = 16, kMostRows = 4095;
+    if (params.dValue % kSide != 0 || (params.nValue > 1 && params.dstDStride < params.dValue)) {
+        return Call("DataCopy")
+            .fail(rule::kBadArgument,
+                  format("DataCopy makes rows of %u elements that lie %u apart", params.dValue,
+                         params.dstDStride),
+                  "make dValue a multiple of 16, and dstDStride at least as large");
+    }
+    const int64_t gap = (int64_t{params.dstDStride} - kSide) * width;
+    for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
+        for (uint64_t column = 0; column < params.dValue; column += kSide) {
+            for (uint32_t row = 0; row < params.nValue; row += kMostRows) {
+                TBuffAddr panel = source;
+                panel.bufferAddr += (matrix * params.srcNdMatrixStride * kSide * kSide +
+                                     column * params.srcNStride + row * kSide) *
+                                    width;
+                const uint64_t first =
+                    matrix * params.dstNdMatrixStride + row * params.dstDStride + column;
+                copy_out(
+                    static_cast<uint8_t*>(target) + first * width, panel,
+                    {true, width, std::min(params.nValue - row, kMostRows), kSide * width, 0, gap});
+            }
+        }
+    }
+}
+
 // The model's copies always see memory as it is, so only the chip is checked.
 void flush_dimensions_cache() {
     UnitCall call("NdDmaDci");

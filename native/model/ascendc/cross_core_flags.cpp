@@ -46,17 +46,25 @@ Route route(Core& core, int mode, int id) {
     return {{&core}, {block_vectors[which]}, id % kIds};
 }
 
-void require_mix_kernel(Call& call) {
-    if (call.core().launch().type.is_mix) return require_ffts_address(call);
-    call.fail(rule::kNeedsMixKernel,
-              format("%s is used in a kernel that is not of a MIX type", call.name),
-              format("change the kernel's type to %s",
-                     call.core().is_vector() ? "__mix__(0, 1), which is KERNEL_TYPE_MIX_AIV_1_0"
-                                             : "__mix__(1, 0), which is KERNEL_TYPE_MIX_AIC_1_0"));
+// The vendor's manual forbids them all. But its own examples, which it tests on both chips, join
+// all the cores of a __vector__ kernel, so under the compiler's default that is only a warning.
+void require_mix_kernel(Call& call, bool joins_all_of_kind) {
+    const KernelType& type = call.core().launch().type;
+    if (type.is_mix) return require_ffts_address(call);
+    const bool is_tolerated = joins_all_of_kind && call.core().is_vector() && type.sets_ffts;
+    call.fail(
+        rule::kNeedsMixKernel,
+        format(
+            "%s is used in a kernel that is not of a MIX type%s", call.name,
+            is_tolerated ? "; the vendor's manual forbids that, although its examples do it" : ""),
+        format("change the kernel's type to %s",
+               call.core().is_vector() ? "__mix__(0, 1), which is KERNEL_TYPE_MIX_AIV_1_0"
+                                       : "__mix__(1, 0), which is KERNEL_TYPE_MIX_AIC_1_0"),
+        is_tolerated);
 }
 
 int checked_id(Call& call, int mode, int id) {
-    require_mix_kernel(call);
+    require_mix_kernel(call, mode == kAllOfKind);
     const bool known_mode =
         mode <= kCubeAndVectors || (mode == kCubeAndOneVector && chip().is_950());
     if (!known_mode) {
@@ -179,13 +187,28 @@ void cross_core_wait(uint8_t mode, pipe_t named, uint16_t given_id) {
             {try_pass, {Awaited::kCrossCoreFlag, format("cross-core flag %d", id)}, call.site()});
 }
 
+// The vendor's library makes it of a flag in mode 0.
+void sync_pipes_of_all(pipe_t from, pipe_t to) {
+    constexpr uint16_t kFlagOfSyncAll = 14;
+    if (from == PIPE_ALL && to == PIPE_ALL) return sync_all(true);
+    Call call("SyncAll");
+    if (!call.core().is_vector()) return;
+    if (!chip().is_950()) {
+        call.fail(rule::kApiMissing, format("the %s has no SyncAllConfig", chip().name.c_str()),
+                  "use SyncAll()");
+    }
+    pipe_barrier(from);
+    cross_core_set(kAllOfKind, from == PIPE_ALL ? PIPE_MTE3 : from, kFlagOfSyncAll);
+    cross_core_wait(kAllOfKind, to, kFlagOfSyncAll);
+}
+
 // Drains every pipe of the cores that take part. Does not flush their scalar caches.
 void sync_all(bool vector_only) {
     Call call("SyncAll");
     Core& core = call.core();
     Launch& launch = core.launch();
     if ((vector_only && !core.is_vector()) || call.removed()) return;
-    require_mix_kernel(call);
+    require_mix_kernel(call, vector_only);
     drain_all_pipes(core);
     if (!check_all_blocks_can_meet(call)) return;
     core.count_step();

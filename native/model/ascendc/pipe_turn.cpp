@@ -16,7 +16,9 @@ constexpr size_t kSpareStackBytes = 64 << 10;
 class StackCopy {
 public:
     // A callee's frame lies below all of its caller's.
-    [[gnu::noinline]] void note_caller() { start_ = static_cast<uint8_t*>(__builtin_frame_address(0)); }
+    [[gnu::noinline]] void note_caller() {
+        start_ = static_cast<uint8_t*>(__builtin_frame_address(0));
+    }
     void take() { bytes_.assign(start_, pointer_to(current_core->stack_end())); }
     void put_back() const { std::memcpy(start_, bytes_.data(), bytes_.size()); }
 

@@ -200,14 +200,14 @@ void reset_pipe() {
         ledger.reserved_ids[kPresetCubeEdge.key()] = (1 << kPresetCubeIds) - 1;
 }
 
-void close_pipe() {
+void close_pipe(bool drains) {
     Call call("~TPipe");
     Core& core = call.core();
     if (std::exchange(core.part<Buffers>().ledger.pipe, nullptr) == nullptr) return;
     take_back_free_buffers(call);
     for (int id = 0; id < kPresetCubeIds && !core.is_vector(); ++id)
         core.part<PipeFlags>().flag(kPresetCubeEdge, id).wait(call);
-    drain_all_pipes(core);
+    if (drains) drain_all_pipes(core);
 }
 
 AscendC::TPipe* current_pipe() { return current_core->part<Buffers>().ledger.pipe; }

@@ -25,7 +25,8 @@ void squeeze(RegisterCall& call, Data& result, const Data& source, uint32_t widt
         if (pick.is_on) result.copy(std::exchange(kept, kept + width), source, at, width);
         at += width;
     }
-    if (counts && depth_in_queued_function() == 0) call.core().part<Squeezed>().total += call.core().part<Squeezed>().last = kept;
+    if (counts && depth_in_queued_function() == 0)
+        call.core().part<Squeezed>().total += call.core().part<Squeezed>().last = kept;
 }
 
 void count_picked(RegisterCall& call, Data& result, uint32_t width, Vector mask) {

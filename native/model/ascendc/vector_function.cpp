@@ -335,7 +335,8 @@ void RegisterCall::store(uint64_t start, uint32_t alignment, const Data& data,
             use(data.mark_at(at));
     }
     record_uses();
-    if (runs.empty() || depth_in_queued_function() > 0 || (start % alignment != 0 && locate(start, runs[0].bytes, alignment) == 0))
+    if (runs.empty() || depth_in_queued_function() > 0 ||
+        (start % alignment != 0 && locate(start, runs[0].bytes, alignment) == 0))
         return;
     Operation operation(*this, kVector);
     if (checking())

@@ -34,7 +34,9 @@ Pipe behind_other_unit(Call& call, Pipe pipe, uint8_t unit_flag) {
     if (unit_flag == 0) return pipe;
     const Pipe other = pipe == kFix ? kCube : kFix;
     const UnitFlags& flags = call.core().part<UnitFlags>();
-    const auto has_run = [&flags, other, count = flags.queued[other]] { return flags.run[other] >= count; };
+    const auto has_run = [&flags, other, count = flags.queued[other]] {
+        return flags.run[other] >= count;
+    };
     if (!has_run())
         call.core().stall(pipe, {has_run, {Awaited::kPipeFlag, "a unitFlag"}, call.site(), true});
     return pipe;

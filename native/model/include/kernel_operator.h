@@ -9,6 +9,7 @@
 #include "ascendc/copy_shapes.h"
 #include "ascendc/core.h"
 #include "ascendc/cube.h"
+#include "ascendc/data_types.h"
 #include "ascendc/dequantise.h"
 #include "ascendc/dump.h"
 #include "ascendc/intrinsics.h"

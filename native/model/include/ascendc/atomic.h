@@ -32,6 +32,7 @@ MODEL_INLINE Atomic make_atomic(Update update, T operand, T expected = {}) {
 // Goes past the scalar cache. Returns the value that was there.
 MODEL_API uint64_t scalar_atomic(const void* address, const Atomic& atomic);
 MODEL_API void begin_atomic_copies(Update update, Element element);
+MODEL_API void retype_atomic_copies(Element element);
 MODEL_API void end_atomic_copies();
 
 template <class T>
@@ -70,6 +71,11 @@ template <class T>
 MODEL_INLINE T AtomicCas(__gm__ T* address, T value1, T value2) {
     using namespace shmemtest::model;
     return scalar_atomic(address, Update::kCompareSwap, value2, value1);
+}
+
+template <class T>
+MODEL_INLINE void SetAtomicType() {
+    shmemtest::model::retype_atomic_copies(shmemtest::model::element_of<T>());
 }
 
 MODEL_INLINE void SetAtomicNone() { shmemtest::model::end_atomic_copies(); }

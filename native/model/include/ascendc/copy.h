@@ -64,6 +64,23 @@ struct DataCopyPadParams {
     uint64_t paddingValue = 0;
 };
 
+struct Nz2NdParamsFull {
+    Nz2NdParamsFull() = default;
+    Nz2NdParamsFull(uint16_t count, uint16_t rows, uint16_t columns, uint16_t srcMatrixStride,
+                    uint16_t panelStride, uint16_t pitch, uint16_t dstMatrixStride)
+        : ndNum(count),
+          nValue(rows),
+          dValue(columns),
+          srcNdMatrixStride(srcMatrixStride),
+          srcNStride(panelStride),
+          dstDStride(pitch),
+          dstNdMatrixStride(dstMatrixStride) {}
+
+    uint16_t ndNum = 1, nValue = 0, dValue = 0;
+    uint16_t srcNdMatrixStride = 1, srcNStride = 0;
+    uint16_t dstDStride = 0, dstNdMatrixStride = 1;
+};
+
 }  // namespace AscendC
 
 namespace shmemtest::model {
@@ -89,6 +106,8 @@ struct Padding {
 MODEL_API void copy_in(const AscendC::TBuffAddr& to, const void* from, const CopyShape& shape,
                        const Padding& padding = {});
 MODEL_API void copy_out(void* to, const AscendC::TBuffAddr& from, const CopyShape& shape);
+MODEL_API void copy_fractals_out(void* to, const AscendC::TBuffAddr& from, uint32_t element_bytes,
+                                 const AscendC::Nz2NdParamsFull& params);
 MODEL_API void copy_across(const AscendC::TBuffAddr& to, const AscendC::TBuffAddr& from,
                            const CopyShape& shape);
 
@@ -198,6 +217,13 @@ namespace AscendC {
 MODEL_DATA_COPY(uint32_t)
 MODEL_DATA_COPY(const DataCopyParams&)
 #undef MODEL_DATA_COPY
+
+template <class T>
+MODEL_INLINE void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src,
+                           const Nz2NdParamsFull& intriParams) {
+    static_assert(sizeof(T) == 2 || sizeof(T) == 4, "the model has this copy for 16 and 32 bits");
+    shmemtest::model::copy_fractals_out(dst.address_, src.address_, sizeof(T), intriParams);
+}
 
 // Widens a bias on its way from L1 to the bias table.
 template <class U, class = std::enable_if_t<shmemtest::model::kIsShortFloat<U>>>

@@ -28,4 +28,16 @@ MODEL_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t desc, uint3
     dump_tensor(element_of<T>(), {}, tensor.address_, desc, dumpSize);
 }
 
+template <class Tensor>
+MODEL_INLINE void DumpAccChkPoint(const Tensor& tensor, uint32_t index, uint32_t countOff,
+                                  uint32_t dumpSize) {
+    DumpTensor(tensor[countOff], index, dumpSize);
+}
+
+MODEL_INLINE void PrintTimeStamp([[maybe_unused]] uint32_t descId) {
+#ifdef ASCENDC_TIME_STAMP_ON
+    printf("descId is %u, timeStamp is %ld.\n", descId, GetSystemCycle());
+#endif
+}
+
 }  // namespace AscendC

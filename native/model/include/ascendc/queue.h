@@ -14,7 +14,7 @@ struct Queue;
 
 MODEL_API void open_pipe(AscendC::TPipe* pipe);
 MODEL_API void reset_pipe();
-MODEL_API void close_pipe();
+MODEL_API void close_pipe(bool drains = true);
 MODEL_API AscendC::TPipe* current_pipe();
 MODEL_API int8_t find_event_id(AscendC::HardEvent event, bool reserve);
 MODEL_API void release_event_id(AscendC::HardEvent event, int8_t id);
@@ -248,6 +248,7 @@ public:
     }
     MODEL_INLINE void Reset() { shmemtest::model::reset_pipe(); }
     MODEL_INLINE void Destroy() { shmemtest::model::close_pipe(); }
+    MODEL_INLINE void DestroyWithoutPipeAll() { shmemtest::model::close_pipe(false); }
 };
 
 }  // namespace AscendC

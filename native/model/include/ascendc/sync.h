@@ -57,6 +57,7 @@ MODEL_API void wait_flag(AscendC::HardEvent event, int32_t id);
 MODEL_API void pipe_barrier(pipe_t pipe);
 MODEL_API void data_sync_barrier();
 MODEL_API void sync_all(bool vector_only);
+MODEL_API void sync_pipes_of_all(pipe_t from, pipe_t to);
 MODEL_API void cross_core_set(uint8_t mode, pipe_t pipe, uint16_t id);
 MODEL_API void cross_core_wait(uint8_t mode, pipe_t pipe, uint16_t id);
 
@@ -104,6 +105,18 @@ MODEL_INLINE void CrossCoreSetFlag(uint16_t flagId) {
 template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
 MODEL_INLINE void CrossCoreWaitFlag(uint16_t flagId) {
     shmemtest::model::cross_core_wait(modeId, pipe, flagId);
+}
+
+struct SyncAllConfig {
+    pipe_t triggerPipe;
+    pipe_t waitPipe;
+};
+inline constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG = {PIPE_ALL, PIPE_ALL};
+
+template <bool isAIVOnly, const SyncAllConfig& config>
+MODEL_INLINE void SyncAll() {
+    if (!isAIVOnly) return SyncAll<false>();
+    shmemtest::model::sync_pipes_of_all(config.triggerPipe, config.waitPipe);
 }
 
 }  // namespace AscendC

@@ -108,6 +108,15 @@ public:
     MODEL_INLINE uint32_t GetSize() const { return address_.dataLen / sizeof(T) * kPacked; }
     MODEL_INLINE void SetSize(uint32_t size) { address_.dataLen = size / kPacked * sizeof(T); }
     MODEL_INLINE void SetAddr(const TBuffAddr& address) { address_ = address; }
+    template <class U>
+    MODEL_INLINE void SetAddrWithOffset(const LocalTensor<U>& src, uint32_t offset) {
+        address_ = src.address_;
+        address_.bufferAddr += offset * sizeof(U);
+    }
+    MODEL_INLINE void InitBuffer(uint32_t bufferOffset, uint32_t bufferSize) {
+        address_ = LocalTensor(TPosition(address_.logicPos), bufferOffset, bufferSize).address_;
+    }
+    MODEL_INLINE TBufHandle GetBufferHandle() const { return address_.bufferHandle; }
     MODEL_INLINE void SetBufferLen(uint32_t dataLen) { address_.dataLen = dataLen; }
     MODEL_INLINE uint32_t GetLength() const { return address_.dataLen; }
     MODEL_INLINE int32_t GetPosition() const { return address_.logicPos; }

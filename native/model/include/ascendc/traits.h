@@ -62,6 +62,10 @@ MODEL_INLINE constexpr auto ceil_division(const T& num1, const U& num2) {
     return (num1 + num2 - 1) / num2;
 }
 template <class T, class U>
+MODEL_INLINE constexpr auto ceil_div(const T& num1, const U& num2) {
+    return ceil_division(num1, num2);
+}
+template <class T, class U>
 MODEL_INLINE constexpr auto ceil_align(const T& num1, const U& num2) {
     return ceil_division(num1, num2) * num2;
 }
