@@ -92,27 +92,27 @@ void run(QueuedCall& call) {
     return *entry;
 }
 
-[[gnu::noinline]] Turn queue_rest_of_call(Pipe pipe) {
+[[gnu::noinline]] When queue_rest_of_call(Pipe pipe) {
     QueuedCall& call = add_to_queue(pipe);
     getcontext(&call.context);
-    if (turns().running) return Turn::kQueued;
+    if (turns().running) return When::kQueued;
     call.stack.note_caller();
     call.stack.take();
-    return Turn::kLater;
+    return When::kLater;
 }
 
 }  // namespace
 
-Turn begin_turn(Pipe pipe) {
-    if (turns().depth_in_queued_function > 0) return Turn::kLater;
-    if (!current_core->must_queue(pipe)) return Turn::kNow;
+When begin_turn(Pipe pipe) {
+    if (turns().depth_in_queued_function > 0) return When::kLater;
+    if (!current_core->must_queue(pipe)) return When::kNow;
     if (turns().queued.size() < kMostQueuedCalls) return queue_rest_of_call(pipe);
     current_core->await_pipe(pipe, "257th call");
-    return Turn::kNow;
+    return When::kNow;
 }
 
-void end_turn(Turn turn) {
-    if (turn == Turn::kQueued) setcontext(&turns().spare);
+void end_turn(When turn) {
+    if (turn == When::kQueued) setcontext(&turns().spare);
 }
 
 void await_vector_results() {

@@ -9,7 +9,7 @@
 
 namespace shmemtest::model {
 
-enum class Turn {
+enum class When {
     kNow,
     kLater,   // Leave the work out: begin_turn will return a second time.
     kQueued,  // That second time. end_turn then goes back to where the scalar unit has got to.
@@ -17,21 +17,21 @@ enum class Turn {
 
 // No object that owns memory may be made before begin_turn and used or destroyed before end_turn,
 // since the first return has already destroyed it.
-Turn begin_turn(Pipe pipe);
-void end_turn(Turn turn);
+When begin_turn(Pipe pipe);
+void end_turn(When turn);
 
 // False if the call is to return at once: it has been queued, or the core has no such pipe.
 class PipeTurn {
 public:
     explicit PipeTurn(Pipe pipe)
-        : turn_(current_core->has_pipe(pipe) ? begin_turn(pipe) : Turn::kLater) {}
+        : turn_(current_core->has_pipe(pipe) ? begin_turn(pipe) : When::kLater) {}
     PipeTurn(const PipeTurn&) = delete;
     ~PipeTurn() { end_turn(turn_); }
 
-    explicit operator bool() const { return turn_ != Turn::kLater; }
+    explicit operator bool() const { return turn_ != When::kLater; }
 
 private:
-    const Turn turn_;
+    const When turn_;
 };
 
 // Before the scalar unit reads a register that the vector unit's calls write.

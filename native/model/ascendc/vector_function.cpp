@@ -48,7 +48,7 @@ struct RunningFunction : CorePart {
     }
 
     int depth = 0;
-    Turn turn = Turn::kNow;
+    When turn = When::kNow;
     uint32_t number = 1;
     Marks marks;
     std::vector<Store> stores;
@@ -154,8 +154,8 @@ void check_store(RunningFunction& function, uint64_t address, uint64_t bytes,
 
 void enter_vector_function() {
     if (running().depth == 0) {
-        const Turn turn = begin_turn(kVector);
-        if (turn == Turn::kLater) return void(++depth_in_queued_function());
+        const When turn = begin_turn(kVector);
+        if (turn == When::kLater) return void(++depth_in_queued_function());
         running().turn = turn;
         start_afresh(running());
     }
