@@ -11,18 +11,20 @@ __aicore__ void Load(Buffers b) {
 VECTOR_KERNEL kernel(Buffers b) {
     const auto x = Tile<float>(), z = Tile<float>(4096), work = Tile<float>(8192);
     const auto offsets = Tile<uint32_t>();
-    Load(b), Axpy(x, x, 2.0f, 64);                                    // error: pipe-race
-    Load(b), Cast(Tile<half>(4096), x, RoundMode::CAST_RINT, 64);     // error: pipe-race
-    Load(b), CastDequant(Tile<int8_t>(4096), Tile<int16_t>(), 128);   // error: pipe-race
-    Load(b), Compare(Tile(4096), x, x, CMPMODE::EQ, 64);              // error: pipe-race
-    Load(b), Select(z, Tile(), x, x, SELMODE::VSEL_CMPMASK_SPR, 64);  // error: pipe-race
-    Load(b), Brcb(z, x, 1, {1, 8});                                   // error: pipe-race
-    Load(b), Gather(z, x, offsets, 0, 64);                            // error: pipe-race
-    Load(b), Interleave(z, work, x, x, 64);                           // error: pipe-race
-    Load(b), Transpose(Tile<half>(4096), Tile<half>());               // error: pipe-race
-    Load(b), Sort32(z, x, offsets, 1);                                // error: pipe-race
-    Load(b), ReduceMax(z, x, work, 64);                               // error: pipe-race
-    Load(b), BlockReduceSum(z, x, 1, 64, 1, 1, 8);                    // error: pipe-race
+    const auto shorts = Tile<int16_t>();
+    const auto bytes = Tile<int8_t>(4096);
+    Load(b), Axpy(x, x, 2.0f, 64);                                     // error: pipe-race
+    Load(b), Cast(Tile<half>(4096), x, RoundMode::CAST_RINT, 64);      // error: pipe-race
+    Load(b), CastDequant<int8_t, int16_t, false>(bytes, shorts, 128);  // error: pipe-race
+    Load(b), Compare(Tile(4096), x, x, CMPMODE::EQ, 64);               // error: pipe-race
+    Load(b), Select(z, Tile(), x, x, SELMODE::VSEL_CMPMASK_SPR, 64);   // error: pipe-race
+    Load(b), Brcb(z, x, 1, {1, 8});                                    // error: pipe-race
+    Load(b), Gather(z, x, offsets, 0, 64);                             // error: pipe-race
+    Load(b), Interleave(z, work, x, x, 64);                            // error: pipe-race
+    Load(b), Transpose(Tile<half>(4096), Tile<half>());                // error: pipe-race
+    Load(b), Sort32(z, x, offsets, 1);                                 // error: pipe-race
+    Load(b), ReduceMax(z, x, work, 64);                                // error: pipe-race
+    Load(b), BlockReduceSum(z, x, 1, 64, 1, 1, 8);                     // error: pipe-race
     const auto out = Global<float>(b.window);
     const NdDmaParams<float, 1> row{{{1}, {1}, {8}, {0}, {0}}, 0};
     Load(b), DataCopy(x, out, row);                                     // error: pipe-race
