@@ -9,7 +9,7 @@ from pathlib import Path
 
 from shmemtest.build.ascend import STAND_IN_MARK
 from shmemtest.build.command_line import CommandLine, parse_command_line
-from shmemtest.build.compiler import Compiler
+from shmemtest.build.compiler import ZIG, Compiler
 from shmemtest.build.flags import chip_named_by
 from shmemtest.core.chips import find_chip
 from shmemtest.core.errors import CommandError, UsageError
@@ -140,7 +140,8 @@ class _Driver:
         if source == Path(name):
             paths = [str(path.resolve()) for path in read[1:]]
             model = model_version() if any(p.startswith(f"{NATIVE}/") for p in paths) else None
-            headers = tuple(p for p in paths if not p.startswith((*_SYSTEM, f"{NATIVE}/")))
+            not_users = (*_SYSTEM, f"{NATIVE}/", f"{ZIG.resolve()}/")
+            headers = tuple(p for p in paths if not p.startswith(not_users))
             chip = self._chip.name if self._is_ascend_c(name) else None
             objcopy = run_tool([self._compiler.cxx, "-print-prog-name=objcopy"]).strip()
             record_origin(objcopy, built, Origin(str(source.resolve()), headers, chip, model))
