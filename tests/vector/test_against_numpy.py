@@ -1,4 +1,4 @@
-"""Each family of vector calls gives what NumPy gives, and changes no other byte, also when queued."""
+"""Each family of vector calls, queued or not, gives NumPy's result and changes no other byte."""
 
 import pytest
 

@@ -4,7 +4,8 @@ import shlex
 
 import pytest
 
-from command import SHMEMTEST, shmemtest
+from command import GALLERY, SHMEMTEST, shmemtest
+from shmemtest.standin.origin import read_origins
 
 OURS = shlex.join(SHMEMTEST)
 
@@ -13,6 +14,11 @@ def test_program_outside_wrap_refuses_to_run(in_env, built):
     done = in_env("./rank 0 0 - race", built, check=False)
     assert done.returncode == 4
     assert "shmemtest wrap -- COMMAND" in done.stdout
+
+
+def test_a_binary_lists_the_users_headers_and_not_the_compilers(built):
+    [origin] = read_origins([built / "rank"])
+    assert origin.headers == (str((GALLERY / "harness.h").resolve()),)
 
 
 @pytest.mark.sweep
