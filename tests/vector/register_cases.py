@@ -38,7 +38,7 @@ def arithmetic():
     for name, result in {"Add": big + other, "Sub": big - other}.items():
         steps = f"{name}(m, {halves(0)}, all); {name}C(n, {halves(1)}, m, all)"
         yield case(f"{two}; {steps}; StoreAlign(pz, p, all)", result, big, other, stores=False)
-    yield case("Arange<T, IndexOrder::DECREASE_ORDER>(r, 3)", (66 - lane).astype(int32))
+    yield case("Arange<T, IndexOrder::DECREASE_ORDER, T>(r, 3)", (66 - lane).astype(int32))
 
 
 def register_conversions():
@@ -67,7 +67,7 @@ def register_reductions():
     yield case("ReduceDataBlock<ReduceType::MAX>(r, x, all)", maxima, f)
     yield case("PairReduceElem(r, x, all)", np.r_[f[::2] + f[1::2], [0] * 32].astype(float32), f)
     yield case(
-        "Duplicate(r, 1);"
+        "Duplicate<T, T>(r, 1);"
         "Histograms<uint8_t, T, HistogramsBinType::BIN1, HistogramsType::ACCUMULATE>(r, x, all)",
         (1 + np.bincount(octets, minlength=256).cumsum()[128:]).astype(uint16),
         octets,
@@ -75,7 +75,7 @@ def register_reductions():
 
 
 def masks_and_shuffles():
-    shown = "Duplicate(r, 1, m)"
+    shown = "Duplicate<T, MaskMergeMode::ZEROING, T>(r, 1, m)"
     yield case(f"m = CreateMask<T, MaskPattern::M3>(); {shown}", int32(lane % 3 == 0))
     yield case(f"m = CreateMask<T, MaskPattern::Q>(); Not(m, m, all); {shown}", int32(lane >= 16))
     yield case(f"{BELOW}; Pack(m, m); {shown}", np.r_[f < g, [0] * 64].astype(int16), f, g)

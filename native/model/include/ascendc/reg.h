@@ -207,12 +207,12 @@ MODEL_INLINE void Truncate(R& dst, const R& src, const MaskReg& mask) {
                                    src, {}, mask);
 }
 
-template <class = void, class R>
+template <class = void, class = void, class R>
 MODEL_INLINE void Duplicate(R& dst, typename R::ActualT scalar) {
     shmemtest::model::reg_evaluate(
         MODEL_STEP(Duplicate, Duplicate, R, &scalar, {}, MaskMergeMode::ZEROING), dst, {}, {}, {});
 }
-template <class = void, MODEL_MODE, class R>
+template <class = void, MODEL_MODE, class = void, class R>
 MODEL_INLINE void Duplicate(R& dst, typename R::ActualT scalar, const MaskReg& mask) {
     shmemtest::model::reg_evaluate(MODEL_STEP(Duplicate, Duplicate, R, &scalar, {}, mode), dst, {},
                                    {}, mask);
@@ -306,7 +306,7 @@ MODEL_INLINE void Histograms(RegTensor<uint16_t>& dst, const RegTensor<uint8_t>&
                                     type == HistogramsType::ACCUMULATE, dst, src, mask);
 }
 
-template <class = void, IndexOrder order = IndexOrder::INCREASE_ORDER, class R>
+template <class = void, IndexOrder order = IndexOrder::INCREASE_ORDER, class = void, class R>
 MODEL_INLINE void Arange(R& dst, typename R::ActualT first) {
     shmemtest::model::reg_count_up(dst, &first, order == IndexOrder::DECREASE_ORDER);
 }
