@@ -3,6 +3,7 @@
 
 #include "ascendc/strides.h"
 #include "cube/cube_call.h"
+#include "simulation/memory/memory.h"
 
 namespace shmemtest::model {
 namespace {
@@ -91,7 +92,7 @@ void copy_to_fractals(const char* name, const TBuffAddr& tensor, const void* sou
     Runs targets{params.ndNum, (to.count - 1) * to.piece_pitch + to.rows.extent(),
                  uint64_t{params.dstNzMatrixStride} * element_bytes};
     targets.address = call.locate(tensor, store, targets.extent(), kRowBytes);
-    if (!call.check_global(sources.address, sources.extent(), "reads") || targets.address == 0)
+    if (!call.check_global_source(sources.address, sources.extent()) || targets.address == 0)
         return;
     check_pieces_apart(call, kRowBytes,
                        {{"dstNzNStride", n, to.rows.pitch},
@@ -104,7 +105,7 @@ void copy_to_fractals(const char* name, const TBuffAddr& tensor, const void* sou
     for (uint64_t matrix = 0; matrix < params.ndNum; ++matrix) {
         from.address = sources.start(matrix);
         to.rows.address = targets.start(matrix);
-        from.read(operation);
+        if (is_allocated(from.address, from.extent())) from.read(operation);
         if (to.rows.pitch == kRowBytes) {
             Runs{to.count, to.rows.extent(), to.piece_pitch, to.rows.address}.write(operation);
         } else {
