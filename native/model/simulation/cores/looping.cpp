@@ -1,6 +1,7 @@
 #include "simulation/cores/looping.h"
 
 #include <algorithm>
+#include <ctime>
 
 #include "simulation/simulation.h"
 
@@ -15,6 +16,19 @@ constexpr uint32_t kMostDoublings = 8;
 constexpr uint32_t kRepeatsWhenPolling = 1024;
 constexpr uint64_t kWriteKey = uint64_t{1} << 63;
 
+// All ranks share the count of progress. Without checks they run at once, and counting every tile
+// would send its cache line back and forth. The watchdog loses nothing by one count in each tick.
+void note_progress_of_loop() {
+    if (!checking()) {
+        thread_local timespec last = {};
+        timespec now;
+        clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+        if (now.tv_nsec == last.tv_nsec && now.tv_sec == last.tv_sec) return;
+        last = now;
+    }
+    note_progress();
+}
+
 }  // namespace
 
 void Looping::restart() {
@@ -28,7 +42,7 @@ Looping::Entry* Looping::find(uint64_t key) {
     if (first.key == key) return &first;
     first = {key, epoch_, 0};
     has_novelty_ = true;
-    note_progress();
+    note_progress_of_loop();
     return nullptr;
 }
 
@@ -50,7 +64,7 @@ bool Looping::note_read(uint64_t address, bool has_worked_since_last_read) {
 }
 
 void Looping::note_write(uint64_t address) {
-    if (find(address | kWriteKey) && !is_polling_) note_progress();
+    if (find(address | kWriteKey) && !is_polling_) note_progress_of_loop();
 }
 
 bool Looping::take_novelty() { return std::exchange(has_novelty_, false); }
