@@ -156,6 +156,17 @@ SHMEMTEST_API int shmemtest_mark() {
     return 0;
 }
 
+// Launches an operator several times, with a mark after each. From Python, the host would take
+// longer over a launch than the device takes over a small collective.
+SHMEMTEST_API int shmemtest_repeat(int (*shmemtest_launch)(const void*), const void* call,
+                                   uint32_t times) {
+    for (; times > 0; --times) {
+        CHECKED(shmemtest_launch, call);
+        if (const int code = shmemtest_mark()) return code;
+    }
+    return 0;
+}
+
 // Waits for the stream, and gives the time between each mark and the next.
 SHMEMTEST_API int shmemtest_synchronise(int32_t timeout_ms, float* intervals_ms) {
     const size_t marks = std::exchange(session.marks, 0);

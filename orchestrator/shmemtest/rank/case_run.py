@@ -23,6 +23,7 @@ from shmemtest.protocol.orders import (
 )
 from shmemtest.protocol.shipping import local_copy
 from shmemtest.rank.buffers import CallBuffers
+from shmemtest.rank.call import Call
 from shmemtest.rank.lateness import be_late, delay_of
 from shmemtest.rank.session import Session
 from shmemtest.rank.step import Step, digest_of
@@ -71,6 +72,7 @@ class CaseRun:
             for index, (operator, case) in enumerate(steps_of(self.case))
         ]
         self.output_bytes = self.steps[0].arrangement.output_bytes
+        self.libraries = [local_copy(name) for name in (order.library, *order.followers)]
         self.window = 0
         self._shared: Buffers | None = None
         self.mismatch: Mismatch | None = None
@@ -155,25 +157,33 @@ class CaseRun:
     def call_back_to_back(self, calls: list[Buffers]) -> list[float]:
         """Return the microseconds that each took."""
         session = self.session
-        libraries = [local_copy(name) for name in (self.order.library, *self.order.followers)]
         session.barrier(self.world.barrier, self.order.timeout)
         session.call("mark")
-        for slot in calls:
-            for index, library in enumerate(libraries):
-                self._launch(index, library, slot.of_steps[index])
-            session.call("mark")
+        self.enqueue(calls)
         self.report_stage(Stage.IN_KERNEL)
         microseconds = session.synchronise(self.order.timeout, len(calls))
         self.report_stage(Stage.PAST_KERNEL)
         session.barrier(self.world.barrier, self.order.timeout)
         return microseconds
 
-    def _launch(self, index: int, library: str, own: CallBuffers) -> None:
-        session, call, case = self.session, self.steps[index].call, self.case
-        buffers = self._shared.of_steps[index] if self._shared else own
+    def enqueue(self, calls: list[Buffers]) -> None:
+        """Launch each call, with a mark after it."""
+        for slot in calls:
+            for index, buffers in enumerate(slot.of_steps):
+                self._launch(index, buffers)
+            self.session.call("mark")
+
+    def call_on(self, step: Step, buffers: CallBuffers) -> Call:
+        session, call = self.session, step.call
         call.stream, call.team = session.stream, self._team.value
         call.input, call.output = session.pointer(buffers.input), session.pointer(buffers.output)
         call.window = session.pointer(self.window)
+        return call
+
+    def _launch(self, index: int, own: CallBuffers) -> None:
+        session, case = self.session, self.case
+        buffers = self._shared.of_steps[index] if self._shared else own
+        call = self.call_on(self.steps[index], buffers)
         if case.skew:
             call.delay_us = delay_of(
                 case.skew, self.order.seed, self._launches, self.world.rank, case.ranks
@@ -182,7 +192,7 @@ class CaseRun:
         self._launches += 1
         if self._shared:
             buffers.enqueue_copy_of(own)
-        session.launch(library, call)
+        session.launch(self.libraries[index], call)
         if self._shared:
             own.enqueue_copy_of(buffers)
 

@@ -39,6 +39,7 @@ _SIGNATURES: dict[str, list[Any]] = {
     "split_team": [c_int, c_int, c_int, POINTER(c_int)],
     "destroy_team": [c_int],
     "mark": [],
+    "repeat": [c_void_p, c_void_p, c_uint32],
     "synchronise": [c_int32, POINTER(c_float)],
     "close": [],
     "abandon": [],
@@ -146,6 +147,11 @@ class Session:
         self._settle_errors(were_checked=True)
         if code := _launcher(library)(byref(call)):
             raise NativeError(_LAUNCHER, code)
+        self._settle_errors(were_checked=False)
+
+    def launch_and_mark(self, library: str, call: ctypes.Structure, times: int) -> None:
+        self._settle_errors(were_checked=True)
+        self.call("repeat", _launcher(library), byref(call), times)
         self._settle_errors(were_checked=False)
 
     def _settle_errors(self, were_checked: bool) -> None:

@@ -41,6 +41,13 @@ class TimedRun(CaseRun):
             self.verify(iteration, buffers, digest)
         return Measured(times_us=tuple(times), mpi_us=mpi_us, own_put_us=self._time_own_put())
 
+    def enqueue(self, calls: list[Buffers]) -> None:
+        if self.case.skew or self.case.sequence:
+            return super().enqueue(calls)
+        # Timed calls all use the same buffers.
+        call = self.call_on(self.steps[0], calls[0].of_steps[0])
+        self.session.launch_and_mark(self.libraries[0], call, len(calls))
+
     def _time_own_put(self) -> float | None:
         """To the next rank of this host, so that a link between hosts makes no straggler."""
         session, world = self.session, self.world
