@@ -6,7 +6,7 @@ CXX_SOURCES = $(shell find native collectives docs tests benchmarks -name '*.h' 
 OPEN_MPI := $(VENV)/openmpi/bin/mpiexec
 # The scripts in benchmarks/ that `make bench` runs, in the order of docs/performance.md.
 PARTS = suite_speed many_ranks check_cost time_growth memory_growth \
-	matmul_speed build_speed
+	collectives_speed matmul_speed build_speed
 
 .PHONY: demo test test-all bench check format
 
