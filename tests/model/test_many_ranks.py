@@ -38,9 +38,10 @@ def test_the_twin_is_silent_and_every_rank_gets_its_word():
 @pytest.mark.sweep
 def test_a_deadlock_is_proved_and_names_the_rank_that_stayed_away():
     outcome = run(70, "absent")
-    (finding,) = outcome.findings
-    assert (outcome.code, finding["kind"]) == (3, "deadlock"), outcome.text
-    assert "rank 69" in finding["message"]
+    assert outcome.code == 3, outcome.text
+    message = outcome.finding("signal-wait")["message"]
+    assert "rank 69 never arrived" in message
+    assert "ranks 0-68, vector core 0: waiting for a SHMEM barrier" in message
 
 
 @pytest.mark.sweep

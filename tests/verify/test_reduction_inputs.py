@@ -107,3 +107,12 @@ def test_every_order_is_exact_stays_in_range_and_gives_no_poison(dtype, reductio
 def test_any_slice_can_be_made_again(dtype, reduction):
     inputs, terms = terms_for(dtype, reduction, ranks=6)
     assert inputs.slice(4, 101, 7).tobytes() == terms[4, 101:108].tobytes()
+
+
+@EVERY_KIND
+def test_slices_made_together_are_those_of_each_rank(dtype, reduction):
+    for ranks, iteration, count in ((3, 0, 77), (8, 1, 5), (8, 2, 1), (70, 0, 9)):
+        inputs = Inputs(Case("op", ranks, dtype, 100, reduction), seed=1, iteration=iteration)
+        some = range(ranks - 1, 0, -1)
+        together = [row.tobytes() for row in inputs.slices(some, 11, count)]
+        assert together == [inputs.slice(rank, 11, count).tobytes() for rank in some]

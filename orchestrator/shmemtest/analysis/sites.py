@@ -61,7 +61,7 @@ class Sites:
         known = self._modules.get(path)
         build = known[0] if known else None
         with suppress(OSError):
-            status = Path(path).stat()
+            status = os.stat(path)  # noqa: PTH116 - making a Path would take longer than the call.
             build = status.st_ino, status.st_mtime_ns
         if not known or known[0] != build:
             known = self._modules[path] = build, Module(path)

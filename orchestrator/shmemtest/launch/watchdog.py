@@ -35,6 +35,11 @@ _NEWS_SECONDS = 0.3
 # After one rank has failed, the others have this long to say what they saw.
 _LAST_WORDS_SECONDS = 1.0
 _PING_SECONDS = 3
+# The journal is read in batches, since waking for each of the model's writes costs more than they.
+_JOURNAL_SECONDS = 0.01
+# After so many records at once, more are probably waiting.
+_RECORDS_OF_A_FLOOD = 100
+_TICK_SECONDS = 0.05
 # Within this time, a rank that sleeps in the model sends on what it has printed.
 FLUSH_SECONDS = 0.15
 # Of the environment, only what CANN and SHMEM read is sent to other hosts by us.
@@ -62,6 +67,8 @@ class Watchdog:
         self._abandoned: set[int] = set()
         self._hung_up: set[int] = set()
         self._printed = 0
+        self._is_flooded = False
+        self._next_tick = 0.0
 
     def connect(self, options: Options) -> None:
         """Wait for the supervisors."""
@@ -100,8 +107,6 @@ class Watchdog:
         """
         self._release_simulation()
         self.simulation, self.exited = simulation, set()
-        if simulation:
-            self.job.watch(simulation.journal, self._read_journal)
         forwarded = {name: text for name, text in os.environ.items() if name.startswith(_FORWARDED)}
         environment = forwarded | self.job.rank_environment | environment
         shipped = pack(files) if self.job.spans_hosts else {}
@@ -140,7 +145,9 @@ class Watchdog:
             for message in self._poll(min(0.1, seconds)):
                 deadline.renew()
                 yield message
-            self.evidence.tick()
+            if time.monotonic() >= self._next_tick:
+                self._next_tick = time.monotonic() + _TICK_SECONDS
+                self.evidence.tick()
             if self._failed or self._halt or self.silent:
                 self._abort(waiting_for)
             if deadline.has_passed(grace) and waiting_for():
@@ -211,7 +218,11 @@ class Watchdog:
     def _poll(self, seconds: float) -> list[Received]:
         """Deal with the supervisors' messages, and return the ranks' own."""
         from_ranks = []
-        for received in self.job.poll(seconds):
+        if self.simulation:
+            seconds = 0 if self._is_flooded else min(seconds, _JOURNAL_SECONDS)
+        arrived = self.job.poll(seconds)
+        self._read_journal()
+        for received in arrived:
             rank = received.rank
             match received.message:
                 case Abandoned():
@@ -244,7 +255,9 @@ class Watchdog:
             self._failed = True
 
     def _read_journal(self) -> None:
-        for record in self.simulation.read_journal() if self.simulation else ():
+        records = self.simulation.read_journal() if self.simulation else []
+        self._is_flooded = len(records) >= _RECORDS_OF_A_FLOOD
+        for record in records:
             if isinstance(record, Halt):
                 self._halt = record
             else:
@@ -254,7 +267,6 @@ class Watchdog:
 
     def _release_simulation(self) -> None:
         if self.simulation:
-            self.job.unwatch(self.simulation.journal)
             self.simulation.close()
             self.simulation = None
 

@@ -70,12 +70,12 @@ def operator_target(folder: Path, engine: Engine) -> Target:
 @contextmanager
 def spec_errors(folder: str, doing: str = "") -> Iterator[None]:
     """Turn whatever a spec.py raises into a message with its line."""
-    spec = str(Path(folder) / "spec.py")
     try:
         yield
     except (CommandError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
+        spec = str(Path(folder) / "spec.py")
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f":{frame.lineno}" for frame in frames if frame.filename == spec]
         name = "" if type(error) is ValueError else f"{type(error).__name__}: "

@@ -139,7 +139,7 @@ def _refuse(value: object, hint: object) -> NoReturn:
 
 
 def _plain(value: Any) -> Any:
-    if type(value) in (str, int):
+    if type(value) in (str, int, float, bool, NoneType):
         return value
     if isinstance(value, Enum):
         return value.name

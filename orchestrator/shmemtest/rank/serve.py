@@ -1,5 +1,6 @@
 """One rank: joins SHMEM, runs the cases that the launcher sends, and tears down in order."""
 
+import importlib
 import math
 import os
 import socket
@@ -84,6 +85,8 @@ def _serve(world: World, channel: Channel) -> None:
 
 def preload() -> None:
     """For a process that will fork the ranks: do once what each of them would."""
+    for used_by_specs in ("pkgutil", "shmemtest.spec"):
+        importlib.import_module(used_by_specs)
     prepare_readers()
     # Or every rank would draw the same numbers from NumPy's global generator.
     os.register_at_fork(after_in_child=np.random.seed)

@@ -1,7 +1,8 @@
 """Inputs as a function of seed, iteration, rank and index, so any slice can be made again."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -22,6 +23,23 @@ _PHILOX_BLOCK_BYTES = 32
 _PRODUCT_EXPONENT = 12
 
 
+class _Streams(threading.local):
+    """Making a generator costs ten times as much as giving one another key."""
+
+    def __init__(self) -> None:
+        self._generator = np.random.Philox(key=0)
+        self._state = self._generator.state
+
+    def words(self, key: bytes, block: int, count: int) -> Array:
+        position = self._state["state"]
+        position["key"], position["counter"][0] = np.frombuffer(key, "<u8"), block
+        self._generator.state = self._state
+        return self._generator.random_raw(count)
+
+
+_STREAMS = _Streams()
+
+
 def is_poison(values: Array) -> Array:
     poison = int.from_bytes(bytes([POISON] * values.itemsize), "little")
     found: Array = values.view(f"u{values.itemsize}") == poison
@@ -32,8 +50,7 @@ def random_bits(key: str, start: int, count: int, width: int) -> Array:
     """Return `count` unsigned integers of `width` bytes, from `start` in a keyed stream."""
     digest = hashlib.blake2b(key.encode(errors="surrogateescape"), digest_size=16).digest()
     block, skip = divmod(start * width, _PHILOX_BLOCK_BYTES)
-    stream = np.random.Philox(counter=block, key=int.from_bytes(digest, "little"))
-    words = stream.random_raw(-(-(skip + count * width) // 8))
+    words = _STREAMS.words(digest, block, -(-(skip + count * width) // 8))
     return words.view(f"u{width}")[skip // width :][:count]
 
 
@@ -65,17 +82,34 @@ class Inputs:
             yield start, self.slice(rank, start, min(CHUNK_ELEMENTS, count - start))
 
     def slice(self, rank: int, start: int, count: int) -> Array:
-        element = self.case.element
-        key = f"{self.key} {rank}"
+        bits = random_bits(f"{self.key} {rank}", start, count, self._bits_width)
+        return self._values(bits, rank, start)
+
+    def slices(self, ranks: Sequence[int], start: int, count: int) -> list[Array]:
+        """The same slice of several ranks. Short ones are made together, which is quicker."""
+        if type(self) is not Inputs or len(ranks) == 1 or len(ranks) * count > CHUNK_ELEMENTS:
+            return [self.slice(rank, start, count) for rank in ranks]
+        rows = [random_bits(f"{self.key} {r}", start, count, self._bits_width) for r in ranks]
+        return list(self._values(np.array(rows), np.array(ranks)[:, None], start))
+
+    @cached_property
+    def _is_fraction(self) -> bool:
         # A tolerance is for kernels that lose precision, which the extreme patterns would fail.
-        is_fraction = element.is_float and self.case.has_tolerance
-        if self.case.reduce is None and not is_fraction:
-            return self._any_values(random_bits(key, start, count, element.size))
-        width = max(4, element.size)
-        bits = random_bits(key, start, count, width)
-        if self.case.reduce is None or is_fraction or not self.is_exact:
+        return self.case.element.is_float and self.case.has_tolerance
+
+    @cached_property
+    def _bits_width(self) -> int:
+        size = self.case.element.size
+        return size if self.case.reduce is None and not self._is_fraction else max(4, size)
+
+    def _values(self, bits: Array, rank: int | Array, start: int) -> Array:
+        """For one rank, or for a column of ranks with a row of bits each."""
+        element = self.case.element
+        if self.case.reduce is None and not self._is_fraction:
+            return self._any_values(bits)
+        if self.case.reduce is None or self._is_fraction or not self.is_exact:
             return self._random_floats(bits).astype(element.numpy)
-        common = random_bits(self.key, start, count, width)
+        common = random_bits(self.key, start, bits.shape[-1], self._bits_width)
         terms = Terms(element, self.case.ranks, rank, start + self.iteration, bits, common)
         return terms.of(self.case.reduce)
 

@@ -106,6 +106,8 @@ def reduce_terms(inputs: Inputs, terms: Sequence[Array], exact: bool) -> Expecte
 
 
 def terms_of(inputs: Inputs, block: Block, offset: int, count: int) -> list[Array]:
+    if len(starts := set(block.sources.values())) == 1:
+        return inputs.slices(list(block.sources), starts.pop() + offset, count)
     return [inputs.slice(rank, start + offset, count) for rank, start in block.sources.items()]
 
 

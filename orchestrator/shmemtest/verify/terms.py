@@ -52,7 +52,8 @@ def _choose(condition: Array, if_true: Array | int, if_false: Array | int) -> Ar
 class Terms:
     element: DType
     ranks: int
-    rank: int
+    # One rank; or a column of them, with a row of `own` and of the result for each.
+    rank: int | Array
     # The first element's place in the rotations.
     start: int
     # Random bits for each element: this rank's own, and those that all ranks draw alike.
@@ -69,11 +70,11 @@ class Terms:
     def _rotation(self, patterns: int) -> tuple[Array, Array]:
         """Return each element's pattern, and this rank's part in it. Part 0 leads."""
         period = patterns * self.ranks
-        place = (self.start + np.arange(min(period, len(self.own)))) % period
+        place = (self.start + np.arange(min(period, len(self.common)))) % period
         part = (place + place // math.lcm(patterns, self.ranks) + self.rank) % self.ranks
-        laps = -(-len(self.own) // period)
+        laps = -(-len(self.common) // period)
         pattern, part = (np.tile(each.astype(np.int16), laps) for each in (place % patterns, part))
-        return pattern[: len(self.own)], part[: len(self.own)]
+        return pattern[: len(self.common)], part[..., : len(self.common)]
 
     @property
     def _largest(self) -> int:
@@ -90,7 +91,7 @@ class Terms:
     def _addends(self) -> Array:
         """None is 0, so every result changes if a rank is left out."""
         _, part = self._rotation(4)
-        dominated, cancelling, alike = (slice((k - self.start) % 4, None, 4) for k in range(3))
+        dominated, cancelling, alike = (np.s_[..., (k - self.start) % 4 :: 4] for k in range(3))
         terms = _between(self.own, 1, self._largest // self.ranks)
         # One term with all the type's bits, however many ranks there are.
         dominant = _between(self.own[dominated], 1, self._largest - self.ranks + 1)
