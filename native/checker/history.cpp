@@ -101,8 +101,15 @@ Shared<Version> follow(const Run& run, Version version, bool may_hold_flags) {
     return Shared<Version>(std::move(version));
 }
 
+// A core sees its own scalar stores at once, but its copies land as late as another core's.
+bool can_lag(Stamp write, const Observer& reader) {
+    const Actor writer = write.actor;
+    return !writer.same_core(reader.clock.core()) || writer.pipe() == kMte3 ||
+           writer.pipe() == kFix;
+}
+
 bool is_unknown(const Version& version, uint64_t address, const Observer& reader) {
-    return version.published && !version.stamp.actor.same_core(reader.clock.core()) &&
+    return version.published && can_lag(version.stamp, reader) &&
            reader.first_unarrived(version.stamp, address, address + 1) == address;
 }
 
@@ -271,7 +278,7 @@ std::vector<std::pair<uint64_t, uint64_t>> racing_units(const Shadow& shadow, ui
         const auto first_racing = [&](uint64_t from) {
             uint64_t first = to;
             const auto consider = [&](Stamp write) {
-                if (!write.actor.same_core(reader.clock.core()))
+                if (can_lag(write, reader))
                     first = std::min(first, reader.first_unarrived(write, from, to));
             };
             if (read.has(Access::kAtomic)) {

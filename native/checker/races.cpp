@@ -26,11 +26,20 @@ void report_scratch_collision(const Conflict& conflict) {
             {{scratch.site, scratch.core()}, {read.site, read.core()}}});
 }
 
-// A read of what another core writes may be part of a wait, which only later events can tell.
+bool is_copy_issued_before(const Access& write, const Access& read) {
+    const Pipe pipe = write.stamp.actor.pipe();
+    const Stamp issue = read.issuer.tick != 0 ? read.issuer : read.stamp;
+    return (pipe == kMte3 || pipe == kFix) && write.issuer.tick < issue.tick;
+}
+
+// A read of what another core writes, or of the reader's own earlier copy, may be part of a wait,
+// which only later events can tell.
 bool may_be_poll(const Race& race) {
     const Access& read = race.read();
     return read.has(Access::kGlobal) && !read.has(Access::kWrite | Access::kWriteBack) &&
-           !race.later.has(Access::kFree) && !read.core().same_core(race.write().stamp.actor) &&
+           !race.later.has(Access::kFree) &&
+           (!read.core().same_core(race.write().stamp.actor) ||
+            is_copy_issued_before(race.write(), read)) &&
            (!read.is_udma() || is_remote(race.address, read.core()));
 }
 

@@ -119,9 +119,12 @@ void supersede(Reader& reader, uint64_t begin, uint64_t end, const Access& read,
             Probe::current()->see_retry(read.site);
         // Once the write has arrived, a read at the same site is the next round and no retry.
         const bool is_next_round = race.read().site == read.site && who.knows(race.write().stamp);
+        // Only a wait excuses a race between one core's pipes.
+        const bool is_own = race.read().core().same_core(race.write().stamp.actor);
         if (served_as_data(race)) {
             report_race(race);
-        } else if ((is_next_round || is_consumed(race.read())) && !wait_at(race.read().site)) {
+        } else if ((is_next_round || is_own || is_consumed(race.read())) &&
+                   !wait_at(race.read().site)) {
             reader.consumed.try_emplace({race.earlier.site, race.later.site}, race);
         }
     }
