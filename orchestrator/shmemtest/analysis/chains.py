@@ -29,8 +29,9 @@ class Chain:
     def own(self) -> list[int]:
         """The frames that are the user's; the others are a library's.
 
-        The user's are the compiled sources, and the headers that lie beside one or share its name.
-        That needs no compiler flags, which a project's own build does not tell us.
+        The user's are the compiled sources, and the headers that lie beside one, share its name, or
+        are below the `include` beside its `src`. That needs no compiler flags, which a project's
+        own build does not tell us.
         """
         files = [Path(frame.file) for frame in self.frames]
         sources = {
@@ -39,10 +40,15 @@ class Chain:
             if file.suffix in _SOURCE_SUFFIXES and not _is_vendored(file, files[-1])
         } or set(files[-1:])
         folders, names = {file.parent for file in sources}, {file.stem for file in sources}
+        includes = {folder.with_name("include") for folder in folders if folder.name == "src"}
+
+        def belongs(header: Path) -> bool:
+            return header.stem in names or not includes.isdisjoint(header.parents)
+
         return [
             index
             for index, file in enumerate(files)
-            if file.parent in folders or (file.stem in names and not _is_vendored(file, files[-1]))
+            if file.parent in folders or (belongs(file) and not _is_vendored(file, files[-1]))
         ]
 
     def lead_beside(self, other: "Chain") -> int:
