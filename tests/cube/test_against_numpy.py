@@ -160,6 +160,38 @@ def ways_out(is_950):
         yield "from UB", sums
 
 
+def by_the_c_interface():
+    hifloat8 = (CODES & 15) / 8 * np.where(CODES & 0x80, -1, 1)
+    e4m3 = CODES.view(ml_dtypes.float8_e4m3fn).astype(float)
+    yield "hif8", product(hifloat8, hifloat8.T)
+    yield "fp8", product(e4m3, e4m3.T)
+    yield "scaled fp8", product(scaled(e4m3), scaled(e4m3).T)
+    lower, short = shortened(FLOATS, 10, ties_to_zero), shortened(FLOATS, 10)
+    yield "hf32, ties to zero", product(lower, lower.T)
+    yield "hf32", product(short, short.T)
+    yield "float", product(FLOATS, FLOATS.T)
+    sums = product(BYTES, BYTES.T, np.int32)
+    yield "int8", sums
+    yield "one factor", (sums / 1024).astype(np.float16)
+    yield "a table of factors", (sums.astype(np.float32) * FACTORS).astype(np.float16)
+    yield "transposed into L1", product(HALVES.T, HALVES.T)
+    sums = product(HALVES.T[M:], HALVES.T)
+    yield "transposed into L0A", sums
+    yield "columns", sums.T
+
+
+def wrong_results(file, slots):
+    outputs = np.fromfile(file, np.uint8).reshape(-1, SLOT)
+    wrong = []
+    for name, (slot, expected) in slots.items():
+        found = outputs[slot, : expected.nbytes].view(expected.dtype).astype(float)
+        # Only sums of the large floats are rounded, once for each term.
+        tolerance = SIDE * 2.0**-24 if "float" in name or "hf32" in name else 0
+        if not np.allclose(found, expected.ravel().astype(float), rtol=tolerance, atol=0):
+            wrong.append(name)
+    return wrong
+
+
 @pytest.mark.sweep_after_first
 @pytest.mark.parametrize("chip", ["950", "910b"])
 def test_every_family(chip, tmp_path):
@@ -177,12 +209,19 @@ def test_every_family(chip, tmp_path):
         slots["L1 to UB"] = (-2, HALVES[0])
     # Calls that were queued behind a wait give the same.
     assert (tmp_path / "queued").read_bytes() == (tmp_path / "outputs").read_bytes()
-    outputs = np.fromfile(tmp_path / "outputs", np.uint8).reshape(-1, SLOT)
-    wrong = []
-    for name, (slot, expected) in slots.items():
-        found = outputs[slot, : expected.nbytes].view(expected.dtype).astype(float)
-        # Only sums of the large floats are rounded, once for each term.
-        tolerance = SIDE * 2.0**-24 if "float" in name or "hf32" in name else 0
-        if not np.allclose(found, expected.ravel().astype(float), rtol=tolerance, atol=0):
-            wrong.append(name)
-    assert wrong == []
+    assert wrong_results(tmp_path / "outputs", slots) == []
+
+
+@pytest.mark.sweep
+def test_c_interface(tmp_path):
+    (tmp_path / "inputs").write_bytes(inputs())
+    run = run_program(Path(__file__).with_name("c_calls.cpp"), "--ranks", 1, cwd=tmp_path)
+    assert (run.code, run.findings) == (0, []), run.text
+
+    slots = {name: (slot, expected) for slot, (name, expected) in enumerate(by_the_c_interface())}
+    sums = product(HALVES.T[M:], HALVES.T)
+    slots["L0C to UB"] = (-4, sums)
+    slots["L0C to L1"] = (-3, in_fractals(sums, 16).astype(np.float16))
+    slots["padded into L1"] = (-2, np.pad(HALVES[:4, :11], ((0, 0), (2, 3)), constant_values=7))
+    slots["padded into UB"] = (-1, np.pad(HALVES[:4, :12], ((0, 0), (3, 1)), constant_values=9))
+    assert wrong_results(tmp_path / "outputs", slots) == []

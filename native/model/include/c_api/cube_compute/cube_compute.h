@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascendc/cube.h"
+#include "c_api/sync/sync.h"
 
 // The high half of `c_matrix` is the offset of the bias.
 #define MODEL_MMAD(name, kind)                                                                     \
@@ -23,6 +24,16 @@
 MODEL_MMAD(asc_mmad, kPlain)
 MODEL_MMAD(asc_mmad_mx, kScaled)
 #undef MODEL_MMAD
+MODEL_SYNC_FORM(asc_mmad)
+MODEL_SYNC_FORM(asc_mmad_mx)
+
+// The factors start `quant_pre` times 128 bytes into the Fixpipe's table.
+MODEL_INLINE void asc_set_l0c2gm_config(uint64_t /*relu_pre*/, uint64_t quant_pre,
+                                        bool enable_unit_flag) {
+    using namespace shmemtest::model;
+    set_cube_register(CubeRegister::kQuantTable, uint8_t(quant_pre) * 128);
+    if (enable_unit_flag) clear_unit_flags();
+}
 
 // The model has only the bits of the control register that change a product.
 MODEL_INLINE int64_t asc_get_ctrl() {

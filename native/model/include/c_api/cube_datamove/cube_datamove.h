@@ -166,8 +166,8 @@ MODEL_INLINE void asc_copy_l12fb(__fbuf__ T* dst, __cbuf__ U* src, uint16_t n_bu
                  {{n_burst, len_burst, src_gap_size, dst_gap_size}, Bursts::kInstruction});
 }
 
-template <class T>
-MODEL_INLINE void asc_copy_l12ub(__ubuf__ T* dst, __cbuf__ T* src, bool sub_blockid,
+template <class T, class U>
+MODEL_INLINE void asc_copy_l12ub(__ubuf__ T* dst, __cbuf__ U* src, bool sub_blockid,
                                  uint16_t n_burst, uint16_t len_burst, uint16_t src_gap,
                                  uint16_t dst_gap) {
     using namespace shmemtest::model;
@@ -215,3 +215,18 @@ MODEL_INLINE void asc_copy_l0c2l1(__cbuf__ T* dst, __cc__ U* src, uint16_t n_siz
     move_result<T>("asc_copy_l0c2l1", {in_l1(dst)}, src, n_size, m_size, dst_stride, src_stride,
                    all);
 }
+
+MODEL_SYNC_FORM(asc_copy_gm2l1_align)
+MODEL_SYNC_FORM(asc_copy_gm2l1_nd2nz)
+MODEL_SYNC_FORM(asc_copy_gm2l1_dn2nz)
+MODEL_SYNC_FORM(asc_fill_l1)
+MODEL_SYNC_FORM(asc_copy_l12l0a)
+MODEL_SYNC_FORM(asc_copy_l12l0a_transpose)
+MODEL_SYNC_FORM(asc_copy_l12l0a_mx)
+MODEL_SYNC_FORM(asc_copy_l12l0b)
+MODEL_SYNC_FORM(asc_copy_l12l0b_transpose)
+MODEL_SYNC_FORM(asc_copy_l12l0b_mx)
+MODEL_SYNC_FORM(asc_copy_l12ub)
+MODEL_SYNC_FORM(asc_copy_l0c2gm)
+MODEL_SYNC_FORM(asc_copy_l0c2l1)
+MODEL_SYNC_FORM(asc_copy_l0c2ub)

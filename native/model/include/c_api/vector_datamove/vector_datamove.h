@@ -3,6 +3,7 @@
 
 #include "ascendc/copy.h"
 #include "ascendc/cube_instructions.h"
+#include "c_api/sync/sync.h"
 
 namespace shmemtest::model {
 
@@ -95,18 +96,23 @@ MODEL_INLINE void asc_copy_ub2gm_align(__gm__ T* dst, __ubuf__ T* src, uint32_t 
 
 // These two count in units of 32 bytes, and their gaps run from end to start.
 #define MODEL_COPY_FROM_UB(name, Space, position)                                               \
-    template <class T>                                                                          \
-    MODEL_INLINE void name(Space T* dst, __ubuf__ T* src, uint16_t n_burst, uint16_t len_burst, \
+    template <class T, class U>                                                                 \
+    MODEL_INLINE void name(Space T* dst, __ubuf__ U* src, uint16_t n_burst, uint16_t len_burst, \
                            uint16_t src_gap, uint16_t dst_gap) {                                \
         using namespace AscendC;                                                                \
         DataCopy(LocalTensor<uint8_t>(TPosition::position, (uint64_t)dst, 0),                   \
                  LocalTensor<uint8_t>(TPosition::VECCALC, (uint64_t)src, 0),                    \
                  DataCopyParams(n_burst, len_burst, src_gap, dst_gap));                         \
     }                                                                                           \
-    template <class T>                                                                          \
-    MODEL_INLINE void name(Space T* dst, __ubuf__ T* src, uint32_t size) {                      \
+    template <class T, class U>                                                                 \
+    MODEL_INLINE void name(Space T* dst, __ubuf__ U* src, uint32_t size) {                      \
         name(dst, src, 1, size / 32, 0, 0);                                                     \
     }
 MODEL_COPY_FROM_UB(asc_copy_ub2ub, __ubuf__, VECCALC)
 MODEL_COPY_FROM_UB(asc_copy_ub2l1, __cbuf__, A1)
 #undef MODEL_COPY_FROM_UB
+
+MODEL_SYNC_FORM(asc_copy_gm2ub_align)
+MODEL_SYNC_FORM(asc_copy_ub2gm_align)
+MODEL_SYNC_FORM(asc_copy_ub2ub)
+MODEL_SYNC_FORM(asc_copy_ub2l1)
