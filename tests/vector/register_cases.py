@@ -130,6 +130,7 @@ def loads_and_stores():
     yield case(
         "StoreAlign<T, StoreDist::DIST_INTLV_B32>(pz, x, y, all)", np.c_[f, g], f, g, stores=False
     )
+    yield case("StoreUnAlign(pz, x, u, 11); vstas(u, pz, 0, POST_UPDATE)", f[:11], f, stores=False)
     yield case("Store(pz, x, 3); Store(pz + 3, y)", np.r_[f[:3], g], f, g, stores=False)
 
 

@@ -236,3 +236,12 @@ MODEL_INLINE void Store(__ubuf__ T* dst, const R& src,
 #undef MODEL_AT
 
 }  // namespace AscendC::Reg
+
+// The compiler's own StoreUnAlignPost, which CATLASS calls.
+constexpr auto POST_UPDATE = AscendC::Reg::PostLiteral::POST_MODE_UPDATE;
+template <class T>
+MODEL_INLINE void vstas(AscendC::Reg::UnalignReg& rest, __ubuf__ T*& dst, int32_t stride,
+                        AscendC::Reg::PostLiteral post = {}) {
+    shmemtest::model::reg_store_rest(rest);
+    if (post == POST_UPDATE) dst += stride;
+}
