@@ -7,7 +7,8 @@ from shmemtest.operators.loader import load_operator, shipped_operators
 from shmemtest.protocol.journal import Place
 from shmemtest.suite.matrix import make_case, unsupported
 from shmemtest.verify.layout import buffers_on_heap, check_heap, check_layout, heap_needed
-from shmemtest.verify.puts import PutAudit, SeenPut
+from shmemtest.verify.planned_puts import SeenPut
+from shmemtest.verify.puts import PutAudit
 
 
 def case_of(op, **point):

@@ -9,7 +9,8 @@ from shmemtest.core.results import Finding
 from shmemtest.operators.loader import layout_check, load_operator
 from shmemtest.protocol.journal import Put
 from shmemtest.protocol.orders import Allocated, Buffer
-from shmemtest.verify.puts import PutAudit, SeenPut
+from shmemtest.verify.planned_puts import SeenPut
+from shmemtest.verify.puts import PutAudit
 
 # What else the model finds when a put goes to the wrong place.
 _SIGNS_OF_A_STRAY_PUT = {"overlapping-writes", "never-written", "global-bounds", "not-symmetric"}

@@ -1,8 +1,6 @@
 """Holds each put that the model saw against the operator's layout."""
 
-from bisect import bisect_right
-from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from shmemtest.core.cases import Case
@@ -10,20 +8,7 @@ from shmemtest.core.results import WindowPicture
 from shmemtest.operators.contract import Operator, Put
 from shmemtest.protocol.journal import Place
 from shmemtest.verify.layout import declared_layouts
-
-
-@dataclass(frozen=True)
-class SeenPut:
-    rank: int
-    peer: int
-    offset: int
-    bytes: int
-    source_buffer: str
-    source_offset: int
-    place: Place
-    # What `offset` is counted from: a buffer of the rank that puts.
-    target: str = "window"
-
+from shmemtest.verify.planned_puts import Planned, PlannedPuts, SeenPut
 
 _AnyPut = TypeVar("_AnyPut", Put, SeenPut)
 
@@ -38,48 +23,6 @@ class PutFault:
     window: WindowPicture | None = None
 
 
-@dataclass(eq=False)
-class _Planned:
-    put: Put
-    round_index: int
-    target: str
-    bytes_seen: int = 0
-    last_seen: SeenPut | None = None
-
-    def target_of(self, seen: SeenPut) -> int:
-        return self.put.offset + seen.source_offset - self.put.source_offset
-
-    def expects_start_of(self, seen: SeenPut) -> bool:
-        return (self.target, self.target_of(seen)) == (seen.target, seen.offset)
-
-    def covers(self, seen: SeenPut) -> bool:
-        end = self.put.offset + self.put.bytes
-        return self.expects_start_of(seen) and seen.offset + seen.bytes <= end
-
-
-@dataclass
-class _Link:
-    """What one rank is to send to one peer."""
-
-    in_order: list[_Planned] = field(default_factory=list)
-    by_source: dict[tuple[str, int], list[_Planned]] = field(default_factory=dict)
-    source_starts: list[tuple[str, int]] = field(default_factory=list)
-
-    def reading(self, seen: SeenPut) -> list[_Planned]:
-        """The planned puts that read the first byte that this one read."""
-        index = bisect_right(self.source_starts, (seen.source_buffer, seen.source_offset))
-        nearest = self.by_source[self.source_starts[index - 1]] if index else []
-        return [
-            planned
-            for planned in nearest
-            if planned.put.source_buffer == seen.source_buffer
-            and seen.source_offset < planned.put.source_offset + planned.put.bytes
-        ]
-
-    def next_due(self) -> _Planned | None:
-        return min(self.in_order, key=lambda p: p.bytes_seen // p.put.bytes, default=None)
-
-
 def _block(put: Put, peer: int) -> str:
     return f"rank {put.source_rank}'s {put.label} for rank {peer}"
 
@@ -90,22 +33,17 @@ class PutAudit:
         self._window_bytes = operator.window_bytes(case)
         # For the first stray put of each call site: its round, and the put.
         self._strays: dict[int, tuple[int, SeenPut]] = {}
-        self._links: dict[tuple[int, int], _Link] = defaultdict(_Link)
         self._faults: dict[int, PutFault] = {}
         # In place, a byte of the output is also one of the input, and is known by that name.
         offsets = [operator.in_place_offsets(case, r) for r in range(case.ranks * case.in_place)]
         self._in_place_offsets = offsets
         self._output_starts = [output - start for start, output in offsets]
-        for index, target, peer, regions in declared_layouts(operator, case, range(rounds)):
-            for put in regions:
-                if isinstance(put, Put) and put.bytes:
-                    put = self._one_name(put, put.source_rank)
-                    link, planned = self._links[put.source_rank, peer], _Planned(put, index, target)
-                    link.in_order.append(planned)
-                    start = (put.source_buffer, put.source_offset)
-                    link.by_source.setdefault(start, []).append(planned)
-        for link in self._links.values():
-            link.source_starts = sorted(link.by_source)
+        self._plan = PlannedPuts(
+            Planned(self._one_name(put, put.source_rank), peer, index, target)
+            for index, target, peer, regions in declared_layouts(operator, case, range(rounds))
+            for put in regions
+            if isinstance(put, Put) and put.bytes
+        )
 
     def _one_name(self, put: _AnyPut, source: int) -> _AnyPut:
         if not self._output_starts or put.source_buffer != "output":
@@ -123,18 +61,15 @@ class PutAudit:
 
     def see(self, seen: SeenPut) -> None:
         seen = self._as_the_peer_sees(self._one_name(seen, seen.rank))
-        link = self._links[seen.rank, seen.peer]
-        matches = [planned for planned in link.reading(seen) if planned.covers(seen)]
-        if matches:
-            planned = min(matches, key=lambda p: p.bytes_seen // p.put.bytes)
-            planned.bytes_seen += seen.bytes
-            planned.last_seen = seen
-        elif seen.place.site in self._faults:
+        if self._plan.tick_off(seen):
+            return
+        if seen.place.site in self._faults:
             self._faults[seen.place.site].count += 1
         else:
-            due = link.next_due()
+            to_peer = self._plan.between(seen.rank, seen.peer)
+            due = min(to_peer, key=lambda p: p.bytes_seen // p.put.bytes, default=None)
             self._strays[seen.place.site] = due.round_index if due else 0, seen
-            self._faults[seen.place.site] = PutFault(*self._explain(link, seen), seen.place)
+            self._faults[seen.place.site] = PutFault(*self._explain(seen, due), seen.place)
 
     def faults(self, completed_calls: int) -> list[PutFault]:
         """The puts that broke the layout or, if there are none, the first bytes never sent."""
@@ -143,26 +78,21 @@ class PutAudit:
                 replace(fault, window=self._picture(*self._strays[site]))
                 for site, fault in self._faults.items()
             ]
-        short = [
-            (pair, planned)
-            for pair, link in sorted(self._links.items())
-            for planned in link.in_order
-            if planned.bytes_seen < completed_calls * planned.put.bytes
-        ]
+        short = self._plan.first_short(completed_calls)
         if not short:
             return []
-        pair, planned = short[0]
+        planned, count = short
         put, sent = planned.put, planned.bytes_seen // completed_calls
-        what = f"{_block(put, pair[1])} has {put.bytes} bytes"
+        what = f"{_block(put, planned.peer)} has {put.bytes} bytes"
         if planned.target == "window":
             what += f" in round {planned.round_index}"
-        if planned.last_seen:
+        if planned.last_place:
             message = f"{what}, but only {sent} are put; {put.bytes - sent} are dropped"
-            fix, place = "send the tail too", planned.last_seen.place
+            fix, place = "send the tail too", planned.last_place
         else:
             message = f"{what}, for {planned.target}+{put.offset:#06x}, but they are never put"
             fix, place = "check that some core owns each peer, and every round is run", None
-        return [PutFault("put-missing", message, fix, place, len(short))]
+        return [PutFault("put-missing", message, fix, place, count)]
 
     def _picture(self, round_index: int, stray: SeenPut) -> WindowPicture | None:
         """The window that the put went to: what it should hold, and what was seen to reach it."""
@@ -171,7 +101,7 @@ class PutAudit:
         planned = [
             planned
             for rank in range(self._ranks)
-            for planned in self._links[rank, stray.peer].in_order
+            for planned in self._plan.between(rank, stray.peer)
             if (planned.target, planned.round_index) == ("window", round_index)
         ]
         expected = [(p.put.source_rank, p.put.offset, p.put.bytes) for p in planned]
@@ -179,10 +109,9 @@ class PutAudit:
         actual = dict.fromkeys([*arrived, (stray.rank, stray.offset, stray.bytes)])
         return WindowPicture(stray.peer, self._window_bytes, expected, list(actual))
 
-    def _explain(self, link: _Link, seen: SeenPut) -> tuple[str, str, str]:
+    def _explain(self, seen: SeenPut, due: Planned | None) -> tuple[str, str, str]:
         source = f"{seen.source_buffer}{seen.source_offset:+#07x}"
-        due = link.next_due()
-        reading = link.reading(seen)
+        reading = self._plan.reading(seen)
         planned = due if due in reading else next(iter(reading), None)
         if planned and planned.expects_start_of(seen):
             room = planned.put.offset + planned.put.bytes - seen.offset
@@ -195,9 +124,9 @@ class PutAudit:
         if due and (due.target, due.put.offset) == (seen.target, seen.offset):
             wanted = f"{due.put.source_buffer}+{due.put.source_offset:#06x}"
             message = f"{_block(due.put, seen.peer)} was read from {source}; it lies at {wanted}"
-            others = [p for p in range(self._ranks) if self._links[seen.rank, p].reading(seen)]
+            others = [p for p in range(self._ranks) if self._plan.reading(replace(seen, peer=p))]
             if others and seen.peer not in others:
-                meant = self._links[seen.rank, others[0]].reading(seen)[0].put
+                meant = self._plan.reading(replace(seen, peer=others[0]))[0].put
                 message += f"\nthose bytes are {_block(meant, others[0])}"
             return "put-source", message, "correct the source offset"
         if planned:
@@ -221,7 +150,7 @@ class PutAudit:
     def _owner(self, seen: SeenPut, round_index: int, offset: int) -> Put | None:
         """The put that belongs at this offset of the buffer that `seen` went to."""
         for rank in range(self._ranks):
-            for planned in self._links[rank, seen.peer].in_order:
+            for planned in self._plan.between(rank, seen.peer):
                 if (planned.target, planned.round_index) == (
                     seen.target,
                     round_index,
