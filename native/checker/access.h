@@ -1,6 +1,8 @@
 // One read or write, and who makes it.
 #pragma once
 
+#include <algorithm>
+
 #include "checker/core_clock.h"
 #include "checker/finding.h"
 
@@ -15,6 +17,10 @@ struct PastWait {
     };
 
     struct Word {
+        bool is_written_by(int slot) const {
+            return std::find(slots.begin(), slots.end(), slot) != slots.end();
+        }
+
         uint64_t address;
         uint64_t bytes;
         long double value;
@@ -22,7 +28,7 @@ struct PastWait {
         bool is_stale;                 // The waiter knew this value already, or there is a newer.
         SharedVector<Writer> writers;  // Of the value and of those before it, newest first.
         bool is_own = false;           // No core but the waiter is known to write it.
-        uint64_t slots = 0;            // Every rank that is known to write the word.
+        SharedVector<int> slots = {};  // Every rank that is known to write the word.
     };
 
     SiteId site = 0;  // 0 marks the end of a kernel.
@@ -81,6 +87,8 @@ struct Access {
     // run; of a copy's read of global memory, where its first block starts.
     uint64_t signal_value = 0;
     uint16_t traits = 0;
+    // Of a write: all know it, and it may stand for its neighbours. See retirement.h.
+    bool is_retired = false;
     uint32_t bytes = 0;  // Of a read of global memory.
     Shared<PastWait> after = {};
     Shared<Fetch> fetch = {};

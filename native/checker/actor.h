@@ -18,6 +18,8 @@ class Actor {
 public:
     // Units below this are vector cores.
     static constexpr uint32_t kFirstCubeCore = 128;
+    // Names the writer of bytes that several cores of a rank have written, each its own.
+    static constexpr uint32_t kSomeCore = 253;
     // Makes the copies that the host enqueues, and counts as a host.
     static constexpr uint32_t kStreamCopier = 254;
     static constexpr uint32_t kHost = 255;
@@ -25,22 +27,22 @@ public:
 
     constexpr Actor() = default;
     static constexpr Actor of(uint32_t slot, uint32_t stream, uint32_t unit) {
-        return Actor(slot << 20 | stream << 12 | unit << 3);
+        return Actor(uint64_t{slot} << 32 | stream << 24 | unit << 4);
     }
 
-    Actor on(Pipe pipe) const { return Actor((bits_ & ~7u) | pipe); }
-    Pipe pipe() const { return Pipe(bits_ & 7); }
-    uint32_t unit() const { return bits_ >> 3 & 511; }
+    Actor on(Pipe pipe) const { return Actor((bits_ & ~kPipeBits) | pipe << 1); }
+    Pipe pipe() const { return Pipe((bits_ & kPipeBits) >> 1); }
+    uint32_t unit() const { return bits_ >> 4 & 0xfffff; }
     // Of a core, the stream that it runs for; of a host, its thread.
-    uint32_t stream() const { return bits_ >> 12 & 255; }
-    int slot() const { return bits_ >> 20; }
+    uint32_t stream() const { return bits_ >> 24 & 255; }
+    int slot() const { return bits_ >> 32; }
 
     bool is_host() const { return unit() == kHost || unit() == kStreamCopier; }
     bool is_udma() const { return unit() >= kFirstUdmaQueue; }
     bool is_vector_core() const { return unit() < kFirstCubeCore; }
-    bool same_core(Actor other) const { return bits_ >> 3 == other.bits_ >> 3; }
+    bool same_core(Actor other) const { return (bits_ | kPipeBits) == (other.bits_ | kPipeBits); }
 
-    // Stands for the single units of this actor's writes, and sorts after every real actor.
+    // Stands for the single units of this actor's writes, and sorts just after the actor.
     Actor units() const { return Actor(bits_ | kUnitsBit); }
     bool is_units() const { return bits_ & kUnitsBit; }
     Actor whole() const { return Actor(bits_ & ~kUnitsBit); }
@@ -49,10 +51,11 @@ public:
     bool operator<(Actor other) const { return bits_ < other.bits_; }
 
 private:
-    static constexpr uint32_t kUnitsBit = 1u << 31;
+    static constexpr uint64_t kUnitsBit = 1;
+    static constexpr uint64_t kPipeBits = 7 << 1;
 
-    constexpr explicit Actor(uint32_t bits) : bits_(bits) {}
-    uint32_t bits_ = 0;
+    constexpr explicit Actor(uint64_t bits) : bits_(bits) {}
+    uint64_t bits_ = 0;
 };
 
 struct Stamp {
@@ -60,6 +63,10 @@ struct Stamp {
     uint64_t tick = 0;
 
     bool operator==(const Stamp& other) const { return actor == other.actor && tick == other.tick; }
+    // For sorting. It says nothing of which happened first.
+    bool operator<(const Stamp& other) const {
+        return actor == other.actor ? tick < other.tick : actor < other.actor;
+    }
 };
 
 // Memory arrives in units: the part of one write that lies in an aligned block of this size.

@@ -27,6 +27,8 @@ void* Arena::allocate(size_t bytes) {
     const SizeClass size = size_class(bytes);
     if (void* block = free_lists_[size.index]) {
         free_lists_[size.index] = *static_cast<void**>(block);
+        // The payload's copies push free blocks out of the CPU's caches.
+        __builtin_prefetch(free_lists_[size.index], 1);
         return block;
     }
     if (size.bytes > static_cast<size_t>(end_ - next_)) arena_exhausted();

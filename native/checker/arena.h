@@ -17,11 +17,14 @@ public:
 
     void* allocate(size_t bytes);
     void release(void* block, size_t bytes);
+    // A number that has not been given before. An address is soon given again.
+    uint64_t new_name() { return ++names_; }
 
 private:
     uint8_t* next_;
     uint8_t* end_;
     std::array<void*, 256> free_lists_ = {};
+    uint64_t names_ = 0;
 };
 
 // Both are the simulation's to define.
@@ -80,6 +83,7 @@ public:
     const T& operator*() const { return box_->value; }
     const T* operator->() const { return &box_->value; }
     const T* get() const { return box_ ? &box_->value : nullptr; }
+    bool is_unique() const { return box_->references == 1; }
     // Every holder sees the change.
     T& edit() const { return box_->value; }
     bool operator==(const Shared& other) const { return box_ == other.box_; }

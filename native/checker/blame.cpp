@@ -32,7 +32,8 @@ bool heard_from(const PastWait::Word& word, const Access& waiter, const Access& 
 // A collective often signals every rank, and waits for every rank, its own included.
 bool is_self_signalled(const PastWait::Word& word, const Access& waiter, const Access& other) {
     const int slot = waiter.core().slot();
-    return word.is_own || (other.core().slot() != slot && word.slots == uint64_t{1} << slot);
+    return word.is_own ||
+           (other.core().slot() != slot && word.slots.size() == 1 && word.is_written_by(slot));
 }
 
 Blame explain(const PastWait& wait, const PastWait::Word& word, const Access& waiter,
@@ -66,7 +67,7 @@ std::optional<Blame> blame_side(const Access& waiter, const Access& other) {
         for (const PastWait::Word& word : wait->words) {
             if (heard_from(word, waiter, other)) return std::nullopt;
             if (is_self_signalled(word, waiter, other)) continue;
-            const bool shared = word.slots >> other.core().slot() & 1;
+            const bool shared = word.is_written_by(other.core().slot());
             if (!word.is_stale && !word.is_count) {
                 // A newer wait for the same rank did its job, so older ones explain nothing.
                 if (shared && !by_other) return std::nullopt;
@@ -102,7 +103,7 @@ std::optional<Blame> blame_early_read(const Access& read, const Access& write) {
     }
     // After a wait for the same rank, the read may well be meant for an earlier write.
     const auto is_shared = [&](const PastWait::Word& word) {
-        return word.slots >> write.core().slot() & 1;
+        return word.is_written_by(write.core().slot());
     };
     if (read.after && std::any_of(read.after->words.begin(), read.after->words.end(), is_shared))
         return std::nullopt;

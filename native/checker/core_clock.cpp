@@ -6,7 +6,9 @@ namespace shmemtest::model {
 
 void PipeClock::join(const PipeClock& other) {
     for (int pipe = 0; pipe < kPipes; ++pipe) own[pipe] = std::max(own[pipe], other.own[pipe]);
-    if (!other.others.empty()) others.join(other.others);
+    if (other.others.empty()) return;
+    others.join(other.others);
+    others.keep_small();
 }
 
 Stamp CoreClock::issue(Pipe pipe) {
@@ -71,27 +73,40 @@ PipeClock CoreClock::once_finished(Pipe pipe) {
 void CoreClock::drain_all() {
     in_scalar_run_ = false;
     for (int pipe = kVector; pipe < kPipes; ++pipe) {
-        pipes_[kScalar].others.join(std::exchange(pipes_[pipe].others, {}));
+        if (!pipes_[pipe].others.empty()) acquire(kScalar, std::exchange(pipes_[pipe].others, {}));
     }
     pipes_[kScalar].own = issued_;
 }
 
-Clock CoreClock::known(Pipe pipe) {
-    in_scalar_run_ = false;
-    Clock clock = pipes_[kScalar].others;
-    if (pipe != kScalar) clock.join(pipes_[pipe].others);
-    for (int from = 0; from < kPipes; ++from) {
-        clock.add(core_.on(Pipe(from)), 1,
-                  std::max(pipes_[pipe].own[from], pipes_[kScalar].own[from]));
+Clock CoreClock::with_own(const Ticks& own) const {
+    EventSet::Run runs[kPipes];
+    EventSet::Run* end = runs;
+    for (int pipe = 0; pipe < kPipes; ++pipe) {
+        if (own[pipe] > 0) *end++ = {core_.on(Pipe(pipe)), 1, own[pipe]};
     }
-    if (pipe == kScalar) clock.add(core_.on(kScalarStore), 1, issued_[kScalarStore]);
+    return pipes_[kScalar].others.with(runs, end);
+}
+
+Clock CoreClock::known_with(Pipe pipe, uint64_t own_events) {
+    in_scalar_run_ = false;
+    Ticks own = pipes_[kScalar].own;
+    for (int from = 0; from < kPipes; ++from)
+        own[from] = std::max(own[from], pipes_[pipe].own[from]);
+    own[pipe] = std::max(own[pipe], own_events);
+    if (pipe == kScalar) own[kScalarStore] = std::max(own[kScalarStore], issued_[kScalarStore]);
+    Clock clock = with_own(own);
+    if (pipe != kScalar) clock.join(pipes_[pipe].others);
     return clock;
 }
 
-Clock CoreClock::release(Pipe pipe) {
-    Clock clock = known(pipe);
-    clock.add(core_.on(pipe), 1, issued_[pipe]);
-    return clock;
+void CoreClock::acquire(Pipe pipe, const Clock& released) {
+    pipes_[pipe].others.join(released);
+    pipes_[pipe].others.keep_small();
+}
+
+void CoreClock::learn(Actor actor, uint64_t last) {
+    pipes_[kScalar].others.add(actor, 1, last);
+    pipes_[kScalar].others.keep_small();
 }
 
 }  // namespace shmemtest::model

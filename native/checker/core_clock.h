@@ -48,16 +48,23 @@ public:
     void drain_all();
 
     // Across cores. release() covers the pipe's earlier work; known() only what it has waited for.
-    Clock release(Pipe pipe);
-    Clock known(Pipe pipe);
-    void acquire(Pipe pipe, const Clock& released) { pipes_[pipe].others.join(released); }
-    void learn(Actor actor, uint64_t last) { pipes_[kScalar].others.add(actor, 1, last); }
+    Clock release(Pipe pipe) { return known_with(pipe, issued_[pipe]); }
+    Clock known(Pipe pipe) { return known_with(pipe, 0); }
+    Clock known_to_every_pipe() const { return with_own(pipes_[kScalar].own); }
+    void acquire(Pipe pipe, const Clock& released);
+    void learn(Actor actor, uint64_t last);
     // For a barrier's result, which already holds all that this core released into it.
     void adopt(const Clock& superset) { pipes_[kScalar].others = superset; }
 
 private:
+    using Ticks = std::array<uint64_t, kPipes>;
+
+    // What the scalar unit knows of others, and so many events of each of the core's own pipes.
+    Clock with_own(const Ticks& own) const;
+    Clock known_with(Pipe pipe, uint64_t own_events);
+
     Actor core_;
-    std::array<uint64_t, kPipes> issued_ = {};
+    Ticks issued_ = {};
     std::array<PipeClock, kPipes> pipes_;
     bool in_scalar_run_ = false;
 };

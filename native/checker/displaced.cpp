@@ -9,12 +9,6 @@
 namespace shmemtest::model {
 namespace {
 
-bool is_poll(const Access& access) {
-    if (access.has(Access::kWrite)) return false;
-    const auto site = readers().sites.find(access.site);
-    return access.has(Access::kWait) || (site != readers().sites.end() && site->second.is_wait);
-}
-
 // The first byte on which accesses of two cores race, or `end`.
 uint64_t first_racing(const Access& earlier, const Access& later, uint64_t begin, uint64_t end,
                       const Observer& observer) {
@@ -56,6 +50,7 @@ void keep_displaced(Cell& cell, uint64_t begin, const Access& write, const Obser
             if (!is_replaced && other.begin < cell.end && begin < other.end) kept.push_back(other);
         }
         kept.push_back({old, begin, cell.end, raced_with});
+        cell.displaced_by_race |= raced;
         cell.displaced = Shared<SharedVector<Displaced>>(std::move(kept));
     };
     if (cell.written()) keep(cell.write);

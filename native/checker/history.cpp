@@ -86,7 +86,7 @@ Shared<Version> follow(const Run& run, Version version, bool may_hold_flags) {
     if (version.is_first) {
         version.before = Shared<Contents>({run.begin, {unwritten_byte(run.begin)}});
     } else {
-        version.before = keep_contents(run, may_hold_flags);
+        version.before = last && last->fill ? last->fill : keep_contents(run, may_hold_flags);
     }
     if (!last) return Shared<Version>(std::move(version));
     if (version.traits & Access::kAtomic && last->published) {
@@ -157,6 +157,12 @@ void add_version(Shadow& shadow, uint64_t address, uint64_t bytes, const Access&
         version.is_first = !run.history;
         attach(run, polled);
     }
+}
+
+void note_fill(Shadow& shadow, uint64_t address, uint64_t bytes, uint8_t value) {
+    const Shared<Contents> fill({address, {value}});
+    shadow.look(address, address + bytes,
+                [&](uint64_t, const Cell& cell) { cell.history.edit().fill = fill; });
 }
 
 Views::Views(const Shadow& shadow, uint64_t begin, uint64_t end, const Observer& reader)
@@ -259,10 +265,10 @@ PastWait::Word Views::describe(uint64_t view) const {
     bool has_other_writers = false;
     for (const Version* any = part.newest.get(); any; any = any->previous.get()) {
         if (any->core.is_host()) continue;
-        word.slots |= uint64_t{1} << any->core.slot();
+        if (!word.is_written_by(any->core.slot())) word.slots.push_back(any->core.slot());
         has_other_writers |= !any->core.same_core(reader_);
     }
-    word.is_own = word.slots != 0 && !has_other_writers;
+    word.is_own = !word.slots.empty() && !has_other_writers;
     return word;
 }
 

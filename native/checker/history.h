@@ -29,6 +29,7 @@ struct Version {
     Shared<Clock> published;  // What its writer had completed. Null until a store is flushed.
     bool is_first = false;    // Nothing had written these bytes before.
     Shared<Contents> before = {};
+    Shared<Contents> fill = {};  // What it wrote, if that was one byte throughout.
     Shared<Version> previous = {};
     uint32_t depth = 0;
     // Of the last in a chain that was cut short: the values before it are forgotten. They only rose
@@ -40,6 +41,10 @@ struct Version {
 // Call just before the bytes change.
 void add_version(Shadow& shadow, uint64_t address, uint64_t bytes, const Access& write,
                  const Shared<Clock>& published);
+
+// Call after add_version(), for a write of one byte throughout. The writes that follow it then need
+// not read the bytes to keep them.
+void note_fill(Shadow& shadow, uint64_t address, uint64_t bytes, uint8_t value);
 
 // Some bytes of one unit, as they may look to a reader who does not know all of their writes.
 // A view is named by the order of the first write that it lacks.

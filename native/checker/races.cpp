@@ -86,12 +86,14 @@ void check_pair(const Conflict& conflict, const Observer& observer) {
     }
 }
 
-// Whether the read is its core's first of something that was sent to it.
+// Whether the read is its core's first of something that was sent to it. Of a retired write, the
+// core and the readers are forgotten, so its bytes count as sent.
 bool takes_delivery(const Cell& cell, const Access& read) {
     const Actor writer = cell.write.core();
-    if (!cell.written() || writer.is_host() || writer.same_core(read.core())) return false;
+    if (!cell.written() || writer.is_host()) return false;
+    if (writer.same_core(read.core()) && !cell.write.is_retired) return false;
     const auto by_reader = [&](const Access& old) { return old.core().same_core(read.core()); };
-    return std::none_of(cell.since.begin(), cell.since.end(), by_reader) &&
+    return std::none_of(cell.since.all.rbegin(), cell.since.all.rend(), by_reader) &&
            (writer.slot() != read.core().slot() ||
             cell.write.order > reader_of(read.core()).settled_at);
 }
@@ -137,7 +139,7 @@ void remember(Cell& cell, uint64_t begin, Access access, const Observer& observe
 void overwrite(Cell& cell, Access access) {
     if (cell.write.is_udma()) access.traits |= Access::kReplacesPut;
     cell.write = std::move(access);
-    cell.since = {};
+    cell.since.clear();
     cell.taint = {};
 }
 
@@ -183,7 +185,8 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
                 check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
         }
         if (access.has(Access::kGlobal)) {
-            if (cell.displaced) check_displaced(cell, begin, access, observer);
+            if (cell.displaced_by_race && cell.displaced)
+                check_displaced(cell, begin, access, observer);
             if (overwrites) keep_displaced(cell, begin, access, observer);
             cell.polled |= access.fetch && access.fetch->is_by_wait;
         } else if (uses_value && cell.write.fetch) {

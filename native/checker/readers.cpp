@@ -71,7 +71,14 @@ std::vector<Race> cut_out(Reader& reader, uint64_t begin, uint64_t end, Test tes
 
 }  // namespace
 
-Reader& reader_of(Actor core) { return readers().all[core.on(kScalar)]; }
+// Nearly every access asks, and a reader never moves.
+Reader& reader_of(Actor core) {
+    static std::pair<Actor, Reader*> recent[256];
+    core = core.on(kScalar);
+    auto& [actor, reader] = recent[(core.slot() * 17 + core.unit()) % std::size(recent)];
+    if (!reader || !(actor == core)) reader = &readers().all[actor = core];
+    return *reader;
+}
 
 void count_write(Actor writer) {
     ++readers().writes;
@@ -100,6 +107,10 @@ bool is_consumed(const Access& read) {
     if (read.has(Access::kConsumed) || (read.fetch && read.fetch->was_worked_on)) return true;
     if (read.fetch && !read.fetch->was_looked_at) return false;
     return read.has(Access::kTakesDelivery) || reader_of(read.core()).last_effect > read.order;
+}
+
+bool is_poll(const Access& access) {
+    return !access.has(Access::kWrite) && (access.has(Access::kWait) || wait_at(access.site));
 }
 
 void doubt(const Race& race) {

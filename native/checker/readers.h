@@ -76,6 +76,8 @@ void bring_news(const Access& read);
 void give_news(Reader& reader);
 void set_paused(Reader& reader, bool paused);
 bool is_consumed(const Access& read);
+// Whether the access is a read by a wait, of whatever kind.
+bool is_poll(const Access& access);
 
 void doubt(const Race& race);
 // Call before recording a read.

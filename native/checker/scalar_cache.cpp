@@ -8,7 +8,8 @@
 namespace shmemtest::model {
 namespace {
 
-// Calls found(write, begin) for what anything but this core's scalar unit wrote after `order`.
+// Calls found(write, begin) for what anything but this core's scalar unit wrote after `order`. A
+// write retires only while no cache has its line, so it is older than any that one has now.
 template <class Found>
 void for_writes_behind_cache(const Shadow& shadow, uint64_t begin, uint64_t end, uint64_t order,
                              Actor core, Found found) {
@@ -17,7 +18,7 @@ void for_writes_behind_cache(const Shadow& shadow, uint64_t begin, uint64_t end,
         const bool own = (writer == core.on(kScalar) || writer == core.on(kScalarStore)) &&
                          !write.has(Access::kUncached);
         if (write.has(Access::kWrite) && write.order > order && !own &&
-            !write.has(Access::kDirty)) {
+            !write.has(Access::kDirty) && !write.is_retired) {
             found(write, std::max(begin, cell_begin));
         }
     };
@@ -64,6 +65,17 @@ void ScalarCache::backdate(uint64_t address, uint64_t bytes, uint64_t order) {
     auto line = lines_.lower_bound(address & -kLineBytes);
     for (; line != lines_.end() && line->first < address + bytes; ++line)
         line->second.filled_at = std::min(line->second.filled_at, order - 1);
+}
+
+std::vector<std::pair<uint64_t, uint64_t>> ScalarCache::ranges() const {
+    std::vector<std::pair<uint64_t, uint64_t>> listed;
+    for (const auto& [address, line] : lines_) {
+        if (listed.empty() || listed.back().second != address) listed.emplace_back(address, 0);
+        listed.back().second = address + kLineBytes;
+        for (const uint64_t alias : same_line_on_a_card(address, kLineBytes))
+            listed.emplace_back(alias, alias + kLineBytes);
+    }
+    return listed;
 }
 
 void ScalarCache::write_back(uint64_t address, const Line& line, Flush& flush,

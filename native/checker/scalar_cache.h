@@ -23,6 +23,9 @@ public:
     // Whether this is the line that the core last asked to refresh.
     bool was_flushed(uint64_t address) const { return (address & -kLineBytes) == last_flushed_; }
 
+    // The addresses of its lines, and those that share one of them on a card.
+    std::vector<std::pair<uint64_t, uint64_t>> ranges() const;
+
     // Writes back and invalidates. Stores are published as they reach memory.
     void flush_line(uint64_t address, uint64_t order, const Observer& observer);
     void flush_all(uint64_t order, const Observer& observer);

@@ -6,7 +6,7 @@ namespace shmemtest::model {
 namespace {
 
 bool same_history(const Cell& left, const Cell& right) {
-    return left.write.same_event(right.write) && left.history == right.history &&
+    return left.history == right.history && left.write.same_event(right.write) &&
            left.taint == right.taint && left.polled == right.polled &&
            std::equal(left.since.begin(), left.since.end(), right.since.begin(), right.since.end(),
                       [](const Access& a, const Access& b) { return a.same_event(b); });
@@ -55,6 +55,7 @@ void Shadow::tidy(uint64_t begin, uint64_t end) {
         if (left->second.end == right->first && same_history(left->second, right->second) &&
             merge_displaced(left->second, right->second)) {
             left->second.end = right->second.end;
+            left->second.displaced_by_race |= right->second.displaced_by_race;
             right = cells_.erase(right);
         } else {
             left = right++;

@@ -50,6 +50,13 @@ struct Since {
         }
     }
 
+    // Keeps a little room, since most bytes are soon read again.
+    void clear() {
+        all.clear();
+        if (all.capacity() > 2) all.shrink_to_fit();
+        requests = requests_when_pruned = kinds = 0;
+    }
+
     SharedVector<Access> all;
     uint32_t requests = 0;
     uint32_t requests_when_pruned = 0;
@@ -66,6 +73,7 @@ struct Cell {
     Shared<Version> history = {};  // Of global memory: the writes that have landed.
     Shared<Taint> taint = {};
     Shared<SharedVector<Displaced>> displaced = {};
+    bool displaced_by_race = false;  // False if no entry of that list raced with its write.
     bool polled = false;
 };
 
@@ -94,6 +102,15 @@ public:
         for (; cell != cells_.end() && cell->first < end; ++cell) look(cell->first, cell->second);
     }
 
+    // Calls edit(begin, cell) for the cells that start in the range, making none.
+    template <class Edit>
+    void edit(uint64_t begin, uint64_t end, Edit edit) {
+        for (auto cell = cells_.lower_bound(begin); cell != cells_.end() && cell->first < end;
+             ++cell)
+            edit(cell->first, cell->second);
+    }
+
+    size_t size() const { return cells_.size(); }
     // Merges equal neighbours in and just before the range.
     void tidy(uint64_t begin, uint64_t end);
     void forget(uint64_t begin, uint64_t end);

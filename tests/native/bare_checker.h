@@ -5,19 +5,32 @@
 #include <cstdlib>
 #include <random>
 
-// One translation unit compiles several times faster than nine.
+// One translation unit compiles several times faster than a dozen.
 #include "checker/arena.cpp"
 #include "checker/clock.cpp"
 #include "checker/core_clock.cpp"
 #include "checker/displaced.cpp"
+#include "checker/event_set.cpp"
 #include "checker/history.cpp"
 #include "checker/races.cpp"
 #include "checker/readers.cpp"
+#include "checker/retirement.cpp"
+#include "checker/settled_events.cpp"
 #include "checker/shadow.cpp"
 #include "simulation/memory/free_ranges.cpp"
 
 #define EXPECT(condition) \
     if (!(condition)) std::exit((std::printf("line %d: %s\n", __LINE__, #condition), 1))
+
+inline std::map<std::string, void (*)()>& tests() {
+    static std::map<std::string, void (*)()> all;
+    return all;
+}
+
+#define TEST(name)                                           \
+    void test_##name();                                      \
+    const auto listed_##name = tests()[#name] = test_##name; \
+    void test_##name()
 
 // The compiler calls this in every basic block, which measures work with no clock.
 inline uint64_t blocks_run = 0;
@@ -69,3 +82,24 @@ std::string describe_actor(Actor) { std::abort(); }
 std::string describe_bytes(uint64_t, uint64_t) { std::abort(); }
 
 }  // namespace shmemtest::model
+
+using namespace shmemtest::model;
+
+inline Actor core(uint32_t index) { return Actor::of(0, 0, index); }
+
+inline Access access_by(CoreClock& clock, uint16_t traits, SiteId site = 1) {
+    Access access{clock.issue(kMte3), {}, site, next_order()};
+    access.traits = traits | Access::kGlobal;
+    return access;
+}
+
+template <class Job>
+void expect_linear(Job job) {
+    const auto work = [&](uint64_t size) {
+        const uint64_t before = blocks_run;
+        job(size);
+        return blocks_run - before;
+    };
+    const uint64_t small = work(600);
+    EXPECT(small > 600 && work(6000) <= 12 * small);
+}

@@ -3,49 +3,10 @@
 #include <set>
 
 #include "bare_checker.h"
+#include "clock_tests.h"
+#include "retirement_tests.h"
 
-using namespace shmemtest::model;
-
-Actor core(uint32_t index) { return Actor::of(0, 0, index); }
-
-Access access_by(CoreClock& clock, uint16_t traits, SiteId site = 1) {
-    Access access{clock.issue(kMte3), {}, site, next_order()};
-    access.traits = traits | Access::kGlobal;
-    return access;
-}
-
-void test_clock() {
-    using Events = std::set<std::pair<Actor, uint64_t>>;
-    constexpr uint64_t kTicks = 60;
-    std::vector<std::pair<Clock, Events>> clocks(4);
-    for (int step = 0; step < 600; ++step) {
-        auto& [clock, events] = clocks[draw(4)];
-        const auto [other, others] = clocks[draw(4)];
-        const uint64_t choice = draw(10), first = 1 + draw(kTicks), last = first + draw(4) - 1;
-        if (choice < 5) {
-            const Actor actor = core(draw(3));
-            clock.add(actor, first, last);
-            for (uint64_t tick = first; tick <= last; ++tick) events.insert({actor, tick});
-        } else if (choice < 7) {
-            clock.join(other);
-            events.insert(others.begin(), others.end());
-        } else if (choice < 9) {
-            clock.settle();
-        } else {
-            std::tie(clock, events) = std::pair<Clock, Events>();
-        }
-        EXPECT(clock.empty() == events.empty());
-        for (uint64_t each = 0; each < 3 * (kTicks + 4); ++each) {
-            const std::pair event(core(each % 3), each / 3);
-            const auto later = events.upper_bound(event);
-            EXPECT(clock.contains({event.first, event.second}) == (events.count(event) == 1));
-            EXPECT(clock.contains_later({event.first, event.second}) ==
-                   (later != events.end() && later->first == event.first));
-        }
-    }
-}
-
-void test_arena() {
+TEST(arena) {
     std::vector<uint8_t> memory(4 << 20);
     Arena own(memory.data(), memory.size());
     std::map<uint8_t*, size_t> live;
@@ -72,7 +33,7 @@ void test_arena() {
     }
 }
 
-void test_shadow() {
+TEST(shadow) {
     constexpr uint64_t kBytes = 200;
     Shadow shadow;
     uint64_t tick_of[kBytes] = {};
@@ -130,7 +91,7 @@ void check_history(uint32_t writes, uint32_t known, bool rises) {
         EXPECT(views.is_undecided(Views::kNewest) == (!rises && kept < unknown));
 }
 
-void test_history() {
+TEST(history) {
     for (const uint32_t writes : {1, 2, 16, 17, 31, 32, 33, 34, 48, 49, 100}) {
         for (uint32_t known = 0; known <= writes; ++known) {
             for (const bool rises : {false, true}) check_history(writes, known, rises);
@@ -139,7 +100,7 @@ void test_history() {
 }
 
 // A doubt is reported for just the bytes that were not read again.
-void test_readers() {
+TEST(readers) {
     constexpr uint64_t kFirst = 1000, kBytes = 64;
     CoreClock writer(core(0)), clock(core(1));
     Reader& reader = reader_of(core(1));
@@ -166,7 +127,7 @@ void test_readers() {
 }
 
 // Every pair of unordered writes is reported, in the open or behind another race.
-void test_displaced() {
+TEST(displaced) {
     constexpr int kWriters = 20;
     Shadow shadow;
     for (int index = 0; index < kWriters; ++index) {
@@ -181,7 +142,7 @@ void test_displaced() {
     EXPECT(pairs.size() == kWriters * (kWriters - 1) / 2 - 1 && !pairs.count({1, 2}));
 }
 
-void test_free_ranges() {
+TEST(free_ranges) {
     constexpr uint64_t kBytes = 256;
     FreeRanges ranges;
     ranges.give(0, kBytes);
@@ -213,17 +174,6 @@ void test_free_ranges() {
     }
 }
 
-template <class Job>
-void expect_linear(Job job) {
-    const auto work = [&](uint64_t size) {
-        const uint64_t before = blocks_run;
-        job(size);
-        return blocks_run - before;
-    };
-    const uint64_t small = work(600);
-    EXPECT(small > 600 && work(6000) <= 12 * small);
-}
-
 // Requests of one queue, with no quiet between them, and then the core's own reads of the bytes.
 void use_one_word(uint64_t requests, uint16_t traits) {
     alignas(512) static uint64_t word;
@@ -253,17 +203,17 @@ void use_one_word(uint64_t requests, uint16_t traits) {
     });
 }
 
-void test_puts_cost_linear_work() {
+TEST(puts_cost_linear_work) {
     expect_linear([](uint64_t puts) { use_one_word(puts, 0); });
 }
 
-void test_atomics_cost_linear_work() {
+TEST(atomics_cost_linear_work) {
     expect_linear([](uint64_t adds) {
         use_one_word(adds, Access::kWrite | Access::kAtomic | Access::kLandsLater);
     });
 }
 
-void test_aligned_blocks_cost_linear_work() {
+TEST(aligned_blocks_cost_linear_work) {
     expect_linear([](uint64_t blocks) {
         FreeRanges ranges;
         ranges.give(0, uint64_t{1} << 40);
@@ -273,20 +223,6 @@ void test_aligned_blocks_cost_linear_work() {
 }
 
 int main(int, char** arguments) {
-#define TEST(name)         \
-    {                      \
-        #name, test_##name \
-    }
-    const std::map<std::string, void (*)()> tests = {TEST(clock),
-                                                     TEST(arena),
-                                                     TEST(shadow),
-                                                     TEST(history),
-                                                     TEST(readers),
-                                                     TEST(displaced),
-                                                     TEST(free_ranges),
-                                                     TEST(puts_cost_linear_work),
-                                                     TEST(atomics_cost_linear_work),
-                                                     TEST(aligned_blocks_cost_linear_work)};
-    tests.at(arguments[1])();
+    tests().at(arguments[1])();
     std::puts("passed");
 }

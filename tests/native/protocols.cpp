@@ -57,6 +57,21 @@ VECTOR_KERNEL rounds(GM_ADDR heap, GM_ADDR input, int count) {
     }
 }
 
+// Each round reads and writes bytes of its own: in a buffer, and in the peer's heap.
+VECTOR_KERNEL pieces(GM_ADDR heap, GM_ADDR input, GM_ADDR output, int count) {
+    for (int round = 0; round < count; ++round) {
+        if (round % 2 == GetBlockIdx()) {
+            LOAD(input + 32 * round, 32);
+            STORE(output + 32 * round, 32);
+        }
+        if (GetBlockIdx() == 0) {
+            aclshmemx_udma_put_nbi(heap + 32 * round, input + 32 * round, SCRATCH, 32, Peer());
+            aclshmemx_udma_quiet(Peer());
+        }
+        aclshmemx_barrier_all_vec();
+    }
+}
+
 int main(int, char** arguments) {
     const int me = std::atoi(arguments[2]), size = std::atoi(arguments[5]);
     const std::string name = arguments[4];
@@ -71,6 +86,13 @@ int main(int, char** arguments) {
     if (name == "self-signalled") self_signalled<<<1, nullptr, nullptr>>>(heap, input);
     if (name == "held-call") held_call<<<1, nullptr, nullptr>>>(size);
     if (name == "rounds") rounds<<<1, nullptr, nullptr>>>(heap, input, size);
+    if (name == "pieces") {
+        const auto buffer = [&] { return (GM_ADDR)aclshmem_calloc(size, 32); };
+        void* output = nullptr;
+        CHECK(aclrtMalloc(&output, 32 * size, ACL_MEM_MALLOC_HUGE_FIRST));
+        GM_ADDR source = buffer();
+        pieces<<<2, nullptr, nullptr>>>(buffer(), source, (GM_ADDR)output, size);
+    }
     if (name == "run-ahead") {
         run_ahead<<<1, nullptr, nullptr>>>(heap, 100);
         // Hosts go on only once every device has stopped, though that orders nothing.

@@ -20,7 +20,8 @@ def test_each_container_agrees_with_a_plain_reference_and_costs_linear_work(tmp_
     folders = ["-I", NATIVE, "-I", NATIVE / "model"]
     subprocess.run(["g++", *flags, *SANITIZERS, *folders, SOURCE, "-o", program], check=True)
 
-    names = re.findall(r"^void test_(\w+)\(\)", SOURCE.read_text(), re.MULTILINE)
+    text = "".join(path.read_text() for path in (SOURCE, *SOURCE.parent.glob("*_tests.h")))
+    names = re.findall(r"^TEST\((\w+)\)", text, re.MULTILINE)
     assert names
     said = {}
     for name in names:

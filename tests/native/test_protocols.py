@@ -54,3 +54,9 @@ def test_the_checkers_memory_is_flat_over_rounds():
     """At 250 bytes a round, these would outgrow the limit."""
     outcome = run("rounds", size=4000, env={"SHMEMTEST_CHECKER_MEMORY": "1M"})
     assert (outcome.code, outcome.findings) == (0, []), outcome.text
+
+
+def test_it_is_flat_too_if_each_round_has_bytes_of_its_own():
+    """At 600 bytes a round on each rank, these would outgrow the limit."""
+    outcome = run("pieces", size=4000, env={"SHMEMTEST_CHECKER_MEMORY": "4M"})
+    assert (outcome.code, outcome.findings) == (0, []), outcome.text

@@ -141,7 +141,7 @@ aclError allocate_private(const char* name, void** pointer, size_t size, uint64_
 
 bool host_fill(Call& call, uint64_t address, int value, uint64_t bytes) {
     if (!call.check_global(address, bytes, "writes")) return false;
-    Operation(call, kScalar).write(address, bytes);
+    Operation(call, kScalar).fill(address, bytes, value);
     std::memset(pointer_to(address), value, bytes);
     note_progress();
     announce_write(address);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <map>
 
 #include "ascendc/atomics.h"
 #include "simulation/extensions.h"
@@ -15,9 +16,12 @@ namespace {
 // all; this only keeps the set of those that have landed in few runs.
 constexpr size_t kMostOvertaken = 64;
 
-std::deque<Request>& pending_to(int pe) {
-    static auto* const pending = new std::deque<Request>[layout::kSlots];
-    return pending[pe];
+// By peer. None of them is empty.
+using Queues = std::map<int, std::deque<Request>>;
+
+Queues& pending_requests() {
+    static Queues& all = *new Queues;
+    return all;
 }
 
 void note_landing(const Request& request, uint64_t address, uint64_t bytes, uint16_t traits,
@@ -61,11 +65,13 @@ void land(const Request& request) {
 }
 
 // Requests are unordered even to one peer, so the seed picks.
-void land_one_of(std::deque<Request>& pending) {
+void land_one_of(Queues::iterator queue) {
+    std::deque<Request>& pending = queue->second;
     std::swap(pending[simulation().random(std::min(pending.size(), kMostOvertaken))],
               pending.front());
     land(pending.front());
     pending.pop_front();
+    if (pending.empty()) pending_requests().erase(queue);
     --own_slot().pending_requests;
 }
 
@@ -83,33 +89,35 @@ void submit(Request request) {
     if (!request.atomic && layout::slot_of(request.from) != process.slot &&
         !crosses_fault(request.to, request.from))
         request.snapshot.assign(pointer_to(request.from), pointer_to(request.from + request.bytes));
-    pending_to(request.pe).push_back(std::move(request));
+    pending_requests()[request.pe].push_back(std::move(request));
     ++own_slot().pending_requests;
 }
 
 void land_one_request() {
     if (own_slot().pending_requests == 0) return;
-    int pe = simulation().random(layout::kSlots);
-    while (pending_to(pe).empty()) pe = (pe + 1) % layout::kSlots;
-    land_one_of(pending_to(pe));
+    Queues& queues = pending_requests();
+    const auto queue = queues.lower_bound(simulation().random(queues.rbegin()->first + 1));
+    land_one_of(queue);
 }
 
 void land_requests_to(int pe) {
-    while (!pending_to(pe).empty()) land_one_of(pending_to(pe));
+    const auto queue = pending_requests().find(pe);
+    if (queue == pending_requests().end()) return;
+    for (size_t left = queue->second.size(); left > 0; --left) land_one_of(queue);
 }
 
 void land_all_requests() {
     // Not through the seed: hosts run in no fixed order, and must not draw from it.
-    for (int pe = 0; pe < layout::kSlots; ++pe) {
-        for (const Request& request : pending_to(pe)) land(request);
-        pending_to(pe).clear();
+    for (const auto& [pe, pending] : pending_requests()) {
+        for (const Request& request : pending) land(request);
     }
+    pending_requests().clear();
     own_slot().pending_requests = 0;
 }
 
 void report_abandoned_requests() {
-    for (int pe = 0; pe < layout::kSlots; ++pe) {
-        for (const Request& request : pending_to(pe)) {
+    for (const auto& [pe, pending] : pending_requests()) {
+        for (const Request& request : pending) {
             const Access& access = request.access;
             if (already_reported(rule::kPendingAtFree, access.site, 0)) continue;
             report({rule::kPendingAtFree,

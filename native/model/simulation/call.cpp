@@ -1,7 +1,10 @@
 #include "simulation/call.h"
 
+#include <charconv>
+
 #include "checker/probe.h"
 #include "simulation/cores/launch.h"
+#include "simulation/cores/outlook.h"
 #include "simulation/journal.h"
 #include "simulation/memory/memory.h"
 #include "simulation/scheduler.h"
@@ -11,6 +14,7 @@ namespace {
 
 // The trace lists this many byte ranges of a strided copy.
 constexpr size_t kTracedBytesLength = 200;
+constexpr size_t kPutRecordLength = 200;
 
 void write_trace(Actor actor, const char* name, SiteId site, Arrow starts, Arrow ends,
                  const std::string& bytes) {
@@ -85,6 +89,7 @@ Operation::Operation(Call& call, Stamp request) : call_(call), pipe_(kScalar) {
 
 Operation::~Operation() {
     if (checking()) looks_.conclude(access_, who());
+    if (checking() && !call_.on_host()) keep_shadow_small();
     if (settings().trace)
         write_trace(access_.core(), call_.name, access_.site, arrow_, 0, traced_bytes_);
 }
@@ -178,6 +183,11 @@ void Operation::write(uint64_t address, uint64_t bytes, uint16_t traits, uint64_
     count_write(access.core());
 }
 
+void Operation::fill(uint64_t address, uint64_t bytes, uint8_t value) {
+    write(address, bytes);
+    if (checking() && bytes > 0) note_fill(shadow_of(address), address, bytes, value);
+}
+
 void Operation::taint(uint64_t address, const Taints& taints) {
     if (!taints.empty())
         apply_taints(shadow_holding(address), address, taints, access_to(address, Access::kWrite));
@@ -193,9 +203,8 @@ void Operation::copy(uint64_t to, uint64_t from, uint64_t bytes, uint16_t traits
 Shared<Clock> Operation::completion(uint64_t address, uint64_t bytes) {
     if (!known_) known_ = Shared<Clock>(call_.clock().known(pipe_));
     if (address + bytes > unit_end(address)) return known_;
-    Clock clock = *known_;
-    clock.add(access_.stamp.actor, access_.stamp.tick, access_.stamp.tick);
-    return Shared<Clock>(std::move(clock));
+    const EventSet::Run itself{access_.stamp.actor, access_.stamp.tick, access_.stamp.tick};
+    return Shared<Clock>(known_->with(&itself, &itself + 1));
 }
 
 void queue_work(Call& call, Pipe pipe, std::function<void(Call&)> work) {
@@ -220,14 +229,28 @@ Arrow trace(Actor actor, const char* name, SiteId site, Arrow ends) {
 
 void log_put(Call& call, const void* to, const void* from, uint64_t bytes, int pe) {
     if (!settings().log_puts || bytes == 0) return;
-    journal(
-        format(R"({"type":"put",%s,"peer":%d,"target":%lu,"source":%lu,"bytes":%lu,"site":%lu})",
-               actor_members(call.clock().core()).c_str(), pe, address_of(to), address_of(from),
-               bytes, call.site()));
+    // Without format(), which would take longer than a small put does.
+    std::string record;
+    record.reserve(kPutRecordLength);
+    record.append(R"({"type":"put",)").append(actor_members(call.clock().core()));
+    const auto add = [&](const char* key, auto number) {
+        char digits[24];
+        record.append(key).append(digits, std::to_chars(digits, std::end(digits), number).ptr);
+    };
+    add(R"(,"peer":)", pe);
+    add(R"(,"target":)", address_of(to));
+    add(R"(,"source":)", address_of(from));
+    add(R"(,"bytes":)", bytes);
+    add(R"(,"site":)", call.site());
+    journal(record += '}');
 }
 
 void announce_writes_anywhere() {
-    for (int slot = 0; slot < simulation().slots_used; ++slot) wake_watchers(layout::heap_of(slot));
+    // One fence serves them all.
+    std::atomic_thread_fence(std::memory_order_seq_cst);
+    for (int slot = 0; slot < simulation().slots_used; ++slot) {
+        if (!simulation().slots[slot].watchers.empty()) wake_watchers(layout::heap_of(slot));
+    }
 }
 
 void announce_write(uint64_t address) {

@@ -70,6 +70,8 @@ public:
     // Every byte of this read matters, and so must have been written.
     void read(uint64_t address, uint64_t bytes, uint16_t traits = 0);
     void write(uint64_t address, uint64_t bytes, uint16_t traits = 0, uint64_t signal_value = 0);
+    // A write of global memory that gives every byte one value.
+    void fill(uint64_t address, uint64_t bytes, uint8_t value);
     // For a read that only passes its bytes on. Give the result to taint(), after the write.
     Taints fetch(uint64_t address, uint64_t bytes, uint16_t traits = 0);
     void taint(uint64_t address, const Taints& taints);

@@ -32,6 +32,7 @@ std::string core_name(Actor actor) {
     if (actor.unit() == Actor::kStreamCopier) return "asynchronous copy";
     if (actor.is_host()) return actor.stream() ? format("host thread %u", actor.stream()) : "host";
     if (actor.is_udma()) return "UDMA";
+    if (actor.unit() == Actor::kSomeCore) return "kernel";
     if (actor.is_vector_core()) return format("vector core %u", actor.unit());
     return format("cube core %u", actor.unit() - Actor::kFirstCubeCore);
 }
@@ -127,8 +128,9 @@ std::string quoted(const std::string& text) {
 
 std::string actor_members(Actor actor) {
     const auto [kind, number] = kind_and_number(actor);
-    return format(R"("rank":%d,"actor":"%s","number":%u)", rank_of(actor.slot()), wire_name(kind),
-                  number);
+    std::string members = R"("rank":)" + std::to_string(rank_of(actor.slot()));
+    members.append(R"(,"actor":")").append(wire_name(kind)).append(R"(","number":)");
+    return members += std::to_string(number);
 }
 
 std::string describe_actor(Actor actor) {

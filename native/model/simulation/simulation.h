@@ -9,6 +9,7 @@
 
 #include "checker/core_clock.h"
 #include "checker/readers.h"
+#include "checker/retirement.h"
 #include "simulation/layout.h"
 #include "simulation/settings.h"
 #include "simulation/watchers.h"
@@ -53,6 +54,8 @@ struct Slot {
     Watchers watchers;
 
     Shadow shadow;
+    Outlook outlook;
+    uint64_t outlook_is_wanted_in = 0;  // By a peer, in the case with this number.
 };
 
 struct Rendezvous {

@@ -49,7 +49,12 @@ void announce(SiteId site, const char* call, Walk walk) {
 
 template <typename Walk>
 SiteId name_site(const char* call, Walk walk) {
-    thread_local auto& announced = *new std::unordered_set<SiteId>;
+    // In front of the set, since every event asks.
+    struct Announced {
+        std::array<SiteId, 128> recent = {};
+        std::unordered_set<SiteId> all;
+    };
+    thread_local auto& announced = *new Announced;
     SiteId site = 0;
     walk([&](const Module& module, uint64_t return_address) {
         site = (site ^ (module.path_hash + return_address - module.bias)) * 0x9e3779b97f4a7c15;
@@ -57,7 +62,9 @@ SiteId name_site(const char* call, Walk walk) {
     });
     // A call straight from Python has no frames, and must not pass for another such call.
     if (site == 0) site = std::hash<std::string_view>{}(call);
-    if (announced.insert(site).second) announce(site, call, walk);
+    if (std::exchange(announced.recent[site % announced.recent.size()], site) != site &&
+        announced.all.insert(site).second)
+        announce(site, call, walk);
     return site;
 }
 

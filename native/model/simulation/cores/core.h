@@ -74,6 +74,8 @@ public:
     bool must_queue(Pipe pipe) { return is_stalled(pipe) && stays_stalled(pipe); }
     void queue(Pipe pipe, std::function<void()> work);
     bool has_queued_work() const { return queued_work_ > 0 && !runs_queued_work_; }
+    // Whether some work that it has issued is still to be done, or is being done late.
+    bool has_delayed_work() const { return queued_work_ > 0 || runs_queued_work_; }
     // `held_call` is one that a card would queue, while the model's scalar unit stops at it.
     void await_pipe(Pipe pipe, const char* held_call = nullptr) {
         if (is_stalled(pipe)) await_stalls(pipe, held_call);

@@ -120,8 +120,17 @@ Launch* Stream::advance() {
     return nullptr;
 }
 
+const Launch* Stream::running() const {
+    const Launch* first = tasks_.empty() ? nullptr : tasks_.front().launch.get();
+    return first && !first->cores.empty() ? first : nullptr;
+}
+
 bool synchronise(HostCall& call, Stream& stream, int64_t timeout_ms) {
-    if (!stream.await(stream.enqueued(), call.site(), timeout_ms)) return false;
+    // The harness ends the case at a timeout, but a program may go on after one.
+    stream.holds_up_host = timeout_ms < 0 || !settings().whole_program;
+    const bool completed = stream.await(stream.enqueued(), call.site(), timeout_ms);
+    stream.holds_up_host = false;
+    if (!completed) return false;
     call.clock().acquire(kScalar, stream.clock());
     trace(call, kScalar);
     extension::stream_awaited(call.clock());

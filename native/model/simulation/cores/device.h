@@ -28,8 +28,11 @@ public:
 
     // Finishes and starts what it can. Returns the running launch, if any.
     Launch* advance();
+    const Launch* running() const;
 
     bool in_use = false;
+    // A host thread waits for all of its tasks, and will not go on without them.
+    bool holds_up_host = false;
     Stamp destroyed;
     CoreClock copier;
 
