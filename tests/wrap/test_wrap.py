@@ -172,6 +172,22 @@ for me in range(2):
 
 
 @pytest.mark.sweep
+def test_parent_that_fails_because_its_deadlocked_ranks_were_ended(wrap, built, tmp_path):
+    (tmp_path / "driver.py").write_text(
+        f"""import ctypes, os, sys
+library = ctypes.CDLL({str(built / "librank.so")!r})
+for me in range(2):
+    if os.fork() == 0:
+        sys.exit(library.RunRank(2, me, b"tcp://127.0.0.1:7001", b"deadlock"))
+sys.exit(any([os.wait()[1] for _ in range(2)]))
+"""
+    )
+    outcome = wrap(f"{sys.executable} driver.py; echo status $?")
+    assert "status 1" in outcome.text
+    assert [finding["kind"] for finding in outcome.findings] == ["deadlock"], outcome.text
+
+
+@pytest.mark.sweep
 def test_rank_that_fails_before_it_sets_a_device(wrap):
     outcome = wrap("rank 0 0 - good; rank 0 1 - early; true")
     assert (outcome.code, outcome.statuses) == (1, ["passed"])

@@ -95,8 +95,12 @@ void meet_cores(Call& call, aclshmem_team_t handle, bool vector_only) {
             dispatch();
         }
     }
-    core.meet([&] { return ranks.generation != generation; },
-              {Awaited::kBarrier, "a SHMEM barrier"}, call.site());
+    const char* what = !vector_only && core.is_vector() && launch.cube_cores() > 0
+                           ? "a SHMEM barrier that the cube cores must call too "
+                             "(aclshmemx_barrier_all_vec is for vector cores alone)"
+                           : "a SHMEM barrier";
+    core.meet([&] { return ranks.generation != generation; }, {Awaited::kBarrier, what},
+              call.site());
     ++core.barriers_passed;
     if (checking()) core.clock.adopt(ranks.result);
     core.maybe_switch();

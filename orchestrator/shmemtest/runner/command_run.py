@@ -6,10 +6,12 @@ import signal
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+import psutil
 
 from shmemtest.analysis.hangs import explain_hang
 from shmemtest.analysis.jobs import Jobs, WrappedJob
@@ -101,6 +103,8 @@ class _Watch:
         self._last_output = ""
         self._halt: Halt | None = None
         self._rank_failed_early = False
+        # Of the ranks that we have ended. If one of these then fails, it only passes that on.
+        self._bereaved_parents: set[int] = set()
         self._looked = 0.0
         self._simulation = Simulation(
             options, 0, PROGRAM_PATIENCE_SECONDS, log_puts=False, whole_program=True, wrapped=True
@@ -162,6 +166,8 @@ class _Watch:
         if not isinstance(record, Failure):
             self._outside.record(record)
             return
+        if record.pid in self._bereaved_parents:
+            return
         self._rank_failed_early = True
         self._outside.add(_failure(f"{record.program}, before it set a device,", record.code))
 
@@ -213,6 +219,9 @@ class _Watch:
         """End the jobs' processes. Usually the command goes on, as it would after any failure."""
         members = [member for job in jobs for member in job.members if member.is_alive]
         time.sleep(FLUSH_SECONDS * bool(members))
+        for member in members:
+            with suppress(psutil.Error):
+                self._bereaved_parents.update([member.process.ppid()] if member.process else [])
         if with_command:
             self._command.stop()
         kill_all(member.process for member in members if member.process)
