@@ -48,6 +48,8 @@ def _serve(module_name: str, mpiexec: list[str]) -> None:
         launcher = subprocess.Popen([*mpiexec, *stub], pass_fds=[theirs.fileno()])
     module = importlib.import_module(module_name)
     module.preload()
+    # Every supervisor needs it to end a rank that has not finished.
+    importlib.import_module("psutil")
     # A search for garbage would write to every shared page, and so copy it.
     gc.freeze()
     while True:
