@@ -121,6 +121,7 @@ def run_cases(folder, cases, chip):
     (folder / "input").write_bytes(b"".join(slot for case in cases for slot in case.slots()))
     (folder / "calls.cpp").write_text(
         f"""#include "harness.h"
+#include "kernel_operator_list_tensor_intf.h"
 #define FOLDER "{folder}"
 constexpr size_t kBytes = {len(cases) * SLOT};
 {functions}

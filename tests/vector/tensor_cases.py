@@ -242,8 +242,28 @@ def copies():
 
 
 def addresses():
+    yield Case(
+        "TPipe pipe; TBuf<> used; pipe.InitBuffer(used, 8192); InitOutput(g, 37, 5);"
+        "TQueSync<PIPE_MTE3, PIPE_MTE2> stored; stored.SetFlag(0); stored.WaitFlag(0);"
+        "DataCopy(z, g, 64)",
+        np.r_[int32([5] * 37), i[37:64]],
+        i,
+    )
+    # Two tensors of two dimensions, at the addresses 64 and 128.
+    yield Case(
+        "ListTensorDesc list(input); TensorDesc<T> second; uint64_t shape[2];"
+        "second.SetShapeAddr(shape); list.GetDesc(second, 1);"
+        "uint64_t found[] = {list.GetSize(), shape[0], shape[1], (uint64_t)second.GetDataPtr()};"
+        "for (int n = 0; n < 4; ++n) Duplicate(z[8 * n], T(found[n]), 8)",
+        int32([2, 5, 6, 128]).repeat(8),
+        np.uint64([56, 2, 3, 4, 1 << 32 | 2, 5, 6, 64, 128]),
+    )
     yield Case("auto r = z; r.SetAddrWithOffset(a, 8); Adds(z, r, 0.0f, 64)", f[8:72], f)
-    yield Case("auto r = z; r.InitBuffer(32, 16); Adds(z, r, 0.0f, r.GetSize())", f[8:24], f)
+    yield Case(
+        "auto r = z; r.InitBuffer(32, 16); Adds(z, r, 0.0f, Std::ceil_div(r.GetSize(), 3))",
+        f[8:14],
+        f,
+    )
     yield Case(
         "SetSysWorkspaceForce(input); SetSysWorkspace(input + 64);"
         "Duplicate(z, T(GetUserWorkspace(nullptr) - input + DT_INT32), 8)",

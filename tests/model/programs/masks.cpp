@@ -91,7 +91,7 @@ VECTOR_KERNEL kernel() {
     EXPECT(ScalarGetSFFValue<1>(40) == 3 && ScalarGetSFFValue<0>(7) == 3 && GetSFFValue<1>(0) == -1);
     EXPECT(ScalarGetCountOfValue<0>(7) == 61 && ScalarCountLeadingZero(8) == 60 && Ceil(9, 4) == 3);
     EXPECT((ScalarCast<float, int32_t, RoundMode::CAST_FLOOR>(-2.5f) == -3));
-    DumpTensor(x[8], 7, 3);
+    DumpAccChkPoint(x, 7, 8, 3);
     printf("finished\n");
 }
 
