@@ -243,7 +243,7 @@ def copies():
 
 def addresses():
     yield Case(
-        "TPipe pipe; TBuf<> used; pipe.InitBuffer(used, 8192); InitOutput(g, 37, 5);"
+        "TPipe pipe; TBuf<> used; pipe.InitBuffer(used, 8192); Fill(g, 37, 5);"
         "TQueSync<PIPE_MTE3, PIPE_MTE2> stored; stored.SetFlag(0); stored.WaitFlag(0);"
         "DataCopy(z, g, 64)",
         np.r_[int32([5] * 37), i[37:64]],

@@ -5,6 +5,7 @@
 #include "ascendc/copy.h"
 #include "ascendc/copy_modes.h"
 #include "ascendc/queues.h"
+#include "ascendc/unit_call.h"
 #include "simulation/call.h"
 #include "simulation/faults.h"
 #include "simulation/memory/memory.h"
@@ -79,14 +80,13 @@ uint64_t check_shape(Call& call, const TBuffAddr& tensor, const CopyShape& shape
     return shape.blocks == 0 ? 0 : shape.block_bytes - dropped;
 }
 
-bool check_global(Call& call, const Blocks& blocks, const CopyShape& shape, const char* verb) {
+void check_alignment(Call& call, const Blocks& blocks, const CopyShape& shape, const char* verb) {
     if (blocks.address % shape.element_bytes != 0) {
         call.fail(rule::kMisaligned,
                   format("%s %s %s, which is not aligned to its %u-byte elements", call.name, verb,
                          describe_bytes(blocks.address, blocks.bytes).c_str(), shape.element_bytes),
                   "correct the offset, or copy as uint8_t");
     }
-    return call.check_global(blocks.address, blocks.extent(), verb);
 }
 
 uint16_t local_traits(const CopyShape& shape) {
@@ -162,7 +162,8 @@ void load_blocks(const TBuffAddr& tensor, const void* source, const CopyShape& s
     call.core().count_step(from.address, bytes);
     to.address = check_local(call, tensor, whole_units(to.extent()));
     to.traits = local_traits(shape);
-    if (!check_global(call, from, shape, "reads") || to.address == 0) return;
+    check_alignment(call, from, shape, "reads");
+    if (!check_global_source(call, from.address, from.extent()) || to.address == 0) return;
 
     uint64_t given = 0;
     if (padding.value)
@@ -207,7 +208,8 @@ void store_blocks(void* target, const TBuffAddr& tensor, const CopyShape& shape)
     call.core().count_step();
     from.address = check_local(call, tensor, from.extent());
     from.traits = local_traits(shape);
-    if (!check_global(call, to, shape, "writes") || from.address == 0) return;
+    check_alignment(call, to, shape, "writes");
+    if (!call.check_global(to.address, to.extent(), "writes") || from.address == 0) return;
 
     on_pipe(call, kMte3, [=](Call& call) {
         Operation operation(call, kMte3);

@@ -1,6 +1,17 @@
 #include "ascendc/unit_call.h"
 
+#include "simulation/memory/memory.h"
+
 namespace shmemtest::model {
+
+// A card loads it all the same. To refuse would spoil the data, and bring findings that are false.
+bool check_global_source(Call& call, uint64_t address, uint64_t bytes) {
+    if (call.check_global(address, bytes, "reads")) return true;
+    if (!is_allocated(address, 1)) return false;
+    const Allocation allocation = *allocation_near(address);
+    const uint64_t within_margin = std::clamp<uint64_t>(allocation.bytes, 1 << 10, 1 << 20);
+    return bytes <= allocation.end() - address + within_margin;
+}
 
 bool UnitCall::needs_950(const char* what, const char* fix) {
     if (!chip().is_950())

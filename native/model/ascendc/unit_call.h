@@ -14,6 +14,10 @@ struct Hole {
 };
 using Holes = std::vector<Hole>;
 
+// Like Call::check_global, but true also after it has reported a source that ends a little too
+// late.
+bool check_global_source(Call& call, uint64_t address, uint64_t bytes);
+
 class UnitCall : public Call {
 public:
     explicit UnitCall(const char* name) : Call(name) { core().count_step(); }

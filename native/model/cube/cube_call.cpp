@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "simulation/cores/launch.h"
-#include "simulation/memory/memory.h"
 
 namespace shmemtest::model {
 
@@ -20,16 +19,6 @@ bool CubeCall::is_multiple(const char* field, uint64_t value, uint64_t unit) {
              "round it up, and leave room for the padding");
     }
     return value % unit == 0;
-}
-
-// A card loads it all the same. To refuse would spoil the operand, and bring findings that are
-// false.
-bool CubeCall::check_global_source(uint64_t address, uint64_t bytes) {
-    constexpr uint64_t kMostOverrun = 1 << 20;
-    if (check_global(address, bytes, "reads")) return true;
-    if (!is_allocated(address, 1)) return false;
-    const Allocation allocation = *allocation_near(address);
-    return address + bytes <= allocation.end() + std::min(allocation.bytes, kMostOverrun);
 }
 
 uint64_t CubeCall::locate(const AscendC::TBuffAddr& tensor, Store store, uint64_t bytes,

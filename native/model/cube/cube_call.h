@@ -37,8 +37,6 @@ public:
     // Each reports what is wrong, and returns false or 0.
     bool needs_910b(const char* what, const char* fix);
     bool is_multiple(const char* field, uint64_t value, uint64_t unit);
-    // True also after it has reported a source that only ends too late, as whole fractals often do.
-    bool check_global_source(uint64_t address, uint64_t bytes);
     uint64_t locate(const AscendC::TBuffAddr& tensor, Store store, uint64_t bytes,
                     uint32_t alignment);
     // In UB if the call is a cube core's, and in L1 if it is a vector core's.

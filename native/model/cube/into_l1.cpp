@@ -92,7 +92,7 @@ void copy_to_fractals(const char* name, const TBuffAddr& tensor, const void* sou
     Runs targets{params.ndNum, (to.count - 1) * to.piece_pitch + to.rows.extent(),
                  uint64_t{params.dstNzMatrixStride} * element_bytes};
     targets.address = call.locate(tensor, store, targets.extent(), kRowBytes);
-    if (!call.check_global_source(sources.address, sources.extent()) || targets.address == 0)
+    if (!check_global_source(call, sources.address, sources.extent()) || targets.address == 0)
         return;
     check_pieces_apart(call, kRowBytes,
                        {{"dstNzNStride", n, to.rows.pitch},

@@ -37,7 +37,7 @@ bool locate_source(CubeCall& call, Load& load, const MoveEnd& source) {
                                ? address_of(source.global)
                                : call.locate(source.tensor, Store::kL1, end, kRowBytes);
     load.from.address = start + load.skipped;
-    return source.is_global ? call.check_global_source(start, end) : start != 0;
+    return source.is_global ? check_global_source(call, start, end) : start != 0;
 }
 
 uint64_t locate_operand(CubeCall& call, const TBuffAddr& target, uint64_t bytes) {

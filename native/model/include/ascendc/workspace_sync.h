@@ -165,13 +165,13 @@ private:
 };
 
 // Fills global memory, through the UB behind the TPipe's buffers.
-template <class T>
-MODEL_INLINE void InitOutput(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, T value = 0) {
+template <class T, uint32_t kMostBytes = MAX_REPEAT_TIMES * ONE_BLK_SIZE>
+MODEL_INLINE void InitOutput(GlobalTensor<T> gmWorkspaceAddr, uint64_t size, T value = 0) {
     if ASCEND_IS_AIC
         return;
     LocalTensor<T> tile;
     PopStackBuffer<T, TPosition::LCM>(tile);
-    constexpr uint32_t kMost = MAX_REPEAT_TIMES * ONE_BLK_SIZE / sizeof(T);
+    constexpr uint32_t kMost = kMostBytes / sizeof(T);
     const uint32_t length = tile.GetSize() < kMost ? tile.GetSize() : kMost;
     ASCENDC_ASSERT(length > 0);
     Duplicate(tile, value, length);
@@ -180,6 +180,17 @@ MODEL_INLINE void InitOutput(GlobalTensor<T> gmWorkspaceAddr, uint32_t size, T v
         const uint32_t bytes = (size - done < length ? size - done : length) * sizeof(T);
         DataCopyPad(gmWorkspaceAddr[done], tile, DataCopyExtParams(1, bytes, 0, 0, 0));
     }
+}
+
+template <class T>
+MODEL_INLINE void InitGlobalMemory(GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, T value) {
+    InitOutput<T, MAX_REPEAT_TIMES * ONE_REPEAT_BYTE_SIZE>(gmWorkspaceAddr, size, value);
+    if ASCEND_IS_AIV
+        PipeBarrier<PIPE_MTE3>();
+}
+template <class T>
+MODEL_INLINE void Fill(GlobalTensor<T>& gmWorkspaceAddr, uint64_t size, T value) {
+    InitGlobalMemory(gmWorkspaceAddr, size, value);
 }
 
 }  // namespace AscendC
