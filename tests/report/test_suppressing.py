@@ -237,6 +237,7 @@ def test_file_as_an_editor_saves_it(encoding):
         ("memory-rase k.cpp # why", "did you mean 'memory-race'"),
         ("memory-race 'k.cpp # why", "not closed"),
         ("memory-race k.cpp:9-2 # why", "names no line"),
+        ("hccl-literal k.cpp # why", "rule of the lint; .* .shmemtest-lint.yaml"),
         ("signal-wait k.cpp # why", "cannot be suppressed"),
         ("output-guard * # why", "cannot be suppressed"),
         ("too-many-cores * # why", "cannot be suppressed"),

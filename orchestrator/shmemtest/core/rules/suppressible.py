@@ -34,5 +34,10 @@ def is_failure_rule(name: str) -> bool:
 def require_hazard_rule(name: str) -> None:
     if is_failure_rule(name):
         raise UsageError(f"{name}: {NEVER}")
+    if name in RULES and RULES[name].kind == "lint":
+        raise UsageError(
+            f"{name} is a rule of the lint; accept it with `ignore` or `baseline` in a "
+            ".shmemtest-lint.yaml above the file"
+        )
     if name not in hazard_rules():
         raise UsageError(unknown_name("run-time rule", name, sorted(hazard_rules())))

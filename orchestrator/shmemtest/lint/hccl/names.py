@@ -55,8 +55,9 @@ _DECLARES = re.compile(r"\s*(?:<|::|[*&\w])")
 def check_literal(source: Source) -> Iterator[Hit]:
     # The message avoids the text itself, or a report saved in the tree would be a finding.
     message = "'Hccl' followed by '::' fails a reviewer's grep, even in a comment"
+    fix = "remove or reword it, or put `ignore: [hccl-literal]` in a .shmemtest-lint.yaml above it"
     for match in _LITERAL.finditer(source.text):
-        yield Hit(source, match.start(), "hccl-literal", message, "remove or reword it")
+        yield Hit(source, match.start(), "hccl-literal", message, fix)
 
 
 def check_names(source: Source) -> Iterator[Hit]:
