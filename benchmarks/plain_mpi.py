@@ -24,7 +24,11 @@ def microseconds(call: Callable[[Any, Any], object], *buffers: Any) -> float:
     began = time.perf_counter()
     for _ in range(calls):
         call(*buffers)
-    return float(WORLD.allreduce((time.perf_counter() - began) * 1e6 / calls, MPI.MAX))
+    ended = time.perf_counter()
+    # Copies do not wait for each other, so ranks that share a CPU could take turns unnoticed.
+    if call is np.copyto:
+        began = WORLD.allreduce(began, MPI.MIN)
+    return float(WORLD.allreduce((ended - began) * 1e6 / calls, MPI.MAX))
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import shlex
 import statistics
 from unittest.mock import Mock
@@ -18,6 +19,7 @@ from shmemtest.core.cases import Case
 from shmemtest.core.resources import COLLECTIVES
 from shmemtest.core.results import CaseResult
 from shmemtest.protocol.orders import CaseDone, Measured, Timing
+from shmemtest.rank.binding import bound_to_own_cpus, share_of
 from shmemtest.rank.timed_run import TimedRun
 from shmemtest.report import kinds
 from shmemtest.runner.suite_run import Trial
@@ -158,6 +160,16 @@ def test_registering_symmetric_buffers_times_both_placements():
     assert (outcome.code, case["id"]) == (0, "all_to_all[ranks=2,fp32,count=524288,symmetric]")
     assert (case["figures"]["wrong"], case["figures"]["in_place_wrong"]) == (0, 0)
     assert "# all_to_all, 2 ranks, symmetric buffers," in outcome.text
+
+
+def test_timed_ranks_share_the_cpus_evenly_and_get_them_all_back():
+    assert [share_of({1, 3, 5, 7, 9}, rank, 2) for rank in range(2)] == [{1, 5, 9}, {3, 7}]
+    assert [share_of({0, 1}, rank, 4) for rank in range(4)] == [{0}, {1}, {0}, {1}]
+    assert share_of({0, 1}, 2, 3) == {0, 1}
+    allowed = os.sched_getaffinity(0)
+    with bound_to_own_cpus(0, len(allowed)):
+        assert os.sched_getaffinity(0) == {min(allowed)}
+    assert os.sched_getaffinity(0) == allowed
 
 
 def test_mpi_is_timed_with_no_heartbeat_between_its_calls():

@@ -12,8 +12,8 @@ from shmemtest.suite.matrix import make_case
 ON_950 = Options(auto_sync=False)
 # Its vector pipe needs the barriers that a 950's does not.
 ON_910B = Options(chip=CHIPS["910b"], engine="mte", auto_sync=False)
-# The others' kernels for symmetric buffers have the barriers and the quiet of all_to_all's.
-DIRECT = ("all_to_all", "all_reduce", "reduce_scatter", "reduce")
+# The others' kernels for symmetric buffers synchronise as one of these does.
+DIRECT = ("all_to_all", "all_reduce", "reduce_scatter")
 
 
 @pytest.mark.sweep

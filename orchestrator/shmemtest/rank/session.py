@@ -71,8 +71,8 @@ class Session:
         self._chip: Chip | None = None
         # The model's findings name addresses, which lie this far below a program's pointers.
         self._pointer_offset = 0
-        self._on_model = hasattr(self._library, "shmemtest_model_pointer_offset")
-        if self._on_model:
+        self.on_model = hasattr(self._library, "shmemtest_model_pointer_offset")
+        if self.on_model:
             self._library.shmemtest_model_pointer_offset.restype = c_uint64
             self._pointer_offset = self._library.shmemtest_model_pointer_offset()
 
@@ -90,7 +90,7 @@ class Session:
         """Return the visible devices."""
         count = c_uint32()
         self.call("start_runtime", byref(count))
-        return [describe_device(self._library, n, self._on_model) for n in range(count.value)]
+        return [describe_device(self._library, n, self.on_model) for n in range(count.value)]
 
     def open_device(self, device: int, kernel_timeout: float) -> None:
         self._device = device
@@ -99,15 +99,15 @@ class Session:
     def chip(self) -> Chip:
         """The open device, with as many cores as it says that it has."""
         if not self._chip:
-            cores = describe_device(self._library, self._device, self._on_model).vector_cores
+            cores = describe_device(self._library, self._device, self.on_model).vector_cores
             self._chip = find_chip(f"{self.soc_name()}:{cores}" if cores else self.soc_name())
         return self._chip
 
     def inventory(self, rank: int) -> Inventory:
-        return take_inventory(self._library, rank, self._device, self.soc_name(), self._on_model)
+        return take_inventory(self._library, rank, self._device, self.soc_name(), self.on_model)
 
     def barrier(self, meet_hosts: Callable[[], None], timeout: float) -> None:
-        if self._on_model:
+        if self.on_model:
             # Inside SHMEM, so that the model sees this rank wait and can prove a peer's deadlock.
             self.call("barrier")
             return
@@ -156,7 +156,7 @@ class Session:
 
     def _settle_errors(self, were_checked: bool) -> None:
         """Have the model forget the errors that calls have returned, or report them as ignored."""
-        if self._on_model:
+        if self.on_model:
             self._library.shmemtest_model_settle_errors(were_checked)
 
     def synchronise(self, timeout: float, intervals: int) -> list[float]:

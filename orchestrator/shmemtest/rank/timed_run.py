@@ -3,11 +3,13 @@
 import hashlib
 import socket
 import time
+from contextlib import nullcontext
 
 import numpy as np
 
 from shmemtest.operators.contract import Mismatch
 from shmemtest.protocol.orders import Measured, Stage, Timing
+from shmemtest.rank.binding import bound_to_own_cpus
 from shmemtest.rank.case_run import Buffers, CaseRun
 
 # Launches in one go, which bounds the events in use and the time between heartbeats.
@@ -71,7 +73,9 @@ class TimedRun(CaseRun):
 
     def _repeat(self, buffers: Buffers, calls: int) -> list[float]:
         bursts = (min(_CALLS_PER_BURST, calls - done) for done in range(0, calls, _CALLS_PER_BURST))
-        return [time for burst in bursts for time in self.call_back_to_back([buffers] * burst)]
+        world = self.world
+        with bound_to_own_cpus(world.rank, world.size) if self.session.on_model else nullcontext():
+            return [time for burst in bursts for time in self.call_back_to_back([buffers] * burst)]
 
     def _time_mpi(self, buffers: Buffers, timing: Timing) -> float | None:
         """Return the microseconds of a call, or None if MPI cannot do this case."""

@@ -71,7 +71,11 @@ class Space:
             axes["count"] = st.integers(0, MAX_COUNT)
         if operator.reductions:
             axes["reduce"] = st.sampled_from(operator.reductions)
-        axes |= {name: st.booleans() for name in ("in_place", "symmetric") if name in features}
+        if "in_place" in features:
+            axes["in_place"] = st.booleans()
+        # A heap that the user has sized for the window may have no room for the buffers.
+        if "symmetric" in features and not self.heap:
+            axes["symmetric"] = st.booleans()
         if "special" in features:
             axes["inputs"] = st.sampled_from([None, None, SPECIAL_INPUTS])
         if "teams" in features:
