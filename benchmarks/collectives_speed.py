@@ -91,10 +91,11 @@ def report(times: Times) -> None:
 def main() -> None:
     times: Times = defaultdict(list)
     # The columns take turns, so that a slow spell of the machine falls on all of them.
-    for _, ranks in product(range(REPEATS), CALLS):
+    for repeat, ranks in product(range(REPEATS), CALLS):
         for path, mpi in zip(("direct", "staged"), MPIS, strict=True):
             time_model(times, ranks, path, mpi)
-            time_plain_loop(times, ranks, mpi)
+            if repeat % 2 == 0:
+                time_plain_loop(times, ranks, mpi)
     report(times)
 
 
