@@ -11,21 +11,20 @@ from shmemtest.core.errors import SetupError
 from shmemtest.launch.open_files import allow_open_files
 
 LOGGING = """
-import os
-import numpy
+import atexit, os, numpy
 if "PMI_RANK" in os.environ:
-    numpy.log_of_the_test = open(os.environ["PMI_RANK"] + ".log", "w")
-    print(numpy.random.random(), file=numpy.log_of_the_test)
+    log = open(os.environ["PMI_RANK"] + ".log", "w")
+    atexit.register(print, numpy.random.random(), file=log)
 """
 
 
-def test_ranks_draw_their_own_numbers_and_end_as_a_script_does(copy_operator, tmp_path):
+def test_ranks_draw_their_own_numbers_and_end_in_order(copy_operator, tmp_path):
     folder = copy_operator("all_gather", {})
     with (folder / "spec.py").open("a") as spec:
         spec.write(LOGGING)
     outcome = shmemtest("run", "--op", folder, "--ranks", 2, cwd=tmp_path)
     assert outcome.code == 0, outcome.text
-    # Nothing but the interpreter's end flushes those files.
+    # Only an exit handler writes those files, and nothing closes them.
     assert len({float((tmp_path / f"{rank}.log").read_text()) for rank in range(2)}) == 2
 
 

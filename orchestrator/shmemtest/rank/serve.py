@@ -105,7 +105,7 @@ def main() -> None:
         world.drop_files()
         try:
             _serve(world, channel)
-            world.barrier()
+            world.leave()
             return
         except CommandError as error:
             channel.send(Refused(message=str(error), code=error.exit_code))

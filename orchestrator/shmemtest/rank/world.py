@@ -19,7 +19,7 @@ def load_mpi() -> Any:
     """Without starting it, so the process may still fork."""
     import mpi4py
 
-    mpi4py.rc(initialize=False, finalize=True)
+    mpi4py.rc(initialize=False, finalize=False)
     from mpi4py import MPI
 
     return MPI
@@ -48,6 +48,11 @@ class World:
         everyone: Array = np.empty((self.size, len(data)), np.uint8)
         self._sleep_until(self.communicator.Iallgather(data, everyone))
         return [row.tobytes() for row in everyone]
+
+    def leave(self) -> None:
+        # The barrier sleeps, where MPI's finalisation would spin.
+        self.barrier()
+        self.mpi.Finalize()
 
     def drop_files(self) -> None:
         """Once all have mapped MPI's files, remove their names, so that no kill can leak them."""
