@@ -11,7 +11,7 @@ from shmemtest.protocol.journal import ActorKind, Found
 
 _FIX = (
     "meet that rank before the first access to its buffers, and again once the last is complete:\n"
-    "aclshmem_barrier(team);  // at the start of the kernel, and at its end"
+    "team.Barrier();  // or aclshmem_barrier; at the start of the kernel, and at its end"
 )
 
 
