@@ -3,7 +3,7 @@
 import hashlib
 import socket
 import time
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 
@@ -71,10 +71,13 @@ class TimedRun(CaseRun):
         session.barrier(world.barrier, self.order.timeout)
         return min(times)
 
+    def _bound(self) -> AbstractContextManager[None]:
+        world = self.world
+        return bound_to_own_cpus(world.rank, world.size) if self.session.on_model else nullcontext()
+
     def _repeat(self, buffers: Buffers, calls: int) -> list[float]:
         bursts = (min(_CALLS_PER_BURST, calls - done) for done in range(0, calls, _CALLS_PER_BURST))
-        world = self.world
-        with bound_to_own_cpus(world.rank, world.size) if self.session.on_model else nullcontext():
+        with self._bound():
             return [time for burst in bursts for time in self.call_back_to_back([buffers] * burst)]
 
     def _time_mpi(self, buffers: Buffers, timing: Timing) -> float | None:
@@ -107,8 +110,9 @@ class TimedRun(CaseRun):
             return seconds
 
         try:
-            repeat(timing.warmup)
-            seconds = repeat(timing.calls)
+            with self._bound():
+                repeat(timing.warmup)
+                seconds = repeat(timing.calls)
         except NotImplementedError:
             return None
         world.barrier()
