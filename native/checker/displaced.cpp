@@ -41,17 +41,17 @@ void keep_displaced(Cell& cell, uint64_t begin, const Access& write, const Obser
         }
         const SiteId raced_with = raced ? write.site : 0;
         // Cells that were cut from one share its list. It has one entry for each site of each core.
-        SharedVector<Displaced> kept;
-        for (size_t index = 0; cell.displaced && index < cell.displaced->size(); ++index) {
-            const Displaced& other = (*cell.displaced)[index];
-            const bool is_replaced = other.access.site == old.site &&
-                                     other.access.core().same_core(old.core()) &&
-                                     other.raced_with == raced_with;
-            if (!is_replaced && other.begin < cell.end && begin < other.end) kept.push_back(other);
-        }
+        if (!cell.displaced || !cell.displaced.is_unique())
+            cell.displaced = Shared(cell.displaced ? *cell.displaced : SharedVector<Displaced>());
+        const auto is_spent = [&](const Displaced& other) {
+            return other.begin >= cell.end || other.end <= begin ||
+                   (other.access.site == old.site && other.access.core().same_core(old.core()) &&
+                    other.raced_with == raced_with);
+        };
+        SharedVector<Displaced>& kept = cell.displaced.edit();
+        kept.erase(std::remove_if(kept.begin(), kept.end(), is_spent), kept.end());
         kept.push_back({old, begin, cell.end, raced_with});
         cell.displaced_by_race |= raced;
-        cell.displaced = Shared<SharedVector<Displaced>>(std::move(kept));
     };
     if (cell.written()) keep(cell.write);
     std::for_each(cell.since.begin(), cell.since.end(), keep);

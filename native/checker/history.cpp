@@ -181,10 +181,13 @@ Views::Views(const Shadow& shadow, uint64_t begin, uint64_t end, const Observer&
             forgotten_fell_ |=
                 fall.tick != 0 && reader.first_unarrived(fall, part.begin, part.end) < part.end;
         }
-        cell.since.for_each_write([&](const Access& access) {
-            if (!access.has(Access::kLandsLater))
-                part.atomics.emplace_back(access.stamp, access.order);
-        });
+        // A request's atomic is one unit, so its version and all later ones publish it.
+        const Since& since = cell.since;
+        auto access = since.has_idle_atomic ? since.begin() : since.first_other();
+        for (; since.kinds & Since::kAtomics && access != since.end(); ++access) {
+            if (access->has(Access::kWrite) && !access->has(Access::kLandsLater))
+                part.atomics.emplace_back(access->stamp, access->order);
+        }
         if (part.newest) parts_.push_back(std::move(part));
     });
     std::sort(older_.begin(), older_.end());

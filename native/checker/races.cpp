@@ -11,6 +11,7 @@ namespace shmemtest::model {
 namespace {
 
 constexpr uint32_t kFewRequests = 128;
+constexpr size_t kLongestShortList = 32;
 
 void report_scratch_collision(const Conflict& conflict) {
     const Access& scratch = conflict.earlier;
@@ -127,6 +128,7 @@ void remember(Cell& cell, uint64_t begin, Access access, const Observer& observe
         since.all.push_back(std::move(access));
         return;
     }
+    since.kinds_of_requests |= Since::kind_of(access);
     // A long list is pruned only when it has doubled, so that a request costs a constant.
     if (since.requests < kFewRequests || since.requests >= 2 * since.requests_when_pruned) {
         const auto kept = std::remove_if(since.all.begin(), first_other, is_replaced);
@@ -134,6 +136,15 @@ void remember(Cell& cell, uint64_t begin, Access access, const Observer& observe
         since.all.erase(kept, first_other);
     }
     since.all.insert(since.all.begin() + since.requests++, std::move(access));
+}
+
+// Reads commute with reads, and atomics with atomics. A wait call races with no request.
+auto first_that_may_conflict(const Since& since, const Access& access, bool overwrites) {
+    if (overwrites || access.has(Access::kWriteBack)) return since.begin();
+    const Since::Kind kind = Since::kind_of(access);
+    if (since.kinds == kind) return since.end();
+    const bool passes_requests = since.kinds_of_requests == kind || access.has(Access::kWait);
+    return passes_requests ? since.first_other() : since.begin();
 }
 
 void overwrite(Cell& cell, Access access) {
@@ -178,13 +189,14 @@ void record_access(Shadow& shadow, uint64_t address, uint64_t bytes, const Acces
         }
         if (uses_value && (!cell.written() || cell.taint))
             found->push_back({begin - address, cell.end - begin, cell.taint});
-        // Reads commute with reads, and atomics with atomics.
-        if (overwrites || cell.since.kinds != Since::kind_of(access) ||
-            access.has(Access::kWriteBack)) {
-            for (const Access& earlier : cell.since)
-                check_pair({earlier, access, cell, begin, cell.end - begin}, observer);
-        }
+        const Since& since = cell.since;
+        for (auto old = first_that_may_conflict(since, access, overwrites); old != since.end();
+             ++old)
+            check_pair({*old, access, cell, begin, cell.end - begin}, observer);
         if (access.has(Access::kGlobal)) {
+            const size_t listed = since.end() - since.first_other() +
+                                  (overwrites && cell.displaced ? cell.displaced->size() : 0);
+            if (listed > kLongestShortList) shadow.steps_in_long_lists += listed;
             if (cell.displaced_by_race && cell.displaced)
                 check_displaced(cell, begin, access, observer);
             if (overwrites) keep_displaced(cell, begin, access, observer);
@@ -207,11 +219,15 @@ void record_landing(Shadow& shadow, uint64_t address, uint64_t bytes, const Acce
     };
     shadow.visit(address, address + bytes, [&](uint64_t, Cell& cell) {
         land(cell.write);
-        auto& [since, requests, pruned, kinds] = cell.since;
-        if (kinds & Since::kReads) return void(std::for_each(since.begin(), since.end(), land));
+        Since& since = cell.since;
+        since.has_idle_atomic |= !published;
+        const auto others = since.all.begin() + since.requests;
+        if (since.kinds & Since::kReads) std::for_each(others, since.all.end(), land);
+        if (since.kinds_of_requests & Since::kReads)
+            return void(std::for_each(since.all.begin(), others, land));
         const auto is_earlier = [&](const Access& other) { return other.issued < request.issued; };
-        const auto own = std::partition_point(since.begin(), since.begin() + requests, is_earlier);
-        if (own != since.begin() + requests) land(*own);
+        const auto own = std::partition_point(since.all.begin(), others, is_earlier);
+        if (own != others) land(*own);
     });
     if (!published) return;
     add_version(shadow, address, bytes, request, published);

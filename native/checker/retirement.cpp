@@ -73,15 +73,20 @@ void forget_reads(Since& since, Horizon& horizon) {
         kept.all.push_back(access);
         kept.requests += access.is_udma();
         kept.kinds |= Since::kind_of(access);
+        if (access.is_udma()) kept.kinds_of_requests |= Since::kind_of(access);
     }
     kept.requests_when_pruned = kept.requests;
+    kept.has_idle_atomic = since.has_idle_atomic;
     since = std::move(kept);
 }
 
 void forget_displaced(Cell& cell, Horizon& horizon) {
     const auto is_past = [&](const Displaced& old) { return horizon.is_past(old.access.stamp); };
-    if (cell.displaced && std::all_of(cell.displaced->begin(), cell.displaced->end(), is_past))
-        cell.displaced = {};
+    if (!cell.displaced) return;
+    // Any other cell that shares the list has the same horizon.
+    SharedVector<Displaced>& all = cell.displaced.edit();
+    all.erase(std::remove_if(all.begin(), all.end(), is_past), all.end());
+    if (all.empty()) cell.displaced = {};
 }
 
 // A flag keeps its writers and its old values, which explain a wait that goes wrong.
@@ -122,15 +127,17 @@ void let_stand_for(Cell& first, Cell& next) {
 
 }  // namespace
 
-void retire_accesses(Shadow& shadow, uint64_t begin, uint64_t end,
-                     const std::vector<const Outlook*>& outlooks) {
+size_t retire_accesses(Shadow& shadow, uint64_t begin, uint64_t end,
+                       const std::vector<const Outlook*>& outlooks) {
     Horizon horizon(outlooks);
     const Shared<Clock> nothing{Clock()};
     Cell* first_alike = nullptr;
     uint64_t alike_end = 0;
+    size_t left = 0;
     shadow.edit(begin, end, [&](uint64_t cell_begin, Cell& cell) {
         forget_reads(cell.since, horizon);
         forget_displaced(cell, horizon);
+        left += 1 + cell.since.all.size() + (cell.displaced ? cell.displaced->size() : 0);
         if (!cell.written() || !horizon.is_past(cell.write.stamp)) return;
         cell.write.after = {};
         if (!cell.history || !horizon.is_past(*cell.history)) return;
@@ -145,6 +152,7 @@ void retire_accesses(Shadow& shadow, uint64_t begin, uint64_t end,
         alike_end = cell.end;
     });
     shadow.tidy(begin, end);
+    return left;
 }
 
 }  // namespace shmemtest::model

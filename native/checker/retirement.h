@@ -19,8 +19,9 @@ struct Outlook {
     SharedVector<std::pair<uint64_t, uint64_t>> cached;
 };
 
-// `outlooks` are those of every process that can reach the range.
-void retire_accesses(Shadow& shadow, uint64_t begin, uint64_t end,
-                     const std::vector<const Outlook*>& outlooks);
+// `outlooks` are those of every process that can reach the range. Returns how many accesses are
+// left in it.
+size_t retire_accesses(Shadow& shadow, uint64_t begin, uint64_t end,
+                       const std::vector<const Outlook*>& outlooks);
 
 }  // namespace shmemtest::model

@@ -6,9 +6,12 @@ namespace shmemtest::model {
 namespace {
 
 bool same_history(const Cell& left, const Cell& right) {
+    // From the newest, since cells that were cut from one share all that came before.
+    const SharedVector<Access>& one = left.since.all;
+    const SharedVector<Access>& other = right.since.all;
     return left.history == right.history && left.write.same_event(right.write) &&
            left.taint == right.taint && left.polled == right.polled &&
-           std::equal(left.since.begin(), left.since.end(), right.since.begin(), right.since.end(),
+           std::equal(one.rbegin(), one.rend(), other.rbegin(), other.rend(),
                       [](const Access& a, const Access& b) { return a.same_event(b); });
 }
 
@@ -56,6 +59,7 @@ void Shadow::tidy(uint64_t begin, uint64_t end) {
             merge_displaced(left->second, right->second)) {
             left->second.end = right->second.end;
             left->second.displaced_by_race |= right->second.displaced_by_race;
+            left->second.since.has_idle_atomic |= right->second.since.has_idle_atomic;
             right = cells_.erase(right);
         } else {
             left = right++;

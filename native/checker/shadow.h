@@ -43,6 +43,7 @@ struct Since {
 
     auto begin() const { return all.begin(); }
     auto end() const { return all.end(); }
+    auto first_other() const { return begin() + requests; }
     template <class Act>
     void for_each_write(Act act) const {
         for (size_t index = 0; kinds & kAtomics && index < all.size(); ++index) {
@@ -54,13 +55,16 @@ struct Since {
     void clear() {
         all.clear();
         if (all.capacity() > 2) all.shrink_to_fit();
-        requests = requests_when_pruned = kinds = 0;
+        requests = requests_when_pruned = kinds = kinds_of_requests = 0;
+        has_idle_atomic = false;
     }
 
     SharedVector<Access> all;
     uint32_t requests = 0;
     uint32_t requests_when_pruned = 0;
     uint8_t kinds = 0;
+    uint8_t kinds_of_requests = 0;
+    bool has_idle_atomic = false;  // A request that landed and wrote nothing, as a swap may.
 };
 
 struct Cell {
@@ -115,6 +119,9 @@ public:
     void tidy(uint64_t begin, uint64_t end);
     void forget(uint64_t begin, uint64_t end);
     void clear() { cells_.clear(); }
+
+    // Counts the steps that accesses have taken through long lists, which a sweep may shorten.
+    uint64_t steps_in_long_lists = 0;
 
 private:
     using Cells = SharedMap<uint64_t, Cell>;

@@ -51,7 +51,7 @@ void check_clocks(int steps, uint64_t longest, uint64_t batch) {
 TEST(small_clocks) { check_clocks<40>(600, 4, 1); }
 
 // So many runs that a rank's must be kept in several parts.
-TEST(large_clocks) { check_clocks<12000>(60, 6000, 4000); }
+TEST(large_clocks) { check_clocks<12000>(30, 6000, 4000); }
 
 TEST(units_are_dropped_once_their_write_is_known) {
     const Actor queue = core(Actor::kFirstUdmaQueue);

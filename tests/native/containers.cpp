@@ -213,6 +213,32 @@ TEST(atomics_cost_linear_work) {
     });
 }
 
+// A counter that requests add to, with no quiet, while its owner waits for each count in turn.
+TEST(waits_among_atomics_cost_linear_work) {
+    expect_linear([](uint64_t adds) {
+        alignas(512) static uint64_t word;
+        const uint64_t address = reinterpret_cast<uint64_t>(&word);
+        const Actor queue = core(Actor::kFirstUdmaQueue);
+        Shadow shadow;
+        CoreClock sender(core(0)), waiter(core(1));
+        for (uint64_t tick = 1; tick <= adds; ++tick) {
+            Access add{{queue, tick}, sender.issue(kScalar), 1, next_order()};
+            add.issued = add.order;
+            add.traits = Access::kGlobal | Access::kWrite | Access::kAtomic | Access::kLandsLater;
+            record_access(shadow, address, 8, add, {sender, kScalar});
+            Clock completion;
+            completion.add(queue, tick, tick);
+            record_landing(shadow, address, 8, add, Shared<Clock>(completion));
+            const Access wait{waiter.issue(kScalar),          {}, 2, next_order(), 0, 0,
+                              Access::kGlobal | Access::kWait};
+            record_access(shadow, address, 8, wait, {waiter, kScalar});
+            acquire_published(shadow, address, 8, {waiter, kScalar});
+            EXPECT(waiter.knows(kScalar, {queue, 1}) && waiter.knows(kScalar, add.stamp));
+        }
+        EXPECT(reported.empty());
+    });
+}
+
 TEST(aligned_blocks_cost_linear_work) {
     expect_linear([](uint64_t blocks) {
         FreeRanges ranges;

@@ -110,10 +110,15 @@ Buffer* held_buffer(Call& call, Queue* queue, const TBuffAddr& tensor) {
 }  // namespace
 
 void take_back_free_buffers(Call& call, const void* owner) {
-    for (Buffer& buffer : call.core().part<Buffers>().all) {
-        const bool is_meant = owner == nullptr || buffer.queue == owner || buffer.pool == owner;
-        if (is_meant && buffer.state == Buffer::State::kFree) take_over(call, buffer);
+    std::vector<Buffer*>& freed = call.core().part<Buffers>().freed;
+    size_t kept = 0;
+    for (Buffer* buffer : freed) {
+        const bool is_meant = owner == nullptr || buffer->queue == owner || buffer->pool == owner;
+        if (is_meant && buffer->state == Buffer::State::kFree) take_over(call, *buffer);
+        buffer->is_listed_as_freed = !is_meant;
+        if (!is_meant) freed[kept++] = buffer;
     }
+    freed.resize(kept);
 }
 
 Store store_of(TPosition position) {
@@ -292,6 +297,8 @@ void free_tensor(Queue* queue, const TBuffAddr& tensor) {
     if (buffer == nullptr) return;
     buffer->state = Buffer::State::kFree;
     ++buffer->lease;
+    if (!std::exchange(buffer->is_listed_as_freed, true))
+        call.core().part<Buffers>().freed.push_back(buffer);
     hand_over(call, *buffer, queue->forward.reversed());
 }
 

@@ -42,6 +42,7 @@ struct Buffer {
     uint32_t lease = 0;
     Flag own_flag = {};
     Flag* handed_over_by = nullptr;  // Set by EnQue or FreeTensor, until the matching wait.
+    bool is_listed_as_freed = false;
 };
 
 // Waits for whatever last used the free buffers of a queue or a pool, or with null for all of them.
@@ -74,6 +75,8 @@ struct Buffers : CorePart {
     // Kept until the kernel returns, since tensors may outlive a Reset.
     std::deque<Buffer> all;
     std::deque<Queue> queues;
+    // Every free buffer whose last use has not been waited for is here.
+    std::vector<Buffer*> freed;
 };
 
 }  // namespace shmemtest::model

@@ -14,6 +14,8 @@ namespace {
 // rank's clocks, so with more ranks it is rarer.
 constexpr size_t kCellsPerSweep = 256;
 constexpr size_t kMoreCellsPerRank = 16;
+// It is also swept when long lists of accesses have cost about as much as that would.
+constexpr uint64_t kStepsPerSweptAccess = 32;
 
 // Returns false if some of the launch's work was issued earlier, and may know less than its core.
 bool add_cores(Outlook& outlook, const Launch& launch) {
@@ -44,41 +46,47 @@ void renew_outlook() {
 }
 
 // Only this rank can reach its own buffers, but all its peers can reach its heap. They give their
-// outlooks when they next run, in time for the sweep after this one.
-void sweep(uint64_t case_number) {
+// outlooks when they next run, in time for the sweep after this one. Returns the accesses left.
+size_t sweep(uint64_t case_number) {
     Slot& own = own_slot();
     renew_outlook();
     const uint64_t heap = layout::heap_of(process.slot);
     const uint64_t buffers = heap + layout::kHeapSpan;
-    retire_accesses(own.shadow, buffers, layout::heap_of(process.slot + 1), {&own.outlook});
-    if (process.pe < 0) return;
+    const size_t left =
+        retire_accesses(own.shadow, buffers, layout::heap_of(process.slot + 1), {&own.outlook});
+    if (process.pe < 0) return left;
     std::vector<const Outlook*> outlooks;
     for (int pe = 0; pe < process.pe_count; ++pe) {
         Slot& peer = simulation().slots[job().slot_of_pe[pe]];
         outlooks.push_back(&peer.outlook);
         if (&peer != &own) peer.outlook_is_wanted_in = case_number;
     }
-    retire_accesses(own.shadow, heap, buffers, outlooks);
+    return left + retire_accesses(own.shadow, heap, buffers, outlooks);
 }
 
 }  // namespace
 
 void keep_shadow_small() {
     static uint64_t last_case = 0;
-    static size_t fewest_cells = 0;
+    static size_t fewest_cells = 0;  // Since the last sweep.
+    static size_t accesses_left = 0;
     if (Probe::current()) return;
     Slot& own = own_slot();
     // Nothing is carried from case to case, so that a case does the same alone as after others.
     const uint64_t case_number = control().case_number + 1;
-    if (std::exchange(last_case, case_number) != case_number) fewest_cells = 0;
+    if (std::exchange(last_case, case_number) != case_number)
+        fewest_cells = accesses_left = own.shadow.steps_in_long_lists = 0;
     if (own.outlook_is_wanted_in == case_number) {
         own.outlook_is_wanted_in = 0;
         renew_outlook();
     }
     fewest_cells = std::min(fewest_cells, own.shadow.size());
     const size_t least = kCellsPerSweep + kMoreCellsPerRank * process.pe_count;
-    if (own.shadow.size() < fewest_cells + std::max(least, fewest_cells / 2)) return;
-    sweep(case_number);
+    const bool has_grown = own.shadow.size() >= fewest_cells + std::max(least, fewest_cells / 2);
+    const uint64_t steps = own.shadow.steps_in_long_lists;
+    if (!has_grown && steps < kStepsPerSweptAccess * (accesses_left + least)) return;
+    accesses_left = sweep(case_number);
+    own.shadow.steps_in_long_lists = 0;
     fewest_cells = own.shadow.size();
 }
 
