@@ -3,6 +3,7 @@
 #include <execinfo.h>
 #include <fnmatch.h>
 #include <link.h>
+#include <unwind.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -11,6 +12,7 @@
 #include <utility>
 
 #include "simulation/journal.h"
+#include "simulation/settings.h"
 
 namespace shmemtest::model {
 namespace {
@@ -125,9 +127,30 @@ const Module* load_module(uint64_t address) {
     return &module;
 }
 
+// The harness calls through ctypes, and the interpreter's many frames behind that name no line.
+int unwind_up_to_harness(void** frames) {
+    struct Stack {
+        void** frames;
+        int depth;
+    } stack = {frames, 0};
+    const auto push = [](_Unwind_Context* context, void* found) {
+        auto& [frames, depth] = *static_cast<Stack*>(found);
+        const uint64_t address = _Unwind_GetIP(context);
+        const Module* module = address ? module_of(address) : nullptr;
+        if (module && !module->is_users && module->path.find("/libffi") != std::string::npos)
+            return _URC_END_OF_STACK;
+        if (module) frames[depth++] = reinterpret_cast<void*>(address);
+        return depth < kMaxFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
+    };
+    _Unwind_Backtrace(push, &stack);
+    return stack.depth;
+}
+
 SiteId site_by_unwinding(const char* call, uint64_t faulting_pc) {
     void* frames[kMaxFrames];
-    const int depth = backtrace(frames, kMaxFrames);
+    const bool is_plain_call_of_a_rank = !settings().whole_program && faulting_pc == 0;
+    const int depth =
+        is_plain_call_of_a_rank ? unwind_up_to_harness(frames) : backtrace(frames, kMaxFrames);
     return name_site(call, [&](auto visit) {
         const Module* module = nullptr;
         for (int index = 0; index < depth; ++index) {

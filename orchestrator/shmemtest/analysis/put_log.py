@@ -1,6 +1,6 @@
 """Feeds the model's record of each put to the audit, in terms of the harness's buffers."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from shmemtest.analysis.evidence import Evidence
 from shmemtest.analysis.outside_call import blame_the_kernel
@@ -17,7 +17,10 @@ _SIGNS_OF_A_STRAY_PUT = {"overlapping-writes", "never-written", "global-bounds",
 _OWN_LAYOUT = 'if the kernel has a layout of its own, set LAYOUT_CHECK = "off" in spec.py'
 
 
-def _nearest(buffers: Iterable[Buffer], address: int) -> Buffer:
+def _nearest(buffers: Sequence[Buffer], address: int) -> Buffer:
+    for buffer in buffers:
+        if 0 <= address - buffer.address < buffer.bytes:
+            return buffer
     return min(
         buffers, key=lambda b: max(b.address - address, address - b.address - b.bytes + 1, 0)
     )
