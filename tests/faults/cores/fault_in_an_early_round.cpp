@@ -1,19 +1,20 @@
-// The checker forgets the pieces of a buffer that everyone knows to be written. Each of these
-// buffers is written in so many pieces that it would, but someone does not know.
+// The checker forgets the accesses that everyone is ordered after. Each of these buffers is
+// used in so many pieces that it would, but someone is not ordered, or keeps a line.
 // options: --schedules 2
 #include "../polls/polling.h"
 
 constexpr int kPieces = 900, kPiece = 64;
 
-VECTOR_KERNEL write_pieces(GM_ADDR buffer, GM_ADDR input) {
-    LOAD(input, kPiece);
-    for (int piece = 0; piece < kPieces; ++piece)
-        STORE(buffer + piece * kPiece, kPiece);  // error: memory-race
+VECTOR_KERNEL read_pieces(GM_ADDR buffer) {
+    for (int piece = 0; piece < kPieces; ++piece) {
+        LOAD(buffer + piece * kPiece, kPiece);  // error: memory-race
+    }
 }
 
-VECTOR_KERNEL write_for_the_host(GM_ADDR buffer, GM_ADDR input) {
-    LOAD(input, kPiece);
-    for (int piece = 0; piece < kPieces; ++piece) STORE(buffer + piece * kPiece, kPiece);  // error: host-race
+VECTOR_KERNEL read_under_the_host(GM_ADDR buffer) {
+    for (int piece = 0; piece < kPieces; ++piece) {
+        LOAD(buffer + piece * kPiece, kPiece);  // error: host-race
+    }
 }
 
 // Goes on only when nothing else can.
@@ -43,7 +44,7 @@ void Run(Rank& rank) {
 
     // Another stream.
     GM_ADDR buffer = FilledBuffer(0);
-    write_pieces<<<1, nullptr, rank.stream>>>(buffer, b.input);
+    read_pieces<<<1, nullptr, rank.stream>>>(buffer);
     overwrite_late<<<1, nullptr, b.fixed ? rank.stream : other>>>(buffer, b.input);
     CHECK(aclrtSynchronizeStream(rank.stream));
     CHECK(aclrtSynchronizeStream(other));
@@ -51,7 +52,7 @@ void Run(Rank& rank) {
     // The host, which waits for the wrong stream.
     buffer = FilledBuffer(0);
     overwrite_late<<<1, nullptr, other>>>(b.output, b.input);
-    write_for_the_host<<<1, nullptr, rank.stream>>>(buffer, b.input);
+    read_under_the_host<<<1, nullptr, rank.stream>>>(buffer);
     CHECK(aclrtSynchronizeStream(other));
     if (b.fixed) CHECK(aclrtSynchronizeStream(rank.stream));
     CHECK(aclrtMemset(buffer, kPiece, 0, kPiece));  // error: host-race
