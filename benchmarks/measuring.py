@@ -14,6 +14,8 @@ from typing import Any
 
 import psutil
 
+from shmemtest.launch.open_files import allow_open_files
+
 MIB = 1 << 20
 # Looking at the processes' memory takes at most this part of one core.
 _SAMPLING_SHARE = 0.1
@@ -88,11 +90,13 @@ def shmemtest(
 def bare_launch_seconds(ranks: int) -> float:
     """The embedded mpiexec, starting Pythons that only import numpy and mpi4py."""
     mpiexec = Path(sys.executable).with_name("mpiexec.gforker")
+    allow_open_files(ranks, per_rank=3)
     began = time.perf_counter()
     subprocess.run(
         [mpiexec, "-n", str(ranks), sys.executable, "-c", "import numpy, mpi4py.MPI"],
         check=True,
-        env=os.environ | {"UCX_TLS": "self,sm"},
+        # As shmemtest's own ranks have them.
+        env=os.environ | {"UCX_TLS": "self,sm", "OPENBLAS_NUM_THREADS": "1"},
     )
     return time.perf_counter() - began
 

@@ -52,6 +52,7 @@ Shadow::Cells::iterator Shadow::split(uint64_t address) {
 }
 
 void Shadow::tidy(uint64_t begin, uint64_t end) {
+    if (cells_.empty()) return;
     auto left = cells_.lower_bound(begin);
     if (left != cells_.begin()) --left;
     for (auto right = std::next(left); right != cells_.end() && right->first < end;) {

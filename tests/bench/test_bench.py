@@ -179,7 +179,7 @@ def test_mpi_is_timed_with_no_heartbeat_between_its_calls():
     run.output_bytes, run.mismatch = 8, None
     run.world = Mock(**{"communicator.Barrier": lambda: events.append("start")})
     run.operator = Mock(run_with_mpi=lambda *_: events.append("call"))
-    run.session = Mock(download=lambda *_: np.zeros(8, np.uint8))
+    run.session = Mock(on_model=False, download=lambda *_: np.zeros(8, np.uint8))
     run.make_input = lambda _: np.zeros(4, np.uint8)
     run.report_stage = lambda _: events.append("heartbeat")
     run._time_mpi(Mock(), Timing(warmup=0, calls=101, checks=0, vs_mpi=True))

@@ -24,7 +24,8 @@ class Machine:
     def __init__(self, hosts, cards, faults=(), seed=0, busy=0.0):
         """`busy` is the chance that a try is slowed, by up to a hundred times.
 
-        Until `spell_seconds` have been paused, `spell_ranks` are three times slower.
+        Until `spell_seconds` have been paused, `spell_ranks` are three times slower, and their
+        latency is twelve times the usual.
         """
         self.spell_ranks, self.spell_seconds, self.paused = set(), 0, 0
         self.hosts = [f"node{host:02}" for host in range(hosts) for _ in range(cards)]
@@ -54,8 +55,11 @@ class Machine:
     def _states(self, source, target, starter):
         return {f.state for f in self.faults if self._hits(f, source, target, starter)}
 
+    def _is_in_a_spell(self, ranks):
+        return self.paused < self.spell_seconds and not self.spell_ranks.isdisjoint(ranks)
+
     def _speed(self, usual, tries, ranks, slow=False):
-        if self.paused < self.spell_seconds and not self.spell_ranks.isdisjoint(ranks):
+        if self._is_in_a_spell(ranks):
             usual /= 3
         held_up = self.random.random() < self.busy**tries
         noise = self.random.uniform(0.01, 0.5) if held_up else self.random.uniform(0.9, 1)
@@ -94,6 +98,7 @@ class Machine:
             test: self._speed(usual, tries, ends, "slow" in own) for test, own in states.items()
         }
         latency = round(100 / self._speed(usual, tries, ends), 3)
+        latency *= 4 if self._is_in_a_spell(ends) else 1
         return Sample(gb_s=speeds, latency_us={"put": latency, "get": latency})
 
     def both_ways(self, pairs, tries):

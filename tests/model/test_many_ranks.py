@@ -1,4 +1,4 @@
-"""More ranks than a word has bits. They are forked C++ processes, which cost little."""
+"""More ranks than a word has bits. Most tests fork C++ processes, which cost little."""
 
 from pathlib import Path
 
@@ -55,3 +55,9 @@ def test_a_program_that_wants_more_than_the_limit_is_refused(tmp_path):
     outcome = shmemtest("exec", source, "-I", GALLERY, "--ranks", 1)
     assert outcome.code == 4
     assert f"at most {MAX_MODEL_RANKS} ranks" in outcome.finding("model-limit")["message"]
+
+
+@pytest.mark.sweep
+def test_an_operator_runs_and_is_verified_on_so_many_ranks():
+    outcome = shmemtest("run", "--op", "all_reduce", "--ranks", 66, "--iterations", 1)
+    assert (outcome.code, outcome.statuses) == (0, ["passed"]), outcome.text

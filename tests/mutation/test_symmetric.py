@@ -74,7 +74,8 @@ def test_a_put_past_the_end_of_a_peers_output_breaks_its_bounds_and_its_guard(co
 
 
 @pytest.mark.sweep
-def test_a_reduction_that_reads_a_peers_input_outside_the_call_is_caught(copy_operator):
+@pytest.mark.parametrize("iterations", [1, 3])
+def test_a_reduction_that_reads_a_peers_input_outside_the_call_is_caught(copy_operator, iterations):
     leave = (
         "being read.\n        AscendC::PipeBarrier<PIPE_ALL>();\n        team.Barrier();\n    }\n}"
     )
@@ -85,9 +86,8 @@ def test_a_reduction_that_reads_a_peers_input_outside_the_call_is_caught(copy_op
             leave: leave.replace("team.", f"if (!{mutant(NO_EXIT)}) team."),
         },
     )
-    found = by_cores(
-        shmemtest("run", "--op", folder, "--symmetric", "--ranks", 2, "--cores", "1,2,3")
-    )
+    case = ("--symmetric", "--ranks", 2, "--cores", "1,2,3", "--iterations", iterations)
+    found = by_cores(shmemtest("run", "--op", folder, *case))
     assert found[1] == []
     for first, *_ in (found[NO_ENTRY], found[NO_EXIT]):
         assert first["rule"] == "peer-outside-call"

@@ -36,6 +36,7 @@ TEST(arena) {
 TEST(shadow) {
     constexpr uint64_t kBytes = 200;
     Shadow shadow;
+    shadow.tidy(0, kBytes);  // A sweep may find it empty.
     uint64_t tick_of[kBytes] = {};
     for (int step = 0; step < 2000; ++step) {
         const uint64_t begin = draw(kBytes), end = begin + 1 + draw(kBytes - begin), tick = draw(4);

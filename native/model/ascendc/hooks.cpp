@@ -1,11 +1,13 @@
 // What the build plants in kernels (build/instrument.py). A hook for an access through a raw
 // pointer returns where to make it.
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 #include <map>
 #include <set>
 
 #include "ascendc/intrinsics.h"
+#include "ascendc/pipe_turn.h"
 #include "ascendc/scalar.h"
 #include "checker/probe.h"
 #include "simulation/call.h"
@@ -22,6 +24,14 @@ struct BlockLocals : CorePart {
     std::map<const void*, uint64_t> offsets;
     uint64_t used = 0;
 };
+
+// A call's arguments may be such variables.
+const KeptForQueuedCalls kKeptBlockLocals([](Core& core) -> std::function<void()> {
+    uint8_t* now = pointer_to(core.local_base + kPrivateStart);
+    return [now, then = std::vector<uint8_t>(now, now + core.part<BlockLocals>().used)]() mutable {
+        std::swap_ranges(then.begin(), then.end(), now);
+    };
+});
 
 MODEL_INLINE void* access(const void* pointer, uint64_t bytes, bool store) {
     Core& core = *current_core;
@@ -56,7 +66,7 @@ HOOK shmemtest_memset(void* to, uint8_t value, uint64_t bytes) {
 }
 
 HOOK shmemtest_division(int is_by_zero) {
-    if (!is_by_zero) return nullptr;
+    if (!is_by_zero || depth_in_queued_function() > 0) return nullptr;
     // A copy that was shown an old value must not report what only that value leads to.
     if (Probe::current()) std::raise(SIGFPE);
     Call("a division")

@@ -25,6 +25,9 @@ void* nowhere(uint64_t bytes) {
     return scratch.data();
 }
 
+// What the scalar unit sees of UB as it passes through a queued vector function. Zeros end loops.
+void* not_there_yet(uint64_t bytes) { return std::memset(nowhere(bytes), 0, bytes); }
+
 void record(Call& call, uint64_t address, uint64_t bytes, bool store, uint16_t traits) {
     const bool is_global = layout::is_global(address);
     // Not at a store: others would see it before the flush that is about to follow.
@@ -73,7 +76,7 @@ void* raw_element(Core& core, uint64_t address, uint64_t bytes, bool store) {
         core.count_step();
         return pointer_to(address);
     }
-    if (core.owns(address) && depth_in_queued_function() > 0) return nowhere(bytes);
+    if (core.owns(address) && depth_in_queued_function() > 0) return not_there_yet(bytes);
     Call call(store ? "store" : "load");
     const bool usable = core.owns(address)
                             ? check_local(call, raw_ub(address), bytes, 1) != 0
@@ -85,6 +88,7 @@ void* raw_element(Core& core, uint64_t address, uint64_t bytes, bool store) {
 }
 
 void* local_element(const AscendC::TBuffAddr& tensor, uint64_t offset, uint32_t bytes, bool store) {
+    if (depth_in_queued_function() > 0) return not_there_yet(bytes);
     Call call(store ? "SetValue" : "GetValue");
     AscendC::TBuffAddr element = tensor;
     element.bufferAddr += offset;

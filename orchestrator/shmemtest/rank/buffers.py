@@ -59,13 +59,17 @@ class CallBuffers:
         self._session.call("fill", end, _GUARD, self._start + self._whole - end)
         if self._size:
             self._session.call("fill", self._guarded, POISON, self._size)
+        if self._at.shift and not self._at.in_place:
+            self._session.call("fill", self._allocations[-1], _GUARD, self._at.shift)
         self._session.upload(self.input, data)
 
     def enqueue_copy_of(self, other: "CallBuffers") -> None:
         """Have the stream fill these buffers, and their guards, from others of the same call."""
         self._session.call("enqueue_copy", self._start, other._start, self._whole)
         if not self._at.in_place and self._at.input_bytes:
-            self._session.call("enqueue_copy", self.input, other.input, self._at.input_bytes)
+            # A card's asynchronous copy wants aligned addresses, so the shift goes along.
+            size = self._at.shift + self._at.input_bytes
+            self._session.call("enqueue_copy", self._allocations[-1], other._allocations[-1], size)
 
     def read_input(self) -> Array:
         return self._session.download(self.input, self._at.input_bytes)

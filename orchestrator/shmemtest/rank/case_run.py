@@ -195,6 +195,9 @@ class CaseRun:
         session.launch(self.libraries[index], call)
         if self._shared:
             own.enqueue_copy_of(buffers)
+            # The next call's copy is what races with a late read of the input, and there is none.
+            if case.iteration_count == 1:
+                buffers.enqueue_copy_of(own)
 
     def verify(self, iteration: int, slot: Buffers, digests: Digests) -> None:
         for index, step in enumerate(self.steps):

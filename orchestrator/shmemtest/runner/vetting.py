@@ -4,7 +4,7 @@ from shmemtest.core.cases import Case
 from shmemtest.core.errors import UsageError
 from shmemtest.core.options import Options
 from shmemtest.core.results import Finding
-from shmemtest.core.units import format_bytes
+from shmemtest.core.units import format_bytes, plural
 from shmemtest.launch.memory import RANK_OVERHEAD_BYTES
 from shmemtest.operators.loader import load_operator
 from shmemtest.rank.case_run import batch_size
@@ -39,9 +39,11 @@ def vet(case: Case, options: Options, free_memory: int) -> list[Finding]:
         fix = "use a smaller count, or fewer ranks"
         return [Finding("environment", "out-of-memory", message, fix=fix)]
     rounds = operator.rounds(case) or 0
-    if rounds * case.ranks**2 > MAX_PLANNED_PUTS:
+    # The puts into symmetric outputs are as many as those of one round.
+    if (counted := rounds or int(case.symmetric)) * case.ranks**2 > MAX_PLANNED_PUTS:
         raise UsageError(
-            f"{case.id} has {rounds} rounds, over {MAX_PLANNED_PUTS} puts; use a larger window"
+            f"{case.id} has {plural(counted, 'round')}, over {MAX_PLANNED_PUTS} puts; "
+            "use a larger window, or fewer ranks"
         )
     fault = check_layout(operator, case, range(rounds))
     return [fault] if fault else []

@@ -12,9 +12,9 @@ _OTHER_KINDS = ("environment", "lint")
 _OTHER_RULES = ("lost", "host-silent")
 
 
-def _is_of_the_kernel(finding: Finding) -> bool:
-    # A kernel's own crash has a line. A signal without one may be the out-of-memory killer's.
-    if finding.rule == "signal":
+def _is_of_the_kernel(finding: Finding, on_model: bool) -> bool:
+    # The model gives a crash its line. A signal without one may be the out-of-memory killer's.
+    if finding.rule == "signal" and on_model:
         return bool(finding.locations)
     return finding.kind not in _OTHER_KINDS and finding.rule not in _OTHER_RULES
 
@@ -35,7 +35,8 @@ def conclude_xfail(
             fix="remove `xfail` from the suite, or narrow it to the cases that still fail",
         )
         verdict = replace(verdict, findings=[*verdict.findings, passing])
-    if not errors or not all(map(_is_of_the_kernel, errors)):
+    on_model = pipeline.options.backend == "cpu"
+    if not errors or not all(_is_of_the_kernel(found, on_model) for found in errors):
         pipeline.judge.conclude(outcome, verdict, rerun)
         return
     pipeline.judge.discard(outcome)

@@ -14,6 +14,14 @@ __simd_vf__ void AddTo(__ubuf__ int32_t* sums, __ubuf__ int32_t* terms, uint32_t
     sums[63] += 1;
 }
 
+// Its loop and its divisor are known only when it runs.
+__simd_vf__ void Share(__ubuf__ uint32_t* count) {
+    for (uint32_t left = count[0]; left > 0; --left) count[1] += 1;
+    count[2] = 64 / count[0];
+}
+
+__BLOCK_LOCAL__ int32_t start;
+
 VECTOR_KERNEL kernel(Buffers b) {
     TPipe pipe;
     TQue<TPosition::VECIN, 1> queue;
@@ -21,10 +29,14 @@ VECTOR_KERNEL kernel(Buffers b) {
     const auto terms = Tile<int32_t>(1024), sums = Tile<int32_t>(2048);
     auto borrowed = queue.AllocTensor<int32_t>();
     Duplicate(terms, 0, 64);
+    Duplicate(Tile<int32_t>(3072), 2, 8);
     PipeBarrier<PIPE_ALL>();
 
     WaitFlag<HardEvent::MTE2_V>(EVENT_ID3);
-    Duplicate(sums, 5, 64);
+    start = 5;
+    Duplicate(sums, start, 64);
+    start = 6;
+    Share((__ubuf__ uint32_t*)3072);
     Adds(borrowed, terms, 1, 64);  // error: pipe-race
     SetVectorMask<int32_t>(8);
     Add<int32_t, false>(sums, sums, borrowed, MASK_PLACEHOLDER, 1, {});
