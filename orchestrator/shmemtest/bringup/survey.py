@@ -68,10 +68,10 @@ _Subject = TypeVar("_Subject", Link, Card)
 def _undisturbed(subject: _Subject) -> _Subject:
     """The most that its speeds can be, if a busy spell slowed every try."""
     speeds = {test: speed * _MOST_SLOWDOWN_BY_A_SPELL for test, speed in subject.gb_s.items()}
-    if isinstance(subject, Link):
-        times = {test: us / _MOST_SLOWDOWN_BY_A_SPELL for test, us in subject.latency_us.items()}
-        return replace(subject, gb_s=speeds, latency_us=times)
-    return replace(subject, gb_s=speeds)
+    best = replace(subject, gb_s=speeds)
+    if isinstance(best, Link):
+        best.latency_us = {t: us / _MOST_SLOWDOWN_BY_A_SPELL for t, us in best.latency_us.items()}
+    return best
 
 
 def _record(subject: Link | Card, sample: Sample) -> None:
