@@ -178,7 +178,13 @@ def test_planted_combinations_are_blamed_rightly(seed):
         faults.append(":".join(map(str, [kind, *ends])))
         expected.append(((ON_A_LINK | ON_A_RANK)[kind], ends))
     outcome = injected(*faults, ranks=6)
-    assert sorted(verdicts(outcome)) == sorted(expected), outcome.text
+    # Ranks that die together are one finding.
+    found = [
+        (rule, blamed)
+        for rule, ranks in verdicts(outcome)
+        for blamed in ([[rank] for rank in ranks] if rule == "signal" else [ranks])
+    ]
+    assert sorted(found) == sorted(expected), outcome.text
 
 
 @pytest.mark.sweep
