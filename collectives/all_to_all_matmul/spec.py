@@ -212,7 +212,7 @@ def explain(inputs: Inputs, rank: int, actual: Array, wrong: Array) -> Mismatch:
     ours, theirs = actual[rows.start : rows.stop], expected.values
     cause = WrongTile(inputs, rank, tile, ours, theirs, wrong[rows.start : rows.stop]).cause()
     bound = "exactly" if expected.bound is None else f"within {expected.bound[in_tile, column]:.3g}"
-    tiles = len(np.unique(np.flatnonzero(wrong.any(axis=1)) // sizes.tile_rows))
+    tiles = len(set(np.flatnonzero(wrong.any(axis=1)) // sizes.tile_rows))
     return replace(
         cause,
         wrong_elements=int(wrong.sum()),

@@ -83,7 +83,7 @@ class Case:
     def op(self) -> str:
         return Path(self.folder).name
 
-    @property
+    @cached_property
     def element(self) -> DType:
         return operand_types(self.dtype)[0]
 
@@ -104,7 +104,7 @@ class Case:
     def iteration_count(self) -> int:
         return self.iterations or DEFAULT_ITERATIONS
 
-    @property
+    @cached_property
     def has_tolerance(self) -> bool:
         return any(limit is not None for limit in (self.rtol, self.atol, self.cosine, self.nrmse))
 

@@ -1,6 +1,7 @@
 """Element types. Their order is that of `DType` in native/include/shmemtest/operator.h."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import ml_dtypes
@@ -12,7 +13,7 @@ from shmemtest.core.errors import unknown_name
 Array = npt.NDArray[Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DType:
     name: str
     numpy: np.dtype[Any]
@@ -22,19 +23,19 @@ class DType:
     not_finite_bits: int
     aliases: tuple[str, ...]
 
-    @property
+    @cached_property
     def size(self) -> int:
         return self.numpy.itemsize
 
-    @property
+    @cached_property
     def is_float(self) -> bool:
         return self.not_finite_bits != 0
 
-    @property
-    def landmarks(self) -> list[float]:
+    @cached_property
+    def landmarks(self) -> tuple[float, ...]:
         """Of a float: its smallest subnormal, its smallest normal and its largest finite value."""
         bits = np.array([1, 1 << self.precision - 1, self.not_finite_bits - 1], f"u{self.size}")
-        return [float(value) for value in bits.view(self.numpy)]
+        return tuple(float(value) for value in bits.view(self.numpy))
 
     @property
     def code(self) -> int:

@@ -5,6 +5,7 @@ lines and buffers.
 """
 
 from enum import Enum
+from functools import lru_cache
 
 from shmemtest.core.results import Kind
 from shmemtest.protocol.wire import Message
@@ -64,6 +65,12 @@ class Place(Message):
         return self.actor.named(self.number) if self.actor else None
 
 
+@lru_cache(maxsize=4096)
+def _place(site: int, rank: int, actor: ActorKind, number: int) -> Place:
+    """Millions of puts come from a few places, and share them."""
+    return Place(site=site, rank=rank, actor=actor, number=number)
+
+
 class AtPlace(Record):
     site: int
     rank: int
@@ -76,7 +83,7 @@ class AtPlace(Record):
 
     @property
     def place(self) -> Place:
-        return Place(site=self.site, rank=self.rank, actor=self.actor, number=self.number)
+        return _place(self.site, self.rank, self.actor, self.number)
 
 
 class Found(Record, tag="finding"):

@@ -70,6 +70,7 @@ class Message:
 M = TypeVar("M", bound=Message)
 _Reader = Callable[[Any], Any]
 
+_PLAIN = frozenset({str, int, float, bool, NoneType})
 _TAGS: dict[type, str] = {}
 _MEMBERS: dict[type, dict[str, type]] = {}
 
@@ -87,15 +88,30 @@ def _readers(cls: type) -> dict[str, _Reader]:
     return {name: _reader(hint) for name, hint in hints if get_origin(hint) is not ClassVar}
 
 
+@cache
+def _plain_types(cls: type) -> dict[str, frozenset[type]]:
+    """For each field, the types whose values need no reader. Most values have one of them."""
+    return {
+        name: _PLAIN.intersection(get_args(hint) if isinstance(hint, UnionType) else [hint])
+        for name, hint in get_type_hints(cls).items()
+    }
+
+
 def prepare_readers() -> None:
     """Read every message's type hints now, and not at its first use."""
     for cls in _TAGS:
         _declared(cls)
+        _plain_types(cls)
 
 
 def _read_fields(cls: Any, fields: dict[str, Any]) -> Any:
-    readers = _readers(cls)
-    return cls(**{name: readers[name](value) for name, value in fields.items() if name != "type"})
+    readers, plain = _readers(cls), _plain_types(cls)
+    read = {
+        name: value if type(value) in plain[name] else readers[name](value)
+        for name, value in fields.items()
+        if name != "type"
+    }
+    return cls(**read)
 
 
 def _reader(hint: Any) -> _Reader:
@@ -121,7 +137,7 @@ def _reader(hint: Any) -> _Reader:
     if origin:  # A Literal.
         return lambda value: value if value in parts else _refuse(value, hint)
     if issubclass(hint, Enum):
-        return lambda value: hint[value]
+        return dict(hint.__members__).__getitem__
     return lambda value: _read_fields(hint, value)
 
 
@@ -139,17 +155,17 @@ def _refuse(value: object, hint: object) -> NoReturn:
 
 
 def _plain(value: Any) -> Any:
-    if type(value) in (str, int, float, bool, NoneType):
+    if type(value) in _PLAIN:
         return value
     if isinstance(value, Enum):
         return value.name
+    if isinstance(value, Message) or hasattr(value, "__dataclass_fields__"):
+        cls: type = type(value)
+        return {name: _plain(getattr(value, name)) for name in _readers(cls)}
     if isinstance(value, list | tuple):
         return [_plain(each) for each in value]
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, Message) or hasattr(value, "__dataclass_fields__"):
-        cls: type = type(value)
-        return {name: _plain(getattr(value, name)) for name in _readers(cls)}
     return value
 
 

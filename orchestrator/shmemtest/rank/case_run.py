@@ -26,11 +26,12 @@ from shmemtest.rank.buffers import CallBuffers
 from shmemtest.rank.call import Call
 from shmemtest.rank.lateness import be_late, delay_of
 from shmemtest.rank.session import Session
-from shmemtest.rank.step import Step, digest_of
+from shmemtest.rank.step import Step, likeness_of
 from shmemtest.rank.world import World
 
 _HEARTBEAT_SECONDS = 0.1
 _WORLD_TEAM = 0
+_STATM = Path("/proc/self/statm")
 
 # Of each operator's input.
 Digests = list[bytes]
@@ -42,7 +43,7 @@ def batch_size(case: Case, bytes_per_call: int) -> int:
 
 
 def _resident_bytes() -> int:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+    return int(_STATM.read_bytes().split()[1]) * mmap.PAGESIZE
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ class CaseRun:
         self._team = ctypes.c_int(_WORLD_TEAM)
         self._idle_word = 0
         self._launches = 0
-        self._stage = (Stage.ALLOCATING, 0.0)
+        self._stage, self._last_heard = Stage.ALLOCATING, time.monotonic()
 
     def run(self) -> None:
         slots = self.allocate(self.order.batch)
@@ -101,10 +102,13 @@ class CaseRun:
         return Measured(time_us=microseconds / total, resident_bytes=_resident_bytes())
 
     def report_stage(self, stage: Stage) -> None:
-        """A heartbeat. It also tells the watchdog how far this rank has got."""
-        last, when = self._stage
-        if stage != last or time.monotonic() - when > _HEARTBEAT_SECONDS:
-            self._stage = stage, time.monotonic()
+        """Tells the watchdog how far this rank has got, before a step that may hang."""
+        self._beat(stage, at_once=stage is not self._stage)
+
+    def _beat(self, stage: Stage, at_once: bool = False) -> None:
+        """Each wakes the launcher, so a quick case sends none that it need not."""
+        if at_once or time.monotonic() - self._last_heard > _HEARTBEAT_SECONDS:
+            self._stage, self._last_heard = stage, time.monotonic()
             self.channel.send(Reached(stage=stage))
 
     def allocate(self, count: int) -> list[Buffers]:
@@ -150,8 +154,8 @@ class CaseRun:
         for step, buffers in zip(self.steps, slot.of_steps, strict=True):
             data = step.make_input(iteration)
             buffers.fill(data)
-            digests.append(digest_of(data))
-            self.report_stage(Stage.PREPARING)
+            digests.append(likeness_of(data))
+            self._beat(Stage.PREPARING)
         return digests
 
     def call_back_to_back(self, calls: list[Buffers]) -> list[float]:
@@ -206,4 +210,4 @@ class CaseRun:
                 place = f"in {step.case.op}, operator {index + 1} of the sequence"
                 found = replace(found, message=f"{found.message}\n{place}")
             self.mismatch = self.mismatch or found
-            self.report_stage(Stage.CHECKING)
+            self._beat(Stage.CHECKING)

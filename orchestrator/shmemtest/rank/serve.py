@@ -1,5 +1,6 @@
 """One rank: joins SHMEM, runs the cases that the launcher sends, and tears down in order."""
 
+import ctypes
 import importlib
 import math
 import os
@@ -33,6 +34,9 @@ from shmemtest.rank.link_probe import serve_probes
 from shmemtest.rank.session import NativeError, Session
 from shmemtest.rank.timed_run import TimedRun
 from shmemtest.rank.world import World, load_mpi
+
+# From glibc's malloc.h.
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def _start(session: Session, world: World, channel: Channel) -> None:
@@ -95,7 +99,15 @@ def preload() -> None:
         load_mpi()
 
 
+def _keep_freed_memory() -> None:
+    """Or the C library would give NumPy's temporaries back to the system, and fault them in anew."""
+    mallopt = ctypes.CDLL(None).mallopt
+    mallopt(_M_MMAP_THRESHOLD, 8 << 20)
+    mallopt(_M_TRIM_THRESHOLD, 32 << 20)
+
+
 def main() -> None:
+    _keep_freed_memory()
     try:
         world = World()
     except (ImportError, RuntimeError) as error:

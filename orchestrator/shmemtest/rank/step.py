@@ -23,9 +23,16 @@ from shmemtest.verify.collective import Collective
 from shmemtest.verify.data_files import judge_by_golden, read_input
 from shmemtest.verify.inputs import POISON
 
+_LONGEST_COPIED_BYTES = 1 << 20
+
 
 def digest_of(data: Array) -> bytes:
     return hashlib.sha1(data.data, usedforsecurity=False).digest()
+
+
+def likeness_of(data: Array) -> bytes:
+    """Equal only for equal data. A copy is quicker than a digest, where there is room for one."""
+    return data.tobytes() if data.nbytes <= _LONGEST_COPIED_BYTES else digest_of(data)
 
 
 class Step:
@@ -84,7 +91,7 @@ class Step:
         if damage:
             return Mismatch("out-of-bounds", "output-guard", f"{damage} of rank {rank}'s output")
         may_change = case.in_place and len(output)
-        if not may_change and digest_of(buffers.read_input()) != input_digest:
+        if not may_change and likeness_of(buffers.read_input()) != input_digest:
             return Mismatch("wrong-value", "input-changed", f"rank {rank}'s input was written to")
         if others and not found:
             message = f"rank {rank}'s output has other bits than that of {numbered('rank', others)}"

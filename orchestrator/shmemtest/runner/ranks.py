@@ -261,6 +261,8 @@ class Ranks:
                 del stages[rank]
             elif isinstance(message, Reached):
                 stages[rank] = message.stage
+            elif isinstance(message, Allocated):
+                stages[rank] = Stage.PREPARING
             elif isinstance(message, Refused):
                 error = UsageError if message.code is ExitCode.USAGE else SetupError
                 raise error(f"rank {rank}: {message.message}")

@@ -2,9 +2,8 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
@@ -60,7 +59,7 @@ class Inputs:
     seed: int
     iteration: int
 
-    @cached_property
+    @property
     def key(self) -> str:
         return f"{self.seed} {self.case.id} {self.iteration}"
 
@@ -82,22 +81,31 @@ class Inputs:
             yield start, self.slice(rank, start, min(CHUNK_ELEMENTS, count - start))
 
     def slice(self, rank: int, start: int, count: int) -> Array:
-        bits = random_bits(f"{self.key} {rank}", start, count, self._bits_width)
-        return self._values(bits, rank, start)
+        return self._values(self._bits(rank, start, count), rank, start)
 
     def slices(self, ranks: Sequence[int], start: int, count: int) -> list[Array]:
         """The same slice of several ranks. Short ones are made together, which is quicker."""
         if type(self) is not Inputs or len(ranks) == 1 or len(ranks) * count > CHUNK_ELEMENTS:
             return [self.slice(rank, start, count) for rank in ranks]
-        rows = [random_bits(f"{self.key} {r}", start, count, self._bits_width) for r in ranks]
+        rows = [self._bits(rank, start, count) for rank in ranks]
         return list(self._values(np.array(rows), np.array(ranks)[:, None], start))
 
-    @cached_property
+    def end_to_end(self, slices: Iterable[tuple[int, int, int]]) -> Array:
+        """Each is a rank, a start and a count."""
+        if type(self) is not Inputs or self.case.reduce:
+            return np.concatenate([self.slice(*each) for each in slices])
+        # A value that is only moved depends on its bits alone.
+        return self._values(np.concatenate([self._bits(*each) for each in slices]), 0, 0)
+
+    def _bits(self, rank: int, start: int, count: int) -> Array:
+        return random_bits(f"{self.key} {rank}", start, count, self._bits_width)
+
+    @property
     def _is_fraction(self) -> bool:
         # A tolerance is for kernels that lose precision, which the extreme patterns would fail.
         return self.case.element.is_float and self.case.has_tolerance
 
-    @cached_property
+    @property
     def _bits_width(self) -> int:
         size = self.case.element.size
         return size if self.case.reduce is None and not self._is_fraction else max(4, size)

@@ -17,7 +17,7 @@ _BUFFER_SPAN = 1 << 56
 _RANK_SPAN = 1 << 20
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class SeenPut:
     rank: int
     peer: int
@@ -30,7 +30,7 @@ class SeenPut:
     target: str = "window"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Planned:
     put: Put
     peer: int
@@ -83,29 +83,30 @@ class PlannedPuts:
         self._place_in_plan = order.data
         self._labels = list(labels)
         self._seen = array("q", [0]) * len(order)
-        # Of the last put that was seen: its number in `_places`.
-        self._place = array("i", [0]) * len(order)
-        self._places: dict[Place | None, int] = {None: 0}
+        self._last_place: list[Place | None] = [None] * len(order)
 
     def tick_off(self, seen: SeenPut) -> bool:
         """Count the put towards the least complete of those that cover it, if there is one."""
         source = _position(seen.source_buffer, seen.source_offset)
         target = _position(seen.target, seen.offset)
-        rows, candidates = self._nearest(seen), []
-        row = rows.start
+        rows = self._nearest(seen, source)
+        for row in rows if len(rows) == 1 else self._most_due_first(rows):
+            skipped = source - self._source[row]
+            if self._target[row] + skipped == target and skipped + seen.bytes <= self._bytes[row]:
+                self._seen[row] += seen.bytes
+                self._last_place[row] = seen.place
+                return True
+        return False
+
+    def _most_due_first(self, rows: range) -> list[int]:
+        """One row for each target and length."""
+        due, row = [], rows.start
         while row < rows.stop:
             end = bisect_right(self._target, self._target[row], row, rows.stop)
             end = bisect_right(self._bytes, self._bytes[row], row, end)
-            skipped = source - self._source[row]
-            if self._target[row] + skipped == target and skipped + seen.bytes <= self._bytes[row]:
-                candidates.append(self._first_due(row, end))
+            due.append(self._first_due(row, end))
             row = end
-        if not candidates:
-            return False
-        row = min(candidates, key=lambda row: (self._times_sent(row), self._place_in_plan[row]))
-        self._seen[row] += seen.bytes
-        self._place[row] = self._places.setdefault(seen.place, len(self._places))
-        return True
+        return sorted(due, key=lambda row: (self._times_sent(row), self._place_in_plan[row]))
 
     def between(self, rank: int, peer: int) -> list[Planned]:
         """In the order of the plan."""
@@ -114,7 +115,7 @@ class PlannedPuts:
     def reading(self, seen: SeenPut) -> list[Planned]:
         """Those to the same peer that read the first byte that this one read."""
         source = _position(seen.source_buffer, seen.source_offset)
-        rows = self._nearest(seen)
+        rows = self._nearest(seen, source)
         return self._in_order(row for row in rows if source < self._source[row] + self._bytes[row])
 
     def first_short(self, calls: int) -> tuple[Planned, int] | None:
@@ -129,10 +130,9 @@ class PlannedPuts:
         link = rank * _RANK_SPAN + peer
         return range(bisect_left(self._link, link), bisect_right(self._link, link))
 
-    def _nearest(self, seen: SeenPut) -> range:
+    def _nearest(self, seen: SeenPut, source: int) -> range:
         """The rows whose source starts nearest before the put's."""
         rows = self._rows(seen.rank, seen.peer)
-        source = _position(seen.source_buffer, seen.source_offset)
         end = bisect_right(self._source, source, rows.start, rows.stop)
         if end == rows.start:
             return range(0)
@@ -147,7 +147,6 @@ class PlannedPuts:
         return bisect_left(range(end), -least, begin, key=lambda row: -self._times_sent(row))
 
     def _in_order(self, rows: Iterable[int]) -> list[Planned]:
-        places = list(self._places)
         found = []
         for row in sorted(rows, key=self._place_in_plan.__getitem__):
             rank, peer = divmod(self._link[row], _RANK_SPAN)
@@ -155,6 +154,6 @@ class PlannedPuts:
             target, offset = _buffer_and_offset(self._target[row])
             label = self._labels[self._label[row]]
             put = Put(offset, self._bytes[row], rank, start, buffer, label)
-            place = places[self._place[row]]
+            place = self._last_place[row]
             found.append(Planned(put, peer, self._round[row], target, self._seen[row], place))
         return found

@@ -135,7 +135,20 @@ def expected_pieces(
         yield output[start:stop], expect(inputs, block, start - block_start, stop - start).values
 
 
+def _is_right_copy(inputs: Inputs, blocks: Sequence[Block], output: Array, part: range) -> bool:
+    """For short blocks, one comparison of them all is far quicker than one of each."""
+    slices = [
+        (rank, first + start - block_start, stop - start)
+        for block, block_start, start, stop in _pieces(blocks, part)
+        for rank, first in block.sources.items()
+    ]
+    return inputs.end_to_end(slices).tobytes() == output[part.start : part.stop].tobytes()
+
+
 def find_wrong(inputs: Inputs, blocks: Sequence[Block], output: Array, part: range) -> Wrong | None:
+    is_short_copy = not inputs.case.reduce and 0 < len(part) <= CHUNK_ELEMENTS
+    if is_short_copy and _is_right_copy(inputs, blocks, output, part):
+        return None
     first = None
     count = 0
     for block, block_start, start, stop in _pieces(blocks, part):

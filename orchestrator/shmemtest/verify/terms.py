@@ -7,6 +7,7 @@ type, or fp32 for floats.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -48,6 +49,13 @@ def _choose(condition: Array, if_true: Array | int, if_false: Array | int) -> Ar
     return chosen
 
 
+@lru_cache(maxsize=32)
+def _rotation_of_rank_0(patterns: int, ranks: int, length_bits: int) -> tuple[Array, Array]:
+    place = np.arange(1 << length_bits) % (patterns * ranks)
+    part = (place + place // math.lcm(patterns, ranks)) % ranks
+    return (place % patterns).astype(np.int16), part.astype(np.int16)
+
+
 @dataclass(frozen=True)
 class Terms:
     element: DType
@@ -69,12 +77,10 @@ class Terms:
 
     def _rotation(self, patterns: int) -> tuple[Array, Array]:
         """Return each element's pattern, and this rank's part in it. Part 0 leads."""
-        period = patterns * self.ranks
-        place = (self.start + np.arange(min(period, len(self.common)))) % period
-        part = (place + place // math.lcm(patterns, self.ranks) + self.rank) % self.ranks
-        laps = -(-len(self.common) // period)
-        pattern, part = (np.tile(each.astype(np.int16), laps) for each in (place % patterns, part))
-        return pattern[: len(self.common)], part[..., : len(self.common)]
+        first = self.start % (patterns * self.ranks)
+        end = first + len(self.common)
+        pattern, part = _rotation_of_rank_0(patterns, self.ranks, end.bit_length())
+        return pattern[first:end], _below(part[first:end] + np.int16(self.rank), self.ranks)
 
     @property
     def _largest(self) -> int:

@@ -26,7 +26,6 @@ constexpr int64_t kNanosecondsPerLook = 100;
 constexpr int64_t kLooksPerDoubling = 64;
 constexpr int64_t kLongestLook = int64_t{1} << 36;
 
-ucontext_t device_context;
 int cores_made = 0;
 
 Actor core_actor(int stream, CoreKind kind, int index) {
@@ -51,8 +50,6 @@ Core::Core(int stream, CoreKind kind, int index)
       reader(reader_of(clock.core())),
       status_entry_(++cores_made) {
     map_private(local_base, static_cast<int>(Store::kCount) * kStoreSpan);
-    // Unmapped space lies below the stack, so an overflow is a crash and not a corruption.
-    stack_ = local_base + layout::kCoreSpan - kStackBytes;
     map_private(stack_, kStackBytes);
 }
 
@@ -69,10 +66,7 @@ void Core::start(Launch& launch, KernelEntry entry) {
     if (std::exchange(readers().case_number, control().case_number) != control().case_number)
         forget_waits();
 
-    getcontext(&context_);
-    context_.uc_stack = {pointer_to(stack_), 0, kStackBytes};
-    context_.uc_link = &device_context;
-    makecontext(&context_, run_kernel, 0);
+    fiber_.rewind();
     state_ = State::kRunnable;
     publish(Activity::kQueued, {}, 0);
 }
@@ -107,7 +101,7 @@ CorePart* Core::add_part(size_t index, std::unique_ptr<CorePart> part) {
 void Core::resume() {
     state_ = State::kRunnable;
     current_core = this;
-    swapcontext(&device_context, &context_);
+    fiber_.resume();
     current_core = nullptr;
 }
 
@@ -124,7 +118,7 @@ void Core::suspend(State state) {
     if (Probe* probe = Probe::current()) probe->finish();
     end_showing();
     state_ = state;
-    swapcontext(&context_, &device_context);
+    fiber_.suspend();
 }
 
 void Core::wait_until(const std::function<bool()>& ready, const WaitFor& waits_for, SiteId site) {
@@ -246,9 +240,11 @@ std::string Core::describe_local(uint64_t address, uint64_t bytes) const {
 }
 
 void Core::publish(Activity activity, const WaitFor& what, SiteId site) {
-    const std::string members = status_prefix_ + R"(,"barriers":)" +
-                                std::to_string(barriers_passed) + R"(,"flags_set":)" +
-                                std::to_string(flags_set);
+    // Every wait publishes twice, so the room is kept.
+    thread_local auto& members = *new std::string;
+    members.assign(status_prefix_);
+    members.append(R"(,"barriers":)").append(std::to_string(barriers_passed));
+    members.append(R"(,"flags_set":)").append(std::to_string(flags_set));
     publish_status(process.slot, status_entry_, members, activity, what, site);
 }
 

@@ -1,8 +1,6 @@
 // One core of a running kernel: a fiber, its on-chip memory, and what it waits for.
 #pragma once
 
-#include <ucontext.h>
-
 #include <deque>
 #include <functional>
 #include <memory>
@@ -10,6 +8,7 @@
 #include "checker/scalar_cache.h"
 #include "model/launch.h"
 #include "simulation/cores/core_part.h"
+#include "simulation/cores/fiber.h"
 #include "simulation/cores/looping.h"
 #include "simulation/simulation.h"
 #include "simulation/sites.h"
@@ -141,8 +140,9 @@ private:
     const int status_entry_;
     std::string status_prefix_;
     int status_rank_ = -1;
-    uint64_t stack_;
-    ucontext_t context_;
+    // Unmapped space lies below the stack, so an overflow is a crash and not a corruption.
+    const uint64_t stack_ = local_base + layout::kCoreSpan - kStackBytes;
+    Fiber fiber_{pointer_to(stack_), kStackBytes, run_kernel};
     State state_ = State::kReturned;
     const std::function<bool()>* ready_ = nullptr;
     std::array<std::deque<Stall>, kPipes> stalls_;
