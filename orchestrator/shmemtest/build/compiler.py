@@ -22,6 +22,7 @@ from shmemtest.build.flags import CoreKind, Flags, sort_flags
 from shmemtest.build.instrument import instrument
 from shmemtest.build.ir import Module
 from shmemtest.build.preamble import with_preamble
+from shmemtest.build.shared_variables import share_variables
 from shmemtest.core.chips import Chip
 from shmemtest.core.paths import is_inside
 from shmemtest.core.resources import NATIVE
@@ -213,11 +214,13 @@ class _Unit:
         passes = self._device_passes(kinds or self._checked_kinds(prepared), found)
         found = [k if k.cores else kernels.inferred(k, passes) for k in found]
 
-        linker = kernels.Linker(host, found, digest(text, self._flags))
+        name = digest(text, self._flags)
+        linker = kernels.Linker(host, found, name)
         modules: dict[Pass, Module] = {"host": host}
         for kind, module in passes.items():
             if entries := linker.add_entries(module, kind):
                 instrument(module, entries)
+                share_variables(module, name)
                 if self._flags.counts_lines:
                     plant_counters(module, str(self._source.resolve()), self._compiler.is_users)
                 modules[kind] = module

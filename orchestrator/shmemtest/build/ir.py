@@ -2,11 +2,13 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 SYMBOL = r'@(?:[\w.$]+|"[^"]*")'
 _SYMBOL = re.compile(SYMBOL)
+_SYMBOL_OR_STRING = re.compile(rf'{SYMBOL}|"[^"]*"')
+_TYPE_NAME = re.compile(r'%(?:[\w.$]+|"[^"]*")')
 _ENTITY = re.compile(r"^define .*\n(?:(?!\}).*\n)*\}$|^[^;\n].*", re.MULTILINE)
 _PUNCTUATION = re.compile(r'"[^"]*"|[(\[{<>}\]),]')
 _DEBUG = re.compile(r"!dbg (!\d+)")
@@ -75,6 +77,24 @@ class Module:
     def named_in_debug_records(self) -> list[str]:
         """A template's argument may be a global."""
         return re.findall(rf"value: ptr[^@\n]* ({SYMBOL})", "\n".join(self._numbered.values()))
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        def renamed(text: str) -> str:
+            return _SYMBOL_OR_STRING.sub(lambda found: names.get(found[0], found[0]), text)
+
+        if names:
+            self.symbols = {renamed(name): renamed(text) for name, text in self.symbols.items()}
+            self._numbered = {name: renamed(text) for name, text in self._numbered.items()}
+
+    def with_types_spelt_out(self, text: str) -> str:
+        """A struct's name says nothing of its layout, and may differ from one pass to another."""
+
+        def layout(name: re.Match[str]) -> str:
+            head = f"{name[0]} = type "
+            bodies = (line.removeprefix(head) for line in self._preamble if line.startswith(head))
+            return next(map(self.with_types_spelt_out, bodies), name[0])
+
+        return _TYPE_NAME.sub(layout, text)
 
     def parameters(self, function: str) -> list[str]:
         return operands(self.symbols[function].partition("\n")[0].partition(f"{function}(")[2])

@@ -121,7 +121,11 @@ struct FixpipeParamsArch3510 : shmemtest::model::FixpipeFields {
 };
 
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
-using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
+struct FixpipeParamsC310 : FixpipeParamsArch3510<format> {
+    FixpipeParamsC310() = default;
+    FixpipeParamsC310(uint16_t n, uint16_t m, uint16_t source, uint32_t target)
+        : FixpipeParamsArch3510<format>(n, m, source, target) {}
+};
 
 struct DataCopyCO12DstParams {
     DataCopyCO12DstParams() = default;
