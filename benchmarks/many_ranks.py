@@ -16,7 +16,7 @@ def row(ranks: int) -> list[object]:
     pairs = [
         (bare_launch_seconds(ranks), shmemtest(*words, watch_memory=True)) for _ in range(repeats)
     ]
-    bare = statistics.median(seconds for seconds, _ in pairs)
+    bare = min(seconds for seconds, _ in pairs)
     ours = statistics.median(run.seconds for _, run in pairs)
     peak = max(run.peak_bytes for _, run in pairs)
     return [ranks, f"{ours:.1f} s", f"{bare:.1f} s", f"{ours / bare:.2f}", f"{peak // MIB:,} MiB"]

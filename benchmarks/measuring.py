@@ -88,7 +88,10 @@ def shmemtest(
 
 
 def bare_launch_seconds(ranks: int) -> float:
-    """The embedded mpiexec, starting Pythons that only import numpy and mpi4py."""
+    """The embedded mpiexec, starting Pythons that only import numpy and mpi4py.
+
+    Take the quickest of several: mpiexec often idles for a second or two after they have ended.
+    """
     mpiexec = Path(sys.executable).with_name("mpiexec.gforker")
     allow_open_files(ranks, per_rank=3)
     began = time.perf_counter()

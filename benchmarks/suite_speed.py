@@ -1,7 +1,5 @@
 """The `correctness` suite, with checks on, beside a bare launch of its largest number of ranks."""
 
-import statistics
-
 from measuring import Run, bare_launch_seconds, print_table, shmemtest
 
 RANKS = 8
@@ -20,8 +18,8 @@ def main() -> None:
     starts, runs = [bare_launch_seconds(RANKS)], {}
     for name, options in {"The whole suite": (), "`--shard 1/2`": ("--shard", "1/2")}.items():
         runs[name] = shmemtest("run", "correctness", *options)
-        starts += [bare_launch_seconds(RANKS) for _ in range(2)]
-    bare = statistics.median(starts)
+        starts += [bare_launch_seconds(RANKS) for _ in range(4)]
+    bare = min(starts)
     header = ("What", "Cases", "Time", "Bare launch", "In bare launches", f"For {CASES} cases")
     print_table("A suite", header, (row(name, run, bare) for name, run in runs.items()))
 
