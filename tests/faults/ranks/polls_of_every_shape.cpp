@@ -1,4 +1,6 @@
 // Polls are known by what they do, not by how they are written. One look is not a poll.
+// One seed in four follows the last wait for two million tries, which takes seconds.
+// options: --schedules 4
 #include "harness.h"
 
 constexpr int kFlags = 4;

@@ -14,7 +14,9 @@ void* resumer[5];
 Fiber* starting = nullptr;
 
 // It must not be a tail call, which would give up the frame that is returned to.
-[[noreturn, gnu::noipa, gnu::no_sanitize_address]] void jump(void** place) { __builtin_longjmp(place, 1); }
+[[noreturn, gnu::noipa, gnu::no_sanitize_address]] void jump(void** place) {
+    __builtin_longjmp(place, 1);
+}
 
 [[gnu::noipa]] void switch_places(void** from, void** to) {
     if (!__builtin_setjmp(from)) jump(to);
