@@ -39,6 +39,10 @@ def debug_suffix(instruction: str) -> str:
     return f", {found[0]}" if found else ""
 
 
+def renamed(text: str, names: Mapping[str, str]) -> str:
+    return _SYMBOL_OR_STRING.sub(lambda found: names.get(found[0], found[0]), text)
+
+
 class Module:
     def __init__(self, text: str) -> None:
         # Functions and globals, by symbol.
@@ -79,12 +83,11 @@ class Module:
         return re.findall(rf"value: ptr[^@\n]* ({SYMBOL})", "\n".join(self._numbered.values()))
 
     def rename(self, names: Mapping[str, str]) -> None:
-        def renamed(text: str) -> str:
-            return _SYMBOL_OR_STRING.sub(lambda found: names.get(found[0], found[0]), text)
-
         if names:
-            self.symbols = {renamed(name): renamed(text) for name, text in self.symbols.items()}
-            self._numbered = {name: renamed(text) for name, text in self._numbered.items()}
+            self.symbols = {
+                names.get(name, name): renamed(text, names) for name, text in self.symbols.items()
+            }
+            self._numbered = {name: renamed(text, names) for name, text in self._numbered.items()}
 
     def with_types_spelt_out(self, text: str) -> str:
         """A struct's name says nothing of its layout, and may differ from one pass to another."""

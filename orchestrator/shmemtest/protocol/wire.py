@@ -89,7 +89,7 @@ def _readers(cls: type) -> dict[str, _Reader]:
 
 
 @cache
-def _plain_types(cls: type) -> dict[str, frozenset[type]]:
+def _plain_types(cls: type) -> dict[str, frozenset[object]]:
     """For each field, the types whose values need no reader. Most values have one of them."""
     return {
         name: _PLAIN.intersection(get_args(hint) if isinstance(hint, UnionType) else [hint])

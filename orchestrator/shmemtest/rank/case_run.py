@@ -134,6 +134,7 @@ class CaseRun:
         named = [name for slot in given_to_kernels for own in slot.of_steps for name in own.named()]
         window = Buffer(name="window", address=self.window, bytes=window_bytes)
         self.channel.send(Allocated(window=window, others=named))
+        self._stage = Stage.PREPARING  # The launcher takes that message to say so.
         return slots
 
     def release(self, slots: list[Buffers]) -> None:
@@ -155,7 +156,7 @@ class CaseRun:
             data = step.make_input(iteration)
             buffers.fill(data)
             digests.append(likeness_of(data))
-            self._beat(Stage.PREPARING)
+            self.report_stage(Stage.PREPARING)
         return digests
 
     def call_back_to_back(self, calls: list[Buffers]) -> list[float]:

@@ -100,7 +100,7 @@ def preload() -> None:
 
 
 def _keep_freed_memory() -> None:
-    """Or the C library would give NumPy's temporaries back to the system, and fault them in anew."""
+    """Or NumPy's temporaries would go back to the system, and be faulted in again."""
     mallopt = ctypes.CDLL(None).mallopt
     mallopt(_M_MMAP_THRESHOLD, 8 << 20)
     mallopt(_M_TRIM_THRESHOLD, 32 << 20)

@@ -18,7 +18,7 @@ Fiber* starting = nullptr;
     __builtin_longjmp(place, 1);
 }
 
-[[gnu::noipa]] void switch_places(void** from, void** to) {
+[[gnu::noipa, gnu::no_sanitize_address]] void switch_places(void** from, void** to) {
     if (!__builtin_setjmp(from)) jump(to);
 }
 
