@@ -4,11 +4,14 @@ from measuring import MIB, print_table, shmemtest
 
 # A window of 2 KiB has a slot of 512 bytes for each of 4 ranks, which this many fp32 fill.
 ELEMENTS_IN_A_ROUND = 128
+# The samples of one short run can miss its peak.
+REPEATS = 5
 ALL_TO_ALL = ("run", "--op", "all_to_all", "--ranks", 4)
 
 
 def peak_mib(*words: object) -> int:
-    return shmemtest(*ALL_TO_ALL, *words, watch_memory=True).peak_bytes // MIB
+    runs = (shmemtest(*ALL_TO_ALL, *words, watch_memory=True) for _ in range(REPEATS))
+    return max(run.peak_bytes for run in runs) // MIB
 
 
 def rounds_row(rounds: int, fixed: int) -> list[object]:

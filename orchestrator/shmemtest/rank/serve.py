@@ -102,8 +102,9 @@ def preload() -> None:
 def _keep_freed_memory() -> None:
     """Or NumPy's temporaries would go back to the system, and be faulted in again."""
     mallopt = ctypes.CDLL(None).mallopt
-    mallopt(_M_MMAP_THRESHOLD, 8 << 20)
-    mallopt(_M_TRIM_THRESHOLD, 32 << 20)
+    # The most that glibc would reach by itself. Less would slow MPI's large reductions.
+    mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+    mallopt(_M_TRIM_THRESHOLD, 64 << 20)
 
 
 def main() -> None:
